@@ -1,0 +1,143 @@
+# `make` builds build/terrabake and installs nothing. `make demo` and the test targets first
+# install the Debian packages that they lack.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+CORPUS ?=
+
+LIBRARIES = gdal libtiff-4 libzstd libdeflate zlib libpng stb jansson libxxhash
+system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))
+INCLUDES := -I. -Isrc -isystem $(BUILD)/generated $(call system_includes,$(LIBRARIES) OpenEXR)
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
+# Fused multiply-adds would round differently from one processor to the next.
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TUNING) -MD -MP
+LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lOpenEXRCore -ldl -lm -pthread
+
+# A kernels/*_simd.c file is compiled for the baseline processor and, on x86-64, again for AVX2.
+SIMD_SOURCES = $(wildcard kernels/*_simd.c)
+ON_X86 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
+SOURCES = $(filter-out src/cli/main.c,$(sort $(wildcard kernels/*.c src/*/*.c src/*/*/*.c)))
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(if $(ON_X86),$(SIMD_SOURCES:%.c=$(BUILD)/%.avx2.o))
+SHADERS = $(patsubst kernels/%.comp,$(BUILD)/generated/%.spv.h,$(wildcard kernels/*.comp))
+# Text that is built into the program: src/A/B.EXT.in is `#include "A/B.EXT.h"`, a list of bytes.
+TEXTS = $(patsubst src/%.in,$(BUILD)/generated/%.h,$(wildcard src/*/*.in src/*/*/*.in))
+GENERATED = $(SHADERS) $(TEXTS) $(BUILD)/generated/command_list.h
+UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
+BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
+
+.PHONY: all demo test run-tests test-sanitized test-corpus test-clients bench lint man clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/terrabake
+
+$(BUILD)/terrabake: $(BUILD)/src/cli/main.o $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs check)
+
+$(BENCH_PROGRAMS) $(BUILD)/scripts/write_reference: %: %.o $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/kernels/%.o: TUNING = -O3 -fno-trapping-math
+
+$(BUILD)/%.o: %.c | $(BUILD)/libraries-found $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/%.avx2.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -mavx2 -DTB_ISA=avx2 -c -o $@ $<
+
+$(BUILD)/generated/%.spv.h: kernels/%.comp $(wildcard kernels/*.glsl) kernels/step.h \
+		| $(BUILD)/libraries-found
+	@mkdir -p $(@D)
+	glslangValidator --quiet --target-env vulkan1.0 --vn $*_spirv -o $@ $<
+
+$(BUILD)/generated/%.h: src/%.in
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(BUILD)/generated/command_list.h: FORCE
+	@mkdir -p $(@D)
+	@echo '$(patsubst src/cli/commands/%.c,COMMAND(%),$(sort $(wildcard src/cli/commands/*.c)))' >$@.new
+	@cmp -s $@.new $@ || cp $@.new $@
+
+$(BUILD)/libraries-found:
+	@pkg-config --exists --print-errors $(LIBRARIES) OpenEXR && command -v glslangValidator \
+		>/dev/null || { echo 'Libraries are missing: `make demo` installs them.' >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+# These install first and then start make again, so that pkg-config sees what was installed.
+AGAIN = $(MAKE) --no-print-directory -j$(JOBS)
+PYTEST = TERRABAKE=$(abspath $(BUILD)/terrabake) $(PYTHON) -m pytest -q
+
+demo:
+	@scripts/install-packages build
+	@$(AGAIN) all
+	$(BUILD)/terrabake build samples/jacksboro.tif -o $(BUILD)/demo
+	$(BUILD)/terrabake preview $(BUILD)/demo -o $(BUILD)/demo.png
+	@echo 'Open $(BUILD)/demo.png to see the result.'
+
+test:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory demo
+	@$(AGAIN) run-tests
+
+run-tests: $(BUILD)/terrabake $(BUILD)/unit-tests
+	$(BUILD)/unit-tests
+	$(PYTEST) tests/cli
+
+SANITIZE = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+test-sanitized:
+	@scripts/install-packages build test
+	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
+		$(AGAIN) run-tests BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+test-corpus:
+	@test -d '$(CORPUS)' || { echo 'Name the folder: make test-corpus CORPUS=DIR' >&2; exit 2; }
+	@scripts/install-packages build test
+	@$(AGAIN) all
+	CORPUS='$(abspath $(CORPUS))' $(PYTEST) tests/corpus
+
+test-clients:
+	@scripts/install-packages build test clients
+	@$(AGAIN) all
+	@set -e; for install in tests/clients/*/install; do $$install; done
+	$(PYTEST) tests/clients
+
+bench:
+	@scripts/install-packages build test
+	@$(AGAIN) all $(BENCH_PROGRAMS)
+	$(PYTHON) tests/bench/run.py $(BUILD) $(BENCH)
+
+C_FILES = $(wildcard kernels/*.[ch] src/*/*.[ch] src/*/*/*.[ch] scripts/*.c tests/*/*.[ch] \
+	tests/*/*/*.[ch])
+TIDY ?= $(filter %.c,$(C_FILES))
+
+lint:
+	@scripts/install-packages build test lint
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $$(git grep -lE '^#!/.*\b(ba)?sh$$')
+	flake8
+	mypy $$(git ls-files '*.py' ':!tests/') tests/bench
+	@$(AGAIN) tidy
+	@$(AGAIN) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all $(BUILD)/strict/unit-tests
+
+.PHONY: tidy $(TIDY:%=tidy/%)
+tidy: $(TIDY:%=tidy/%)
+$(TIDY:%=tidy/%): tidy/%: $(GENERATED)
+	clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics $(INCLUDES)
+
+man: $(BUILD)/scripts/write_reference
+	$< .
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/kernels/*.d $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d \
+	$(BUILD)/tests/*/*.d $(BUILD)/scripts/*.d)

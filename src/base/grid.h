@@ -1,0 +1,65 @@
+/* grid.h: the small value types and arithmetic that every layer shares. */
+#ifndef TB_GRID_H
+#define TB_GRID_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define TB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define TB_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TB_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define TB_CLAMP(value, low, high) TB_MIN(TB_MAX(value, low), high)
+
+enum {
+    TB_MAX_SIDE = 1 << 18, /* samples along a terrain's side */
+    TB_MAX_LAYERS = 255,
+    TB_UNSET = INT_MIN, /* a whole-number option that was not given */
+};
+
+/* Samples are vertices; x runs east and y south. */
+struct tb_rect {
+    int x, y, width, height;
+};
+
+struct tb_size {
+    int width, height;
+};
+
+struct tb_range {
+    bool given;
+    double min, max;
+};
+
+/* The values of an option that may be repeated. */
+struct tb_list {
+    const char **items;
+    int count;
+};
+
+static inline int tb_ceil_div(int value, int divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+static inline size_t tb_area(struct tb_rect rect)
+{
+    return (size_t)rect.width * (size_t)rect.height;
+}
+
+static inline struct tb_rect tb_rect_grow(struct tb_rect rect, int margin)
+{
+    return (struct tb_rect){rect.x - margin, rect.y - margin, rect.width + 2 * margin,
+                            rect.height + 2 * margin};
+}
+
+/* Has no area where the two do not meet. */
+static inline struct tb_rect tb_rect_meet(struct tb_rect a, struct tb_rect b)
+{
+    int x = TB_MAX(a.x, b.x), y = TB_MAX(a.y, b.y);
+    int right = TB_MIN(a.x + a.width, b.x + b.width);
+    int bottom = TB_MIN(a.y + a.height, b.y + b.height);
+    return (struct tb_rect){x, y, TB_MAX(right - x, 0), TB_MAX(bottom - y, 0)};
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* json.h: JSON files, through jansson. */
+#ifndef TB_JSON_H
+#define TB_JSON_H
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+/* NULL with err set, naming the line, when the file is not JSON or repeats a key. */
+json_t *tb_json_load(const char *path, struct tb_error *err);
+
+/* `source` is a file's path, or JSON text itself when it starts with a brace or a bracket. */
+json_t *tb_json_load_document(const char *source, struct tb_error *err);
+
+/* Indented text with a final line end, to be freed. Numbers read back exactly. */
+char *tb_json_text(const json_t *value, struct tb_error *err);
+bool tb_json_save(const char *path, const json_t *value, struct tb_error *err);
+
+/* json_string for text that may not be UTF-8, such as a path: stray bytes become '?'. */
+json_t *tb_json_string(const char *text);
+
+/* Refuses an object with a key that is not in `known`, naming the nearest that is. */
+bool tb_json_check_keys(const json_t *object, const char *const *known, const char *where,
+                        struct tb_error *err);
+
+#endif

@@ -1,0 +1,61 @@
+/* run.h: one invocation: what it may use, and what it has to say. Nothing here prints.
+ *
+ * The functions that take a run are safe from any thread. Call them from one, in a fixed order,
+ * so that the report does not depend on --jobs. */
+#ifndef TB_RUN_H
+#define TB_RUN_H
+
+#include "base/text.h"
+
+#include <jansson.h>
+#include <pthread.h>
+
+#define TB_VERSION "0.1.0"
+
+enum tb_compression { TB_COMPRESS_NONE, TB_COMPRESS_FAST, TB_COMPRESS_BEST };
+
+struct tb_run {
+    int jobs;           /* at least 1 */
+    size_t memory;      /* bytes that buffers and caches may take, in all */
+    bool allow_network; /* whether a source may name a URL */
+    bool strict;        /* whether a warning stops outputs from being published */
+    bool overwrite;     /* whether files that are not ours may be replaced */
+
+    json_t *results;     /* an object: this command's keys in the --json output */
+    struct tb_text text; /* the same results, for a person */
+    json_t *warnings;    /* [{id, message}] */
+    json_t *notes;       /* [{id, message}] */
+    json_t *outputs;     /* [path] */
+    json_t *inputs;      /* {path: true} for every file that was read */
+    json_t *timings;     /* [{phase, seconds}] */
+
+    void (*on_progress)(const char *phase, size_t done, size_t total); /* optional */
+    pthread_mutex_t lock;
+};
+
+/* One job, a default memory budget and an empty report. */
+void tb_run_init(struct tb_run *run);
+void tb_run_free(struct tb_run *run);
+
+/* Adds a line to the results as a person reads them. */
+void tb_say(struct tb_run *run, const char *format, ...) TB_PRINTF(2, 3);
+
+/* Sets a key of the results, taking the reference. */
+void tb_result(struct tb_run *run, const char *key, json_t *value);
+
+/* A warning says that the result may not be what was meant, and fails --strict. A note states a
+ * guess or a choice. Scripts match on ids, written like "empty-weights", so an id never changes. */
+void tb_warn(struct tb_run *run, const char *id, const char *format, ...) TB_PRINTF(3, 4);
+void tb_note(struct tb_run *run, const char *id, const char *format, ...) TB_PRINTF(3, 4);
+
+/* Fails with TB_FOUND when --strict has met a warning. Ask before replacing any output. */
+bool tb_run_may_publish(struct tb_run *run, struct tb_error *err);
+
+void tb_run_wrote(struct tb_run *run, const char *path);
+void tb_run_read(struct tb_run *run, const char *path);
+void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t total);
+
+double tb_seconds(void); /* since some fixed moment */
+void tb_run_timed(struct tb_run *run, const char *phase, double started);
+
+#endif

@@ -1,0 +1,60 @@
+/* command.h: what a command declares, and what it is handed. Each has a file in commands/. */
+#ifndef TB_COMMAND_H
+#define TB_COMMAND_H
+
+#include "base/run.h"
+#include "cli/option.h"
+
+struct tb_device;
+struct tb_call;
+
+enum { TB_MAX_GROUPS = 16, TB_ANY_NUMBER = INT_MAX };
+
+struct tb_command {
+    const char *name;
+    const char *operands; /* as --help shows them: "DEM..." */
+    int min_operands, max_operands;
+    const char *summary;     /* one line, with no full stop */
+    const char *description; /* paragraphs, with an empty line between */
+    const char *example;     /* what follows "terrabake " */
+    bool computes;           /* takes --jobs, --device and their kin */
+    const struct tb_option_group *groups[TB_MAX_GROUPS];
+    /* Reports through call->run and never prints. Fail with TB_FOUND for exit code 1. */
+    bool (*run)(struct tb_call *call, struct tb_error *err);
+};
+
+/* One option as it was given. */
+struct tb_argument {
+    const char *name;
+    const char *text;
+};
+
+struct tb_call {
+    const struct tb_command *command;
+    struct tb_run *run;
+    struct tb_device *device; /* for commands that compute */
+    struct tb_list operands;
+    struct tb_argument *arguments;
+    int argument_count;
+    struct tb_owned *owned; /* memory that lasts as long as the call */
+};
+
+/* Fills the struct that a group's offsets describe. Strings and lists belong to the call. */
+bool tb_call_options(struct tb_call *call, const struct tb_option_group *group, void *values,
+                     struct tb_error *err);
+
+/* The same for a per_target group: TARGET=VALUE overrides a plain value, for that target alone. */
+bool tb_call_target_options(struct tb_call *call, const struct tb_option_group *group,
+                            const char *target, void *values, struct tb_error *err);
+
+bool tb_call_has(const struct tb_call *call, const char *option_name);
+
+/* The group's options that were given, as an object for a manifest. Paths lose their folders. */
+json_t *tb_call_record(const struct tb_call *call, const struct tb_option_group *group);
+
+/* Zeroed memory that is freed with the call. */
+void *tb_call_alloc(struct tb_call *call, size_t count, size_t size, struct tb_error *err);
+
+extern const struct tb_command *const tb_commands[]; /* ends with NULL */
+
+#endif

@@ -1,0 +1,59 @@
+/* folder.h: a terrain folder: what its manifest says, and its maps. */
+#ifndef TB_FOLDER_H
+#define TB_FOLDER_H
+
+#include "store/map.h"
+#include "store/publish.h"
+
+enum { TB_FORMAT_VERSION = 1, TB_NAME_LENGTH = 128 };
+
+enum tb_stage { TB_IMPORT, TB_DERIVE, TB_PACK, TB_ATLAS, TB_MIPS, TB_STAGE_COUNT };
+extern const char *const tb_stage_names[];
+
+/* What import found. */
+struct tb_terrain {
+    int width, height;
+    double spacing;                /* metres between samples */
+    double height_min, height_max; /* what zero and full scale stand for in 16-bit outputs */
+    double lowest, highest;        /* of the samples themselves */
+    int layer_count;
+    char layer_names[TB_MAX_LAYERS][TB_NAME_LENGTH]; /* UTF-8 */
+    struct tb_georef georef;
+};
+
+struct tb_folder {
+    struct tb_publisher files;
+    struct tb_terrain terrain;
+    enum tb_compression compression; /* of the files that this run writes */
+    /* Each stage's record: its options and findings. NULL until the stage has run. */
+    json_t *stages[TB_STAGE_COUNT];
+    json_t *atlas; /* the atlas's geometry and maps, or NULL */
+};
+
+/* Only TB_CREATE accepts a folder with no manifest. */
+struct tb_folder *tb_folder_open(struct tb_run *run, const char *path, enum tb_access access,
+                                 struct tb_error *err);
+void tb_folder_close(struct tb_folder *folder); /* takes NULL */
+
+/* Fails, naming the command to run first, unless the stage has run. */
+bool tb_folder_require(const struct tb_folder *folder, enum tb_stage stage, struct tb_error *err);
+
+/* Forgets a stage and all after it, with their files. A stage calls this before it writes. */
+void tb_folder_outdate(struct tb_folder *folder, enum tb_stage stage);
+
+/* Maps are named as their files are: "height.tif". */
+bool tb_folder_has(const struct tb_folder *folder, const char *name);
+
+/* Stages a map on the terrain's grid. The name decides its sample type and bands, so
+ * folder->terrain must already hold the size, the place and, for weights, the layer count. */
+bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_filler *fill,
+                         void *context, struct tb_error *err);
+
+/* Opens a staged or published map; one that differs from its hash is refused. */
+struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err);
+
+/* The manifest as it would be published now, less "outputs". A new reference. */
+json_t *tb_folder_manifest(const struct tb_folder *folder);
+bool tb_folder_commit(struct tb_folder *folder, struct tb_error *err);
+
+#endif

@@ -1,0 +1,61 @@
+/* publish.h: changing a folder of outputs all at once, or not at all.
+ *
+ * A folder's manifest lists its files under "outputs", each with its hash. New files are staged
+ * in a hidden folder. Committing journals the change, removes the manifest, renames the files and
+ * publishes the new manifest; whoever opens the folder next finishes a commit that was cut short.
+ * Only files that the old manifest lists are ever removed, or replaced without --overwrite. */
+#ifndef TB_PUBLISH_H
+#define TB_PUBLISH_H
+
+#include "base/files.h"
+#include "base/run.h"
+
+enum tb_access {
+    TB_READ,   /* shares the folder with other readers */
+    TB_CHANGE, /* waits to have it alone */
+    TB_CREATE, /* the same, making the folder if need be */
+};
+
+struct tb_publisher {
+    struct tb_run *run;
+    struct tb_path folder;
+    struct tb_path staging; /* also the place for scratch files */
+    const char *manifest_name;
+    json_t *old_manifest; /* NULL when the folder has none */
+    json_t *outputs;      /* {name: hash} as it will be; a staged file's hash may still be null */
+    json_t *staged;       /* {name: true} */
+    struct tb_file lock;
+    bool made_folder, changing;
+};
+
+/* Starts with the old manifest's files as the outputs. Close it whether or not this succeeds. */
+bool tb_publisher_open(struct tb_publisher *publisher, struct tb_run *run, const char *folder,
+                       const char *manifest_name, enum tb_access access, struct tb_error *err);
+
+/* Discards whatever was staged and not committed. */
+void tb_publisher_close(struct tb_publisher *publisher);
+
+/* Adds an output, such as "atlas/height_0_0.ktx2", and gives the path to write it to.
+ * Safe from many threads. */
+bool tb_publisher_stage(struct tb_publisher *publisher, const char *name, struct tb_path *path,
+                        struct tb_error *err);
+
+/* Takes every output whose name starts with prefix off the list; "" takes all. */
+void tb_publisher_drop(struct tb_publisher *publisher, const char *prefix);
+
+/* Puts an output of the old manifest back on the list, as it is. False when it had no such. */
+bool tb_publisher_keep(struct tb_publisher *publisher, const char *name);
+
+bool tb_publisher_has(const struct tb_publisher *publisher, const char *name);
+
+/* Where an output's newest bytes are: staged, or already in the folder. */
+struct tb_path tb_publisher_path(const struct tb_publisher *publisher, const char *name);
+
+/* Whether a file in the folder still has the hash that the old manifest gave it. */
+bool tb_publisher_is_intact(struct tb_publisher *publisher, const char *name);
+
+/* Adds "outputs" to manifest and makes the change. Files whose bytes are the same stay untouched.
+ * Afterwards the publisher describes the new state, and can be read from or committed again. */
+bool tb_publisher_commit(struct tb_publisher *publisher, json_t *manifest, struct tb_error *err);
+
+#endif
