@@ -9,12 +9,13 @@ CORPUS ?=
 
 LIBRARIES = gdal libtiff-4 libzstd libdeflate zlib libpng stb jansson libxxhash
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))
-INCLUDES := -I. -Isrc -isystem $(BUILD)/generated $(call system_includes,$(LIBRARIES) OpenEXR)
+INCLUDES := -I. -Isrc -isystem $(BUILD)/generated -isystem /usr/include/geotiff \
+	$(call system_includes,$(LIBRARIES) OpenEXR)
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 # Fused multiply-adds would round differently from one processor to the next.
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TUNING) -MD -MP
-LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lOpenEXRCore -ldl -lm -pthread
+LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lgeotiff -lOpenEXRCore -ldl -lm -pthread
 
 # A kernels/*_simd.c file is compiled for the baseline processor and, on x86-64, again for AVX2.
 SIMD_SOURCES = $(wildcard kernels/*_simd.c)

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool system_failed(const char *path, const char *action, struct tb_error *err)
@@ -92,6 +93,16 @@ struct tb_stamp tb_path_stamp(const char *path)
         .modified_ns = nanoseconds(status.st_mtim),
         .changed_ns = nanoseconds(status.st_ctim),
     };
+}
+
+bool tb_stamp_is_settled(struct tb_stamp stamp)
+{
+    const int64_t second = 1000000000;
+    /* File times tick with the kernel's clock, or every two seconds where they have no fraction. */
+    int64_t tick = stamp.changed_ns % second ? second / 50 : 2 * second;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return nanoseconds(now) - stamp.changed_ns > tick;
 }
 
 bool tb_path_is_link(const char *path)
@@ -201,6 +212,13 @@ void tb_file_close(struct tb_file *file)
     file->open = false;
 }
 
+bool tb_file_is_at_its_path(const struct tb_file *file)
+{
+    struct stat opened, named;
+    return fstat(file->descriptor, &opened) == 0 && stat(file->path.text, &named) == 0 &&
+           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
 char *tb_load_file(const char *path, size_t limit, size_t *size, struct tb_error *err)
 {
     struct tb_file file;
@@ -230,7 +248,7 @@ bool tb_save_file(const char *path, const void *data, size_t size, struct tb_err
     return ok;
 }
 
-static bool file_holds(const char *path, const void *data, size_t size)
+bool tb_file_holds(const char *path, const void *data, size_t size)
 {
     struct tb_error ignored;
     size_t old_size;
@@ -242,7 +260,7 @@ static bool file_holds(const char *path, const void *data, size_t size)
 
 bool tb_replace_file(const char *path, const void *data, size_t size, struct tb_error *err)
 {
-    if (file_holds(path, data, size))
+    if (tb_file_holds(path, data, size))
         return true;
     struct tb_path draft = tb_path_draft(path);
     if (tb_save_file(draft.text, data, size, err) && tb_rename(draft.text, path, err))

@@ -31,6 +31,9 @@ struct tb_stamp {
 struct tb_stamp tb_path_stamp(const char *path); /* follows links */
 bool tb_path_is_link(const char *path);
 
+/* False while the file is so new that another write could leave its times as they are. */
+bool tb_stamp_is_settled(struct tb_stamp stamp);
+
 struct tb_file {
     bool open; /* so that {0} is a closed file */
     int descriptor;
@@ -59,10 +62,13 @@ bool tb_file_append_from(struct tb_file *file, const struct tb_file *source, uin
 /* Closes a written file; some disks report being full only now. */
 bool tb_file_finish(struct tb_file *file, struct tb_error *err);
 void tb_file_close(struct tb_file *file); /* harmless when already closed */
+bool tb_file_is_at_its_path(const struct tb_file *file);
 
 /* The whole file and a final NUL, to be freed. One of more than limit bytes is bad input. */
 char *tb_load_file(const char *path, size_t limit, size_t *size, struct tb_error *err);
 bool tb_save_file(const char *path, const void *data, size_t size, struct tb_error *err);
+
+bool tb_file_holds(const char *path, const void *data, size_t size);
 
 /* A hidden name beside path. Write there, then tb_rename, and path is never half-written. */
 struct tb_path tb_path_draft(const char *path);

@@ -4,6 +4,7 @@
 #include "base/grid.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #define XXH_STATIC_LINKING_ONLY /* for a state on the stack */
 #include <xxhash.h>
 
@@ -34,4 +35,9 @@ struct tb_hash_text tb_hash_text(uint64_t hash)
     struct tb_hash_text hex;
     snprintf(hex.text, sizeof hex.text, "%016llx", (unsigned long long)hash);
     return hex;
+}
+
+uint64_t tb_hash_from_text(const char *text)
+{
+    return strtoull(text, NULL, 16);
 }

@@ -14,5 +14,6 @@ struct tb_hash_text {
 uint64_t tb_hash(const void *data, size_t size, uint64_t seed);
 bool tb_hash_file(const char *path, uint64_t *hash, struct tb_error *err);
 struct tb_hash_text tb_hash_text(uint64_t hash);
+uint64_t tb_hash_from_text(const char *text);
 
 #endif

@@ -1,16 +1,22 @@
 #include "base/run.h"
 
+#include "base/grid.h"
 #include "base/json.h"
 
 #include <time.h>
 
 enum { DEFAULT_MEMORY = 256 << 20 };
 
+const char *const tb_compression_names[] = {"none", "fast", "best", NULL};
+
 void tb_run_init(struct tb_run *run)
 {
     *run = (struct tb_run){
         .jobs = 1,
         .memory = DEFAULT_MEMORY,
+        .compression = TB_UNSET,
+        .hashes = json_object(),
+        .earlier_hashes = json_object(),
         .results = json_object(),
         .warnings = json_array(),
         .notes = json_array(),
@@ -29,6 +35,8 @@ void tb_run_free(struct tb_run *run)
     json_decref(run->outputs);
     json_decref(run->inputs);
     json_decref(run->timings);
+    json_decref(run->hashes);
+    json_decref(run->earlier_hashes);
     tb_text_free(&run->text);
 }
 

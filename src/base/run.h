@@ -13,6 +13,7 @@
 #define TB_VERSION "0.1.0"
 
 enum tb_compression { TB_COMPRESS_NONE, TB_COMPRESS_FAST, TB_COMPRESS_BEST };
+extern const char *const tb_compression_names[];
 
 struct tb_run {
     int jobs;           /* at least 1 */
@@ -20,14 +21,18 @@ struct tb_run {
     bool allow_network; /* whether a source may name a URL */
     bool strict;        /* whether a warning stops outputs from being published */
     bool overwrite;     /* whether files that are not ours may be replaced */
+    int compression;    /* an enum tb_compression, or TB_UNSET */
 
     json_t *results;     /* an object: this command's keys in the --json output */
     struct tb_text text; /* the same results, for a person */
+    bool partly_done;    /* the text is worth printing even after a failure */
     json_t *warnings;    /* [{id, message}] */
     json_t *notes;       /* [{id, message}] */
     json_t *outputs;     /* [path] */
     json_t *inputs;      /* {path: true} for every file that was read */
     json_t *timings;     /* [{phase, seconds}] */
+
+    json_t *hashes, *earlier_hashes; /* of files, by their stamps: see store/known_hashes.h */
 
     void (*on_progress)(const char *phase, size_t done, size_t total); /* optional */
     pthread_mutex_t lock;

@@ -54,7 +54,19 @@ json_t *tb_call_record(const struct tb_call *call, const struct tb_option_group 
 
 /* Zeroed memory that is freed with the call. */
 void *tb_call_alloc(struct tb_call *call, size_t count, size_t size, struct tb_error *err);
+void tb_call_free(struct tb_call *call);
 
 extern const struct tb_command *const tb_commands[]; /* ends with NULL */
+
+/* A command's own groups, then those that it shares with the others. NULL after the last. */
+const struct tb_option_group *tb_command_group(const struct tb_command *command, int index);
+
+/* NULL when the command has no such option. */
+const struct tb_option *tb_command_option(const struct tb_command *command, const char *name,
+                                          const struct tb_option_group **group);
+
+/* "; did you mean PREFIXname?", for a name that is not one of the command's options. */
+struct tb_phrase tb_command_suggestion(const struct tb_command *command, const char *typed,
+                                       const char *prefix);
 
 #endif

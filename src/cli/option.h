@@ -55,4 +55,10 @@ bool tb_option_store(const struct tb_option *option, const char *text, void *val
 /* Where the path starts in a TB_NAMED_PATH value. */
 const char *tb_named_path(const char *text);
 
+/* Where the path starts in any value, or NULL when it names none. */
+const char *tb_option_path_in(const struct tb_option *option, const char *text);
+
+/* The length of the "unity=" in a per-target value, or 0. */
+size_t tb_target_prefix(const char *text);
+
 #endif

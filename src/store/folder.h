@@ -28,6 +28,7 @@ struct tb_folder {
     /* Each stage's record: its options and findings. NULL until the stage has run. */
     json_t *stages[TB_STAGE_COUNT];
     json_t *atlas; /* the atlas's geometry and maps, or NULL */
+    bool committed;
 };
 
 /* Only TB_CREATE accepts a folder with no manifest. */
@@ -44,6 +45,8 @@ void tb_folder_outdate(struct tb_folder *folder, enum tb_stage stage);
 /* Maps are named as their files are: "height.tif". */
 bool tb_folder_has(const struct tb_folder *folder, const char *name);
 
+struct tb_map_shape tb_folder_map_shape(const struct tb_folder *folder, const char *name);
+
 /* Stages a map on the terrain's grid. The name decides its sample type and bands, so
  * folder->terrain must already hold the size, the place and, for weights, the layer count. */
 bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_filler *fill,
@@ -51,6 +54,9 @@ bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_fil
 
 /* Opens a staged or published map; one that differs from its hash is refused. */
 struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err);
+
+/* A file in .cache, which holds what is particular to this machine and may vanish at any time. */
+struct tb_path tb_folder_cache_path(const struct tb_folder *folder, const char *name);
 
 /* The manifest as it would be published now, less "outputs". A new reference. */
 json_t *tb_folder_manifest(const struct tb_folder *folder);

@@ -1,0 +1,77 @@
+#include "cli/execute.h"
+#include "cli/help.h"
+#include "cli/parse.h"
+#include "cli/report.h"
+#include "format/geotiff.h"
+#include "kernels/isa.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_among(const char *word, int count, char **words)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(words[i], word) == 0)
+            return true;
+    return false;
+}
+
+static bool limit_instruction_set(struct tb_error *err)
+{
+    const char *name = getenv("TERRABAKE_ISA");
+    int isa = name ? tb_name_index(tb_isa_names, name) : TB_ISA_AVX2;
+    if (isa < 0)
+        return tb_fail(err, TB_USAGE, "TERRABAKE_ISA: \"%s\" is not %s", name,
+                       tb_names_phrase(tb_isa_names).text);
+    tb_isa_limit(isa);
+    return true;
+}
+
+static bool answer(struct tb_call *call, int count, char **words, struct tb_report_options *report,
+                   struct tb_error *err)
+{
+    static const char *const asking_for_help[] = {"help", "--help", "-h", NULL};
+    bool help = count > 0 && tb_name_index(asking_for_help, words[0]) >= 0;
+    if (count > 0 && strcmp(words[0], "--version") == 0) {
+        tb_say(call->run, "terrabake %s", TB_VERSION);
+        tb_result(call->run, "version", json_string(TB_VERSION));
+        return true;
+    }
+    if (help && count == 1) {
+        tb_help_program(&call->run->text);
+        return true;
+    }
+    char *about[] = {help ? words[1] : NULL, "--help"};
+    if (!tb_parse(call, help ? 2 : count, help ? about : words, err) ||
+        !tb_call_options(call, &tb_report_group, report, err))
+        return false;
+    if (report->help) {
+        *report = (struct tb_report_options){0};
+        tb_help_command(&call->run->text, call->command);
+        return true;
+    }
+    if (!report->quiet && isatty(STDERR_FILENO))
+        call->run->on_progress = tb_print_progress;
+    return limit_instruction_set(err) && tb_execute(call, err);
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
+    tb_tiff_prepare();
+
+    struct tb_run run;
+    tb_run_init(&run);
+    struct tb_call call = {.run = &run};
+    /* Known before parsing, so that a script gets JSON for a wrong command line too. */
+    struct tb_report_options report = {.json = is_among("--json", argc, argv)};
+    struct tb_error outcome;
+    if (answer(&call, argc - 1, argv + 1, &report, &outcome))
+        outcome.status = TB_OK;
+    int code = tb_print_report(&run, &report, &outcome);
+    tb_call_free(&call);
+    tb_run_free(&run);
+    return code;
+}

@@ -1,0 +1,108 @@
+#include "format/geotiff.h"
+
+#include <cpl_conv.h>
+#include <cpl_error.h>
+#include <cpl_vsi.h>
+#include <gdal.h>
+#include <gdal_frmts.h>
+#include <pthread.h>
+#include <string.h>
+#include <xtiffio.h>
+
+static void prepare(void)
+{
+    TIFFSetErrorHandler(NULL);
+    TIFFSetWarningHandler(NULL);
+    XTIFFInitialize();
+}
+
+void tb_tiff_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare);
+}
+
+/* Turning a CRS into GeoKeys is GDAL's knowledge. It writes a one-pixel GeoTIFF in memory, which
+ * is kept for as long as the same CRS is asked for, and the keys are copied out of that. */
+static const char template_path[] = "/vsimem/terrabake-geokeys.tif";
+static char template_crs[TB_CRS_LENGTH];
+static pthread_mutex_t template_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool write_template(const char *crs)
+{
+    if (strcmp(crs, template_crs) == 0)
+        return true;
+    GDALRegister_GTiff();
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    GDALDatasetH dataset =
+        GDALCreate(GDALGetDriverByName("GTiff"), template_path, 1, 1, 1, GDT_Byte, NULL);
+    bool ok = dataset && GDALSetProjection(dataset, crs) == CE_None;
+    if (dataset)
+        GDALClose(dataset);
+    CPLPopErrorHandler();
+    snprintf(template_crs, sizeof template_crs, "%s", ok ? crs : "");
+    return ok;
+}
+
+static tmsize_t read_template(thandle_t file, void *data, tmsize_t size)
+{
+    return (tmsize_t)VSIFReadL(data, 1, size, file);
+}
+
+static toff_t seek_template(thandle_t file, toff_t offset, int whence)
+{
+    return VSIFSeekL(file, offset, whence) == 0 ? VSIFTellL(file) : (toff_t)-1;
+}
+
+static int close_template(thandle_t file)
+{
+    return VSIFCloseL(file);
+}
+
+static toff_t size_of_template(thandle_t file)
+{
+    (void)file;
+    vsi_l_offset size = 0;
+    VSIGetMemFileBuffer(template_path, &size, false);
+    return size;
+}
+
+static bool copy_keys(TIFF *tiff)
+{
+    VSILFILE *file = VSIFOpenL(template_path, "rb");
+    TIFF *source = file
+                       ? TIFFClientOpen(template_path, "rm", file, read_template, read_template,
+                                        seek_template, close_template, size_of_template, NULL, NULL)
+                       : NULL;
+    if (!source)
+        return false;
+    uint16_t count;
+    void *values;
+    bool ok = true;
+    if (TIFFGetField(source, TIFFTAG_GEOKEYDIRECTORY, &count, &values))
+        ok &= TIFFSetField(tiff, TIFFTAG_GEOKEYDIRECTORY, count, values);
+    if (TIFFGetField(source, TIFFTAG_GEODOUBLEPARAMS, &count, &values))
+        ok &= TIFFSetField(tiff, TIFFTAG_GEODOUBLEPARAMS, count, values);
+    if (TIFFGetField(source, TIFFTAG_GEOASCIIPARAMS, &values))
+        ok &= TIFFSetField(tiff, TIFFTAG_GEOASCIIPARAMS, values);
+    TIFFClose(source);
+    return ok;
+}
+
+bool tb_geotiff_tag(TIFF *tiff, const struct tb_georef *georef, struct tb_error *err)
+{
+    if (!georef->known)
+        return true;
+    double scale[] = {georef->step, georef->step, 0};
+    double corner[] = {0, 0, 0, georef->west, georef->north, 0};
+    bool ok = TIFFSetField(tiff, TIFFTAG_GEOPIXELSCALE, 3, scale) &&
+              TIFFSetField(tiff, TIFFTAG_GEOTIEPOINTS, 6, corner);
+    if (ok && georef->crs[0]) {
+        pthread_mutex_lock(&template_lock);
+        ok = write_template(georef->crs) && copy_keys(tiff);
+        pthread_mutex_unlock(&template_lock);
+    }
+    return ok || tb_fail(err, TB_BAD_INPUT,
+                         "%s: GDAL cannot write its coordinate system; reproject the source",
+                         TIFFFileName(tiff));
+}

@@ -1,0 +1,170 @@
+#include "store/folder.h"
+
+#include "store/known_hashes.h"
+#include "store/manifest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const tb_stage_names[] = {"import", "derive", "pack", "atlas", "mips", NULL};
+
+static const char manifest_name[] = "terrain.json";
+
+struct tb_path tb_folder_cache_path(const struct tb_folder *folder, const char *name)
+{
+    return tb_path_join(folder->files.folder.text, tb_path(".cache/%s", name).text);
+}
+
+static bool read_manifest(struct tb_folder *folder, enum tb_access access, struct tb_error *err)
+{
+    json_t *manifest = folder->files.old_manifest;
+    const char *path = folder->files.folder.text;
+    struct tb_path manifest_path = tb_path_join(path, manifest_name);
+    if (manifest && !tb_manifest_check_version(manifest, manifest_path.text, err))
+        return false;
+    if (access == TB_CREATE)
+        return true;
+    if (!manifest)
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: holds no terrain.json; run `terrabake import DEM -o %s` first", path,
+                       path);
+    return tb_manifest_read(folder, manifest, manifest_path.text, err);
+}
+
+struct tb_folder *tb_folder_open(struct tb_run *run, const char *path, enum tb_access access,
+                                 struct tb_error *err)
+{
+    struct tb_folder *folder = tb_alloc(1, sizeof *folder, err);
+    if (!folder)
+        return NULL;
+    folder->compression = TB_COMPRESS_FAST;
+    if (!tb_publisher_open(&folder->files, run, path, manifest_name, access, err) ||
+        !read_manifest(folder, access, err)) {
+        tb_folder_close(folder);
+        return NULL;
+    }
+    if (run->compression != TB_UNSET)
+        folder->compression = run->compression;
+    if (access != TB_READ && tb_path_is_link(tb_path_join(path, ".cache").text))
+        tb_remove_tree(tb_path_join(path, ".cache").text); /* nothing is written through a link */
+    tb_load_known_hashes(run, tb_folder_cache_path(folder, "hashes.json").text);
+    return folder;
+}
+
+void tb_folder_close(struct tb_folder *folder)
+{
+    if (!folder)
+        return;
+    if (folder->committed)
+        tb_save_known_hashes(folder->files.run, tb_folder_cache_path(folder, "hashes.json").text);
+    tb_folder_outdate(folder, TB_IMPORT);
+    tb_publisher_close(&folder->files);
+    free(folder);
+}
+
+bool tb_folder_require(const struct tb_folder *folder, enum tb_stage stage, struct tb_error *err)
+{
+    if (folder->stages[stage])
+        return true;
+    int first = 0;
+    while (folder->stages[first])
+        first++;
+    const char *path = folder->files.folder.text;
+    struct tb_phrase then = first == (int)stage ? tb_phrase(" first")
+                                                : tb_phrase(", and each stage up to `%s`, first",
+                                                            tb_stage_names[stage]);
+    return tb_fail(err, TB_BAD_INPUT, "%s: %s has not been run; run `terrabake %s %s`%s", path,
+                   tb_stage_names[stage], tb_stage_names[first], path, then.text);
+}
+
+void tb_folder_outdate(struct tb_folder *folder, enum tb_stage stage)
+{
+    /* Mips have no files of their own: they are levels of the atlas's pages. */
+    static const char *const files_of[] = {"", "pairs.tif", "control.tif", "atlas/", NULL};
+    for (int later = stage; later < TB_STAGE_COUNT; later++) {
+        json_decref(folder->stages[later]);
+        folder->stages[later] = NULL;
+        if (files_of[later])
+            tb_publisher_drop(&folder->files, files_of[later]);
+    }
+    if (stage <= TB_ATLAS) {
+        json_decref(folder->atlas);
+        folder->atlas = NULL;
+    }
+}
+
+bool tb_folder_has(const struct tb_folder *folder, const char *name)
+{
+    return tb_publisher_has(&folder->files, name);
+}
+
+struct tb_map_shape tb_folder_map_shape(const struct tb_folder *folder, const char *name)
+{
+    static const struct {
+        const char *name;
+        enum tb_sample sample;
+        int bands; /* 0: one for each layer */
+    } kinds[] = {
+        {"height.tif", TB_F32, 1},   {"weights.tif", TB_U8, 0},   {"pairs.tif", TB_U8, 4},
+        {"holes.tif", TB_U8, 1},     {"navigable.tif", TB_U8, 1}, {"color.tif", TB_U8, 4},
+        {"rotation.tif", TB_F32, 1}, {"scale.tif", TB_F32, 1},
+    };
+    const struct tb_terrain *terrain = &folder->terrain;
+    /* Control words and custom fields are what remains. */
+    struct tb_map_shape shape = {terrain->width, terrain->height, 1, TB_U32,
+                                 .color = strcmp(name, "color.tif") == 0};
+    for (size_t i = 0; i < TB_COUNT(kinds); i++)
+        if (strcmp(name, kinds[i].name) == 0) {
+            shape.sample = kinds[i].sample;
+            shape.bands = kinds[i].bands ? kinds[i].bands : terrain->layer_count;
+        }
+    return shape;
+}
+
+bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_filler *fill,
+                         void *context, struct tb_error *err)
+{
+    double started = tb_seconds();
+    struct tb_map_shape shape = tb_folder_map_shape(folder, name);
+    struct tb_path path;
+    bool ok = tb_publisher_stage(&folder->files, name, &path, err) &&
+              tb_map_write(folder->files.run, path.text, &shape, &folder->terrain.georef,
+                           folder->compression, fill, context, err);
+    tb_run_timed(folder->files.run, name, started);
+    return ok;
+}
+
+struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err)
+{
+    struct tb_publisher *files = &folder->files;
+    struct tb_path path = tb_publisher_path(files, name);
+    if (!json_object_get(files->staged, name) && !tb_publisher_is_intact(files, name)) {
+        tb_error_set(err, TB_BAD_INPUT,
+                     "%s: missing, or changed since terrabake wrote it; build or import the "
+                     "terrain again (an edited map can be one of the sources)",
+                     path.text);
+        return NULL;
+    }
+    struct tb_map *map = tb_map_open(path.text, files->run->memory / 6, err);
+    if (!map)
+        return NULL;
+    struct tb_map_shape expected = tb_folder_map_shape(folder, name), found = *tb_map_shape(map);
+    if (found.width == expected.width && found.height == expected.height &&
+        found.bands == expected.bands && found.sample == expected.sample)
+        return map;
+    tb_map_close(map);
+    tb_error_set(err, TB_BAD_INPUT, "%s: does not match terrain.json; import the terrain again",
+                 path.text);
+    return NULL;
+}
+
+bool tb_folder_commit(struct tb_folder *folder, struct tb_error *err)
+{
+    json_t *manifest = tb_folder_manifest(folder);
+    if (!manifest)
+        return tb_fail(err, TB_BAD_INPUT, "%s: a height or position is not a finite number",
+                       folder->files.folder.text);
+    folder->committed = tb_publisher_commit(&folder->files, manifest, err);
+    json_decref(manifest);
+    return folder->committed;
+}

@@ -1,0 +1,63 @@
+#include "store/known_hashes.h"
+
+#include "base/files.h"
+#include "base/hash.h"
+#include "base/json.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct tb_phrase key_of(struct tb_stamp stamp)
+{
+    return tb_phrase("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRId64 " %" PRId64, stamp.device,
+                     stamp.inode, stamp.size, stamp.modified_ns, stamp.changed_ns);
+}
+
+static void remember(struct tb_run *run, struct tb_stamp stamp, uint64_t hash)
+{
+    pthread_mutex_lock(&run->lock);
+    json_object_set_new(run->hashes, key_of(stamp).text, json_string(tb_hash_text(hash).text));
+    pthread_mutex_unlock(&run->lock);
+}
+
+bool tb_known_hash(struct tb_run *run, const char *path, uint64_t *hash, struct tb_error *err)
+{
+    struct tb_stamp stamp = tb_path_stamp(path);
+    struct tb_phrase key = key_of(stamp);
+    pthread_mutex_lock(&run->lock);
+    const json_t *known = json_object_get(run->hashes, key.text);
+    known = known ? known : json_object_get(run->earlier_hashes, key.text);
+    bool found = json_is_string(known);
+    *hash = found ? tb_hash_from_text(json_string_value(known)) : 0;
+    pthread_mutex_unlock(&run->lock);
+
+    bool settled = found || tb_stamp_is_settled(stamp);
+    if (!found && !tb_hash_file(path, hash, err))
+        return false;
+    if (settled)
+        remember(run, stamp, *hash);
+    return true;
+}
+
+void tb_remember_hash(struct tb_run *run, const char *path, uint64_t hash)
+{
+    remember(run, tb_path_stamp(path), hash);
+}
+
+void tb_load_known_hashes(struct tb_run *run, const char *path)
+{
+    struct tb_error ignored;
+    json_t *earlier = tb_json_load(path, &ignored);
+    json_object_update(run->earlier_hashes, earlier);
+    json_decref(earlier);
+}
+
+void tb_save_known_hashes(struct tb_run *run, const char *path)
+{
+    struct tb_error ignored;
+    char *text = json_dumps(run->hashes, JSON_SORT_KEYS | JSON_INDENT(1));
+    if (text && tb_make_folders(tb_path_folder(path).text, &ignored))
+        tb_replace_file(path, text, strlen(text), &ignored);
+    free(text);
+}

@@ -1,0 +1,240 @@
+/* Reading a map: any rectangle, through a cache of decoded tiles that threads share. */
+#include "base/threads.h"
+#include "store/map_file.h"
+#include "store/tile_codec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEWEST_ENTRIES = 8 };
+
+/* One band of one tile. */
+struct entry {
+    size_t index; /* into the file's offsets */
+    enum { EMPTY, DECODING, READY } state;
+    int users;
+    struct tb_buffer samples;
+};
+
+struct decoder {
+    struct tb_tile_codec codec;
+    struct tb_buffer stored;
+    bool busy;
+};
+
+struct tb_map {
+    struct tb_map_file file;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct entry *entries;
+    size_t entry_count, next_victim; /* readers sweep across a map, so the oldest goes first */
+    uint32_t *entry_of;              /* by index: where it was last put */
+    struct decoder decoders[TB_MAX_JOBS];
+};
+
+struct tb_map *tb_map_open(const char *path, size_t cache_bytes, struct tb_error *err)
+{
+    struct tb_map *map = tb_alloc(1, sizeof *map, err);
+    if (!map)
+        return NULL;
+    pthread_mutex_init(&map->lock, NULL);
+    pthread_cond_init(&map->changed, NULL);
+    if (tb_map_file_open(&map->file, path, err)) {
+        const struct tb_map_shape *shape = &map->file.shape;
+        size_t indices = tb_tile_count(shape) * shape->bands;
+        size_t affordable = cache_bytes / (TB_TILE_SAMPLES * tb_sample_size(shape->sample));
+        map->entry_count = TB_MIN(TB_MAX(affordable, FEWEST_ENTRIES), indices);
+        map->entries = tb_alloc(map->entry_count, sizeof *map->entries, err);
+        map->entry_of = tb_alloc(indices, sizeof *map->entry_of, err);
+    }
+    if (map->entries && map->entry_of)
+        return map;
+    tb_map_close(map);
+    return NULL;
+}
+
+void tb_map_close(struct tb_map *map)
+{
+    if (!map)
+        return;
+    for (size_t i = 0; map->entries && i < map->entry_count; i++)
+        free(map->entries[i].samples.data);
+    for (size_t i = 0; i < TB_COUNT(map->decoders); i++) {
+        tb_tile_codec_free(&map->decoders[i].codec);
+        free(map->decoders[i].stored.data);
+    }
+    tb_map_file_close(&map->file);
+    free(map->entries);
+    free(map->entry_of);
+    free(map);
+}
+
+const struct tb_map_shape *tb_map_shape(const struct tb_map *map)
+{
+    return &map->file.shape;
+}
+
+static size_t index_of(const struct tb_map *map, int column, int row, int band)
+{
+    const struct tb_map_shape *shape = &map->file.shape;
+    return band * tb_tile_count(shape) + (size_t)row * tb_tiles_across(shape) + column;
+}
+
+static bool is_zero_tile(const struct tb_map *map, size_t index)
+{
+    return map->file.sizes[index] == tb_zero_tile_size(map->file.shape.sample);
+}
+
+static bool decode(const struct tb_map_file *file, struct decoder *decoder, struct entry *entry,
+                   struct tb_error *err)
+{
+    enum tb_sample sample = file->shape.sample;
+    size_t size = TB_TILE_SAMPLES * tb_sample_size(sample);
+    uint64_t offset = file->offsets[entry->index], stored = file->sizes[entry->index];
+    if (!tb_reserve(&entry->samples, size, err))
+        return false;
+    if (!file->compressed)
+        return tb_file_read(&file->file, offset, entry->samples.data, size, err);
+    stored = TB_MIN(stored, tb_tile_bound(sample));
+    if (!tb_reserve(&decoder->stored, stored, err) ||
+        !tb_file_read(&file->file, offset, decoder->stored.data, stored, err))
+        return false;
+    return tb_tile_decode(&decoder->codec, sample, decoder->stored.data, stored,
+                          entry->samples.data) ||
+           tb_fail(err, TB_BAD_INPUT, "%s: a tile is damaged; build the terrain again",
+                   file->file.path.text);
+}
+
+static struct entry *unused_entry(struct tb_map *map)
+{
+    for (size_t tries = 0; tries < map->entry_count; tries++) {
+        struct entry *entry = &map->entries[map->next_victim];
+        map->next_victim = (map->next_victim + 1) % map->entry_count;
+        if (entry->users == 0)
+            return entry;
+    }
+    return NULL;
+}
+
+/* Called with the lock held, which it lets go of meanwhile. */
+static bool load(struct tb_map *map, struct entry *entry, size_t index, struct tb_error *err)
+{
+    entry->index = index;
+    entry->state = DECODING;
+    entry->users = 1;
+    map->entry_of[index] = (uint32_t)(entry - map->entries);
+    struct decoder *decoder = map->decoders;
+    while (decoder->busy)
+        decoder++;
+    decoder->busy = true;
+
+    pthread_mutex_unlock(&map->lock);
+    bool ok = decode(&map->file, decoder, entry, err);
+    pthread_mutex_lock(&map->lock);
+
+    decoder->busy = false;
+    entry->state = ok ? READY : EMPTY;
+    entry->users = ok;
+    pthread_cond_broadcast(&map->changed);
+    return ok;
+}
+
+static struct entry *acquire(struct tb_map *map, size_t index, struct tb_error *err)
+{
+    struct entry *entry;
+    pthread_mutex_lock(&map->lock);
+    for (;; pthread_cond_wait(&map->changed, &map->lock)) {
+        entry = &map->entries[map->entry_of[index]];
+        bool cached = entry->index == index && entry->state != EMPTY;
+        if (cached && entry->state == READY) {
+            entry->users++;
+            break;
+        }
+        if (!cached && (entry = unused_entry(map))) {
+            entry = load(map, entry, index, err) ? entry : NULL;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&map->lock);
+    return entry;
+}
+
+static void release(struct tb_map *map, struct entry *entry)
+{
+    pthread_mutex_lock(&map->lock);
+    if (--entry->users == 0)
+        pthread_cond_broadcast(&map->changed);
+    pthread_mutex_unlock(&map->lock);
+}
+
+/* Copies `part`, which lies in one tile, to rows that are `pitch` bytes apart. */
+static bool copy_part(struct tb_map *map, struct tb_rect part, int band, uint8_t *to, size_t pitch,
+                      struct tb_error *err)
+{
+    size_t size = tb_sample_size(map->file.shape.sample), row = part.width * size;
+    size_t index = index_of(map, part.x / TB_TILE, part.y / TB_TILE, band);
+    if (is_zero_tile(map, index)) {
+        for (int y = 0; y < part.height; y++)
+            memset(to + y * pitch, 0, row);
+        return true;
+    }
+    struct entry *entry = acquire(map, index, err);
+    if (!entry)
+        return false;
+    const uint8_t *from = entry->samples.data;
+    from += (part.y % TB_TILE * TB_TILE + part.x % TB_TILE) * size;
+    for (int y = 0; y < part.height; y++)
+        memcpy(to + y * pitch, from + y * TB_TILE * size, row);
+    release(map, entry);
+    return true;
+}
+
+/* The samples that a rectangle reads: never empty, since edges repeat. */
+static struct tb_rect clamped(const struct tb_map_shape *shape, struct tb_rect rect)
+{
+    int x = TB_CLAMP(rect.x, 0, shape->width - 1), y = TB_CLAMP(rect.y, 0, shape->height - 1);
+    int right = TB_CLAMP(rect.x + rect.width, 1, shape->width);
+    int bottom = TB_CLAMP(rect.y + rect.height, 1, shape->height);
+    return (struct tb_rect){x, y, right - x, bottom - y};
+}
+
+/* Repeats the first and last of items first .. first+count-1 outwards, to fill `total`. */
+static void repeat_ends(uint8_t *items, size_t size, int first, int count, int total)
+{
+    for (int i = 0; i < first; i++)
+        memcpy(items + i * size, items + first * size, size);
+    for (int i = first + count; i < total; i++)
+        memcpy(items + i * size, items + (first + count - 1) * size, size);
+}
+
+bool tb_map_read(struct tb_map *map, struct tb_rect rect, int band, void *samples,
+                 struct tb_error *err)
+{
+    struct tb_rect inner = clamped(&map->file.shape, rect);
+    size_t size = tb_sample_size(map->file.shape.sample), pitch = rect.width * size;
+    int left = TB_CLAMP(inner.x - rect.x, 0, rect.width - 1);
+    int top = TB_CLAMP(inner.y - rect.y, 0, rect.height - 1);
+    uint8_t *rows = (uint8_t *)samples + top * pitch;
+
+    for (int y = inner.y / TB_TILE * TB_TILE; y < inner.y + inner.height; y += TB_TILE)
+        for (int x = inner.x / TB_TILE * TB_TILE; x < inner.x + inner.width; x += TB_TILE) {
+            struct tb_rect part = tb_rect_meet(inner, (struct tb_rect){x, y, TB_TILE, TB_TILE});
+            uint8_t *to = rows + (part.y - inner.y) * pitch + (left + part.x - inner.x) * size;
+            if (!copy_part(map, part, band, to, pitch, err))
+                return false;
+        }
+    for (int y = 0; y < inner.height; y++)
+        repeat_ends(rows + y * pitch, size, left, inner.width, rect.width);
+    repeat_ends(samples, pitch, top, inner.height, rect.height);
+    return true;
+}
+
+bool tb_map_is_zero(const struct tb_map *map, struct tb_rect rect, int band)
+{
+    struct tb_rect inner = clamped(&map->file.shape, rect);
+    for (int row = inner.y / TB_TILE; row * TB_TILE < inner.y + inner.height; row++)
+        for (int column = inner.x / TB_TILE; column * TB_TILE < inner.x + inner.width; column++)
+            if (!is_zero_tile(map, index_of(map, column, row, band)))
+                return false;
+    return true;
+}

@@ -1,0 +1,105 @@
+/* Writing a map: tiles are filled and packed on any thread, and reach the file in order. */
+#include "base/threads.h"
+#include "store/map_file.h"
+#include "store/tile_codec.h"
+
+#include <stdlib.h>
+
+struct worker {
+    struct tb_tile_codec codec;
+    struct tb_buffer planes;
+};
+
+struct packed_tile {
+    struct tb_buffer bytes; /* the bands, end to end */
+    size_t sizes[TB_MAX_LAYERS];
+};
+
+struct writer {
+    struct tb_run *run;
+    struct tb_map_file file;
+    enum tb_compression compression;
+    tb_tile_filler *fill;
+    void *context;
+    struct worker *workers;
+    struct packed_tile *slots;
+    int slot_count;
+};
+
+static bool pack_tile(void *context, size_t tile, int index, struct tb_error *err)
+{
+    struct writer *writer = context;
+    struct worker *worker = &writer->workers[index];
+    struct packed_tile *packed = &writer->slots[tile % writer->slot_count];
+    const struct tb_map_shape *shape = &writer->file.shape;
+    struct tb_rect rect = tb_tile_rect(shape, tile);
+    size_t plane_size = tb_area(rect) * tb_sample_size(shape->sample);
+
+    uint8_t *planes = tb_reserve(&worker->planes, plane_size * shape->bands, err);
+    if (!planes || !writer->fill(writer->context, rect, planes, index, err))
+        return false;
+    size_t used = 0;
+    for (int band = 0; band < shape->bands; band++) {
+        uint8_t *bytes = tb_reserve(&packed->bytes, used + tb_tile_bound(shape->sample), err);
+        if (!bytes)
+            return false;
+        packed->sizes[band] = tb_tile_encode(&worker->codec, shape->sample, writer->compression,
+                                             rect, planes + band * plane_size, bytes + used, err);
+        if (packed->sizes[band] == 0)
+            return false;
+        used += packed->sizes[band];
+    }
+    return true;
+}
+
+static bool store_tile(void *context, size_t tile, int sink, struct tb_error *err)
+{
+    (void)sink;
+    struct writer *writer = context;
+    const struct packed_tile *packed = &writer->slots[tile % writer->slot_count];
+    const uint8_t *bytes = packed->bytes.data;
+    for (int band = 0; band < writer->file.shape.bands; bytes += packed->sizes[band++])
+        if (!tb_map_file_add(&writer->file, tile, band, bytes, packed->sizes[band], err))
+            return false;
+    tb_run_progress(writer->run, tb_path_name(writer->file.file.path.text), tile + 1,
+                    tb_tile_count(&writer->file.shape));
+    return true;
+}
+
+bool tb_map_write(struct tb_run *run, const char *path, const struct tb_map_shape *shape,
+                  const struct tb_georef *georef, enum tb_compression compression,
+                  tb_tile_filler *fill, void *context, struct tb_error *err)
+{
+    struct writer writer = {
+        .run = run,
+        .compression = compression,
+        .fill = fill,
+        .context = context,
+        .workers = tb_alloc(run->jobs, sizeof(struct worker), err),
+        .slot_count = 4 * run->jobs,
+    };
+    writer.slots = tb_alloc(writer.slot_count, sizeof(struct packed_tile), err);
+    struct tb_pipeline pipeline = {
+        .items = tb_tile_count(shape),
+        .slots = writer.slot_count,
+        .sinks = 1,
+        .context = &writer,
+        .produce = pack_tile,
+        .consume = store_tile,
+    };
+    bool compressed = compression != TB_COMPRESS_NONE;
+    bool ok = writer.workers && writer.slots &&
+              tb_map_file_create(&writer.file, path, shape, georef, compressed, err) &&
+              tb_pipeline_run(run->jobs, &pipeline, err) && tb_map_file_finish(&writer.file, err);
+
+    tb_map_file_close(&writer.file);
+    for (int i = 0; writer.workers && i < run->jobs; i++) {
+        tb_tile_codec_free(&writer.workers[i].codec);
+        free(writer.workers[i].planes.data);
+    }
+    for (int i = 0; writer.slots && i < writer.slot_count; i++)
+        free(writer.slots[i].bytes.data);
+    free(writer.workers);
+    free(writer.slots);
+    return ok;
+}

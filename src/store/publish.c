@@ -1,0 +1,284 @@
+#include "store/publish.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/threads.h"
+#include "store/journal.h"
+#include "store/known_hashes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *old_outputs(const struct tb_publisher *publisher)
+{
+    return json_object_get(publisher->old_manifest, "outputs");
+}
+
+static struct tb_path in_folder(const struct tb_publisher *publisher, const char *name)
+{
+    return tb_path_join(publisher->folder.text, name);
+}
+
+static bool lock(struct tb_publisher *publisher, enum tb_access access, struct tb_error *err)
+{
+    const char *folder = publisher->folder.text;
+    /* The run that we waited for may have failed, and removed the folder that it made. */
+    do {
+        tb_file_close(&publisher->lock);
+        enum tb_path_kind kind = tb_path_stamp(folder).kind;
+        if (access != TB_CREATE && kind != TB_PATH_FOLDER)
+            return tb_fail(err, TB_BAD_INPUT, "%s: %s; `terrabake import DEM -o FOLDER` makes one",
+                           folder, kind == TB_PATH_ABSENT ? "no such folder" : "not a folder");
+        publisher->made_folder = kind == TB_PATH_ABSENT;
+        bool exclusive = access != TB_READ || tb_journal_exists(folder);
+        if (!tb_make_folders(folder, err) ||
+            !tb_lock_folder(&publisher->lock, folder, exclusive, err))
+            return false;
+    } while (!tb_file_is_at_its_path(&publisher->lock));
+    /* A reader that waited for a run that was then killed must have the folder alone to mend it. */
+    if (access == TB_READ && tb_journal_exists(folder)) {
+        tb_file_close(&publisher->lock);
+        return tb_lock_folder(&publisher->lock, folder, true, err);
+    }
+    return true;
+}
+
+static bool load_manifest(struct tb_publisher *publisher, struct tb_error *err)
+{
+    struct tb_path path = in_folder(publisher, publisher->manifest_name);
+    if (tb_path_stamp(path.text).kind == TB_PATH_ABSENT)
+        return true;
+    publisher->old_manifest = tb_json_load(path.text, err);
+    if (!publisher->old_manifest && err->status != TB_BAD_INPUT)
+        return false;
+    if (!json_is_object(old_outputs(publisher)))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: damaged, or not terrabake's; move it away and build with --overwrite",
+                       path.text);
+    const char *name;
+    json_t *hash;
+    json_object_foreach (old_outputs(publisher), name, hash) {
+        if (!tb_check_output_name(publisher->folder.text, name, err))
+            return false;
+        if (!json_is_string(hash))
+            return tb_fail(err, TB_BAD_INPUT, "%s: the output %s has no hash", path.text, name);
+        json_object_set(publisher->outputs, name, hash);
+    }
+    return true;
+}
+
+bool tb_publisher_open(struct tb_publisher *publisher, struct tb_run *run, const char *folder,
+                       const char *manifest_name, enum tb_access access, struct tb_error *err)
+{
+    *publisher = (struct tb_publisher){
+        .run = run,
+        .folder = tb_path("%s", folder),
+        .staging = tb_staging_path(folder),
+        .manifest_name = manifest_name,
+        .outputs = json_object(),
+        .staged = json_object(),
+    };
+    if (!lock(publisher, access, err))
+        return false;
+    if (tb_journal_exists(folder)) {
+        if (!tb_journal_replay(folder, err))
+            return false;
+        tb_remove_tree(publisher->staging.text);
+    }
+    if (access != TB_READ) {
+        publisher->changing = true;
+        tb_remove_tree(publisher->staging.text);
+        if (!tb_make_folders(publisher->staging.text, err))
+            return false;
+    }
+    return load_manifest(publisher, err);
+}
+
+void tb_publisher_close(struct tb_publisher *publisher)
+{
+    if (publisher->changing && !tb_journal_exists(publisher->folder.text))
+        tb_remove_tree(publisher->staging.text);
+    if (publisher->made_folder)
+        tb_remove_empty_folder(publisher->folder.text);
+    tb_file_close(&publisher->lock);
+    json_decref(publisher->old_manifest);
+    json_decref(publisher->outputs);
+    json_decref(publisher->staged);
+    *publisher = (struct tb_publisher){0};
+}
+
+static bool may_write(const struct tb_publisher *publisher, const char *name, struct tb_error *err)
+{
+    struct tb_path path = in_folder(publisher, name);
+    enum tb_path_kind kind = tb_path_stamp(path.text).kind;
+    if (kind == TB_PATH_FOLDER)
+        return tb_fail(err, TB_SYSTEM, "%s: a folder is in the way; move it, or choose another -o",
+                       path.text);
+    if (kind != TB_PATH_ABSENT && !publisher->run->overwrite &&
+        !json_object_get(old_outputs(publisher), name))
+        return tb_fail(err, TB_USAGE,
+                       "%s: exists, and terrabake did not write it; choose another -o, or replace "
+                       "it with --overwrite",
+                       path.text);
+    return tb_check_output_name(publisher->folder.text, name, err);
+}
+
+bool tb_publisher_stage(struct tb_publisher *publisher, const char *name, struct tb_path *path,
+                        struct tb_error *err)
+{
+    *path = tb_staged_path(publisher->folder.text, name);
+    if (!may_write(publisher, name, err) || !tb_make_folders(tb_path_folder(path->text).text, err))
+        return false;
+    pthread_mutex_lock(&publisher->run->lock);
+    bool ok = json_object_set_new(publisher->outputs, name, json_null()) == 0 &&
+              json_object_set_new(publisher->staged, name, json_true()) == 0;
+    pthread_mutex_unlock(&publisher->run->lock);
+    return ok || tb_fail(err, TB_BAD_INPUT, "%s: an output's name must be UTF-8", name);
+}
+
+void tb_publisher_drop(struct tb_publisher *publisher, const char *prefix)
+{
+    for (void *at = json_object_iter(publisher->outputs), *next; at; at = next) {
+        next = json_object_iter_next(publisher->outputs, at);
+        const char *name = json_object_iter_key(at);
+        if (strncmp(name, prefix, strlen(prefix)) == 0) {
+            json_object_del(publisher->staged, name);
+            json_object_del(publisher->outputs, name);
+        }
+    }
+}
+
+bool tb_publisher_keep(struct tb_publisher *publisher, const char *name)
+{
+    json_t *hash = json_object_get(old_outputs(publisher), name);
+    if (hash) {
+        json_object_del(publisher->staged, name);
+        json_object_set(publisher->outputs, name, hash);
+    }
+    return hash;
+}
+
+bool tb_publisher_has(const struct tb_publisher *publisher, const char *name)
+{
+    return json_object_get(publisher->outputs, name);
+}
+
+struct tb_path tb_publisher_path(const struct tb_publisher *publisher, const char *name)
+{
+    return json_object_get(publisher->staged, name) ? tb_staged_path(publisher->folder.text, name)
+                                                    : in_folder(publisher, name);
+}
+
+bool tb_publisher_is_intact(struct tb_publisher *publisher, const char *name)
+{
+    const char *expected = json_string_value(json_object_get(old_outputs(publisher), name));
+    struct tb_error ignored;
+    uint64_t hash;
+    return expected &&
+           tb_known_hash(publisher->run, in_folder(publisher, name).text, &hash, &ignored) &&
+           hash == tb_hash_from_text(expected);
+}
+
+/* One output, as a commit sees it. */
+struct output {
+    struct tb_publisher *publisher;
+    const char *name;
+    uint64_t hash;
+    bool changed;
+};
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct output *)a)->name, ((const struct output *)b)->name);
+}
+
+static bool examine(void *outputs, size_t index, int worker, struct tb_error *err)
+{
+    (void)worker;
+    struct output *output = (struct output *)outputs + index;
+    struct tb_publisher *publisher = output->publisher;
+    struct tb_path path = tb_publisher_path(publisher, output->name);
+    const char *known = json_string_value(json_object_get(publisher->outputs, output->name));
+    if (known)
+        output->hash = tb_hash_from_text(known);
+    else if (!tb_hash_file(path.text, &output->hash, err))
+        return false;
+    if (!json_object_get(publisher->staged, output->name))
+        return tb_path_stamp(path.text).kind == TB_PATH_FILE ||
+               tb_fail(err, TB_BAD_INPUT, "%s: is missing; build it again", path.text);
+    const char *old = json_string_value(json_object_get(old_outputs(publisher), output->name));
+    output->changed = !old || tb_hash_from_text(old) != output->hash ||
+                      !tb_publisher_is_intact(publisher, output->name);
+    return true;
+}
+
+static bool change_folder(struct tb_publisher *publisher, json_t *manifest,
+                          const struct output *outputs, size_t count, struct tb_error *err)
+{
+    const char *folder = publisher->folder.text, *name;
+    json_t *renames = json_array(), *removals = json_array(), *hash;
+    for (size_t i = 0; i < count; i++)
+        if (outputs[i].changed)
+            json_array_append_new(renames, json_string(outputs[i].name));
+    json_object_foreach (old_outputs(publisher), name, hash)
+        if (!tb_publisher_has(publisher, name))
+            json_array_append_new(removals, json_string(name));
+
+    struct tb_path staged = tb_staged_path(folder, publisher->manifest_name);
+    struct tb_path current = in_folder(publisher, publisher->manifest_name);
+    char *text = tb_json_text(manifest, err);
+    bool ok = text;
+    if (ok && (json_array_size(renames) > 0 || !tb_file_holds(current.text, text, strlen(text))))
+        ok = tb_make_folders(tb_path_folder(staged.text).text, err) &&
+             tb_save_file(staged.text, text, strlen(text), err) &&
+             tb_journal_write(folder, publisher->manifest_name, renames, removals, err) &&
+             tb_journal_replay(folder, err);
+    free(text);
+    json_decref(renames);
+    json_decref(removals);
+    return ok;
+}
+
+static void report(struct tb_publisher *publisher, const struct output *outputs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct tb_path path = in_folder(publisher, outputs[i].name);
+        tb_run_wrote(publisher->run, path.text);
+        if (outputs[i].changed)
+            tb_remember_hash(publisher->run, path.text, outputs[i].hash);
+    }
+    tb_run_wrote(publisher->run, in_folder(publisher, publisher->manifest_name).text);
+}
+
+bool tb_publisher_commit(struct tb_publisher *publisher, json_t *manifest, struct tb_error *err)
+{
+    double started = tb_seconds();
+    size_t count = 0;
+    struct output *outputs = tb_alloc(json_object_size(publisher->outputs), sizeof *outputs, err);
+    if (!outputs)
+        return false;
+    const char *name;
+    json_t *value;
+    json_object_foreach (publisher->outputs, name, value)
+        outputs[count++] = (struct output){.publisher = publisher, .name = name};
+    qsort(outputs, count, sizeof *outputs, by_name);
+
+    json_t *hashes = json_object();
+    json_object_set_new(manifest, "outputs", hashes);
+    bool ok = tb_run_may_publish(publisher->run, err) &&
+              tb_parallel(publisher->run->jobs, count, examine, outputs, err);
+    for (size_t i = 0; i < count; i++)
+        json_object_set_new(hashes, outputs[i].name,
+                            json_string(tb_hash_text(outputs[i].hash).text));
+    ok = ok && change_folder(publisher, manifest, outputs, count, err);
+    if (ok) {
+        report(publisher, outputs, count);
+        json_object_update(publisher->outputs, hashes);
+        json_object_clear(publisher->staged);
+        json_decref(publisher->old_manifest);
+        publisher->old_manifest = json_deep_copy(manifest);
+    }
+    free(outputs);
+    tb_run_timed(publisher->run, "publish", started);
+    return ok;
+}

@@ -1,0 +1,116 @@
+#include "store/tile_codec.h"
+
+#include "kernels/predictor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* zstd frames (RFC 8878) made of run-length blocks: the magic number, a header with the content
+ * size, then for each block three bytes (last, type 1, length) and the byte to repeat. */
+static const uint8_t zero_bytes[] = {0x28, 0xB5, 0x2F, 0xFD, 0x60, 0x00, 0xFF, 0x03, 0, 0x08, 0};
+static const uint8_t zero_words[] = {0x28, 0xB5, 0x2F, 0xFD, 0xA0, 0, 0,    0x04, 0,
+                                     0x02, 0,    0x10, 0,    0x03, 0, 0x10, 0};
+
+void tb_tile_codec_free(struct tb_tile_codec *codec)
+{
+    ZSTD_freeCCtx(codec->packer);
+    ZSTD_freeDCtx(codec->unpacker);
+    free(codec->padded.data);
+    free(codec->coded.data);
+}
+
+size_t tb_tile_bound(enum tb_sample sample)
+{
+    return ZSTD_compressBound(TB_TILE_SAMPLES * tb_sample_size(sample));
+}
+
+size_t tb_zero_tile_size(enum tb_sample sample)
+{
+    return sample == TB_U8 ? sizeof zero_bytes : sizeof zero_words;
+}
+
+static bool all_zero(const uint8_t *bytes, size_t size)
+{
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static const void *pad(struct tb_tile_codec *codec, size_t sample_size, struct tb_rect rect,
+                       const uint8_t *samples, struct tb_error *err)
+{
+    if (tb_area(rect) == TB_TILE_SAMPLES)
+        return samples;
+    uint8_t *padded = tb_reserve(&codec->padded, TB_TILE_SAMPLES * sample_size, err);
+    if (!padded)
+        return NULL;
+    memset(padded, 0, TB_TILE_SAMPLES * sample_size);
+    for (size_t y = 0, row = rect.width * sample_size; y < (size_t)rect.height; y++)
+        memcpy(padded + y * TB_TILE * sample_size, samples + y * row, row);
+    return padded;
+}
+
+size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
+                      enum tb_compression compression, struct tb_rect rect, const void *samples,
+                      uint8_t *stored, struct tb_error *err)
+{
+    size_t sample_size = tb_sample_size(sample), size = TB_TILE_SAMPLES * sample_size;
+    if (compression != TB_COMPRESS_NONE && all_zero(samples, tb_area(rect) * sample_size)) {
+        memcpy(stored, sample == TB_U8 ? zero_bytes : zero_words, tb_zero_tile_size(sample));
+        return tb_zero_tile_size(sample);
+    }
+    const void *tile = pad(codec, sample_size, rect, samples, err);
+    if (!tile)
+        return 0;
+    if (compression == TB_COMPRESS_NONE) {
+        memcpy(stored, tile, size);
+        return size;
+    }
+    if (sample == TB_F32) {
+        if (!tb_reserve(&codec->coded, size, err))
+            return 0;
+        TB_BEST(tb_predict_floats)(codec->coded.data, tile, TB_TILE, TB_TILE);
+        tile = codec->coded.data;
+    }
+    if (!codec->packer)
+        codec->packer = ZSTD_createCCtx();
+    int level = compression == TB_COMPRESS_BEST ? 12 : 1;
+    size_t packed = codec->packer ? ZSTD_compressCCtx(codec->packer, stored, tb_tile_bound(sample),
+                                                      tile, size, level)
+                                  : 0;
+    if (packed == 0 || ZSTD_isError(packed))
+        return tb_fail(err, TB_SYSTEM, "out of memory compressing a tile; try fewer --jobs");
+    return packed;
+}
+
+bool tb_tile_decode(struct tb_tile_codec *codec, enum tb_sample sample, const uint8_t *stored,
+                    size_t size, void *samples)
+{
+    struct tb_error ignored;
+    size_t expected = TB_TILE_SAMPLES * tb_sample_size(sample);
+    void *coded = sample == TB_F32 ? tb_reserve(&codec->coded, expected, &ignored) : samples;
+    if (!codec->unpacker)
+        codec->unpacker = ZSTD_createDCtx();
+    if (!coded || !codec->unpacker ||
+        ZSTD_decompressDCtx(codec->unpacker, coded, expected, stored, size) != expected)
+        return false;
+    if (sample == TB_F32)
+        TB_BEST(tb_unpredict_floats)(samples, coded, TB_TILE, TB_TILE);
+    return true;
+}
+
+int tb_tiles_across(const struct tb_map_shape *shape)
+{
+    return tb_ceil_div(shape->width, TB_TILE);
+}
+
+size_t tb_tile_count(const struct tb_map_shape *shape)
+{
+    return (size_t)tb_tiles_across(shape) * tb_ceil_div(shape->height, TB_TILE);
+}
+
+struct tb_rect tb_tile_rect(const struct tb_map_shape *shape, size_t tile)
+{
+    size_t across = tb_tiles_across(shape);
+    int x = (int)(tile % across) * TB_TILE, y = (int)(tile / across) * TB_TILE;
+    return (struct tb_rect){x, y, TB_MIN(TB_TILE, shape->width - x),
+                            TB_MIN(TB_TILE, shape->height - y)};
+}
