@@ -1,0 +1,164 @@
+#include "cli/options/export.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const struct tb_option target_options[] = {
+    {.name = "target",
+     .letter = 't',
+     .kind = TB_OPT_LIST,
+     .path = TB_NAMED_PATH,
+     .value = "NAME[=DIR]",
+     .help = "What to write, into DIR or else TERRAIN/NAME: atlas, terrain3d, unity, unreal, ogre, "
+             "vixen, images or voxels. May be repeated"},
+    {0},
+};
+
+const struct tb_option_group tb_target_group = {.title = "Targets", .options = target_options};
+
+#define AT(field) offsetof(struct tb_export_options, field)
+static const struct tb_option export_options[] = {
+    {.name = "fit",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(fit),
+     .choices = (const char *const[]){"resample", "pad", "crop", NULL},
+     .help = "How to reach a size that the engine takes: change the spacing, add holes to the east "
+             "and south, or keep the middle (default: the target chooses, and says so)"},
+    {0},
+};
+
+const struct tb_option_group tb_export_group = {
+    .title = "Exporting (write TARGET=VALUE for one target alone, as in --fit unity=pad)",
+    .options = export_options,
+    .per_target = true};
+
+static const struct tb_option_group *const groups[] = {TB_EXPORT_GROUPS};
+
+static bool takes(const struct tb_target *target, const char *option)
+{
+    return tb_name_index(target->options, option) >= 0;
+}
+
+/* NULL unless it is one of the targets' own options. */
+static const struct tb_option *find_option(const char *name)
+{
+    for (size_t i = 1; i < TB_COUNT(groups); i++)
+        for (const struct tb_option *option = groups[i]->options; option->name; option++)
+            if (strcmp(option->name, name) == 0)
+                return option;
+    return NULL;
+}
+
+/* Hashes what was given for one option: a file by its bytes, so that its place does not count. */
+static bool hash_option(const struct tb_call *call, const struct tb_option *option,
+                        struct tb_export *export, struct tb_error *err)
+{
+    const char *target = export->target->name;
+    uint64_t plain = 0, own = 0;
+    for (int i = 0; i < call->argument_count; i++) {
+        const char *text = call->arguments[i].text;
+        size_t prefix = tb_target_prefix(text);
+        if (strcmp(call->arguments[i].name, option->name) != 0 ||
+            (prefix &&
+             (prefix != strlen(target) + 1 || strncasecmp(text, target, prefix - 1) != 0)))
+            continue;
+        const char *path = tb_option_path_in(option, text + prefix);
+        uint64_t hash = tb_hash(text + prefix, strlen(text + prefix), 0);
+        if (path && !tb_hash_file(path, &hash, err))
+            return false;
+        if (path)
+            tb_run_read(call->run, path);
+        uint64_t *sum = prefix ? &own : &plain;
+        *sum = tb_hash(&hash, sizeof hash, option->kind == TB_OPT_LIST ? *sum : 0);
+    }
+    if (own || plain)
+        export->options_hash ^= tb_hash(option->name, strlen(option->name), own ? own : plain);
+    return true;
+}
+
+static bool resolve(struct tb_call *call, const char *text, const char *terrain,
+                    struct tb_export *export, struct tb_error *err)
+{
+    size_t length = strcspn(text, "=");
+    const struct tb_target *target = export->target = tb_find_target(text, length, err);
+    if (!target)
+        return false;
+    if (text[length] && !text[length + 1])
+        return tb_fail(err, TB_USAGE, "--target %s: name a folder after the =", text);
+    export->directory =
+        text[length] ? tb_path("%s", text + length + 1) : tb_path_join(terrain, target->name);
+    for (size_t i = 1; i < TB_COUNT(groups); i++) {
+        if (!tb_call_target_options(call, groups[i], target->name, &export->options, err))
+            return false;
+        for (const struct tb_option *option = groups[i]->options; option->name; option++) {
+            /* An option that is meant for another target must not reach this one. */
+            if (takes(target, option->name)
+                    ? !hash_option(call, option, export, err)
+                    : !tb_option_store(option, option->fallback, &export->options, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool check_argument(struct tb_call *call, const struct tb_argument *argument,
+                           const struct tb_exports *exports, struct tb_error *err)
+{
+    size_t prefix = tb_target_prefix(argument->text);
+    if (prefix) {
+        const struct tb_target *target = tb_find_target(argument->text, prefix - 1, err);
+        if (!target)
+            return tb_fail(err, TB_USAGE, "--%s: %s", argument->name, err->message);
+        return takes(target, argument->name) ||
+               tb_fail(err, TB_USAGE, "--%s: the target %s does not take it", argument->name,
+                       target->name);
+    }
+    for (int i = 0; i < exports->count; i++)
+        if (takes(exports->items[i].target, argument->name))
+            return true;
+    const char *takers[16] = {NULL};
+    for (size_t i = 0, count = 0; tb_targets[i] && count + 1 < TB_COUNT(takers); i++)
+        if (takes(tb_targets[i], argument->name))
+            takers[count++] = tb_targets[i]->name;
+    tb_warn(call->run, "unused-option", "--%s has no effect without --target %s", argument->name,
+            tb_names_phrase(takers).text);
+    return true;
+}
+
+static enum tb_stage stage_to_build(const struct tb_call *call, const struct tb_export *export)
+{
+    enum tb_stage stage = tb_export_needs(export);
+    if (export->target->packs && tb_call_has(call, "select"))
+        stage = TB_MAX(stage, TB_DERIVE);
+    if (export->target->packs && tb_call_has(call, "order"))
+        stage = TB_MAX(stage, TB_PACK);
+    return stage == TB_ATLAS ? TB_MIPS : stage;
+}
+
+bool tb_call_exports(struct tb_call *call, const char *terrain, struct tb_exports *exports,
+                     struct tb_error *err)
+{
+    struct tb_list names;
+    if (!tb_call_options(call, &tb_target_group, &names, err))
+        return false;
+    *exports = (struct tb_exports){.count = TB_MAX(names.count, 1)};
+    exports->items = tb_call_alloc(call, exports->count, sizeof *exports->items, err);
+    if (!exports->items)
+        return false;
+    for (int i = 0; i < exports->count; i++) {
+        struct tb_export *export = &exports->items[i];
+        if (!resolve(call, names.count ? names.items[i] : "atlas", terrain, export, err))
+            return false;
+        for (int earlier = 0; earlier < i; earlier++)
+            if (exports->items[earlier].target == export->target)
+                return tb_fail(err, TB_USAGE, "--target %s is given twice", export->target->name);
+        exports->last_stage = TB_MAX(exports->last_stage, stage_to_build(call, export));
+    }
+    for (int i = 0; i < call->argument_count; i++)
+        if (find_option(call->arguments[i].name) &&
+            !check_argument(call, &call->arguments[i], exports, err))
+            return false;
+    return true;
+}

@@ -1,0 +1,27 @@
+/* export.h: the targets that a call asks for, for `export` and `build`.
+ *
+ *     tb_call_exports      once, before any work
+ *     tb_export_check      each, as soon as the terrain is imported
+ *     tb_export_run        each, once the stages up to `last_stage` are committed */
+#ifndef TB_OPTIONS_EXPORT_H
+#define TB_OPTIONS_EXPORT_H
+
+#include "cli/command.h"
+#include "export/export.h"
+
+extern const struct tb_option_group tb_target_group, tb_export_group;
+
+/* Those after the first are per_target, and their offsets are in struct tb_export_options. */
+#define TB_EXPORT_GROUPS &tb_target_group, &tb_export_group
+
+struct tb_exports {
+    struct tb_export *items; /* belong to the call */
+    int count;
+    enum tb_stage last_stage; /* that `build` should run: an atlas comes with its mips */
+};
+
+/* With no --target, the one export is `atlas`. A target's folder defaults to TERRAIN/NAME. */
+bool tb_call_exports(struct tb_call *call, const char *terrain, struct tb_exports *exports,
+                     struct tb_error *err);
+
+#endif

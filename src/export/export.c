@@ -1,0 +1,220 @@
+#include "export/export.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const outcome_names[] = {"written", "skipped", "in_place"};
+
+enum tb_stage tb_export_needs(const struct tb_export *export)
+{
+    const struct tb_target *target = export->target;
+    return target->needs_for ? target->needs_for(&export->options) : target->needs;
+}
+
+static bool is_same_folder(const char *a, const char *b)
+{
+    struct tb_stamp first = tb_path_stamp(a), second = tb_path_stamp(b);
+    return first.kind == TB_PATH_FOLDER && second.kind == TB_PATH_FOLDER &&
+           first.device == second.device && first.inode == second.inode;
+}
+
+bool tb_export_check(const struct tb_export *export, const struct tb_folder *folder,
+                     struct tb_error *err)
+{
+    const struct tb_target *target = export->target;
+    if (is_same_folder(export->directory.text, folder->files.folder.text))
+        return tb_fail(err, TB_USAGE,
+                       "%s: is the terrain folder itself; give %s a folder of its own, such as %s",
+                       export->directory.text, target->name,
+                       tb_path_join(folder->files.folder.text, target->name).text);
+    return !target->check || target->check(folder, &export->options, err);
+}
+
+/* pairs.tif is no target's input: `build` may leave it out, and must still give the same bytes. */
+static bool is_input(const char *name, enum tb_stage needs)
+{
+    if (strncmp(name, "atlas/", 6) == 0)
+        return needs >= TB_ATLAS;
+    return strcmp(name, "control.tif") == 0 ? needs >= TB_PACK : strcmp(name, "pairs.tif") != 0;
+}
+
+static json_t *hash_of(const json_t *value)
+{
+    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+    uint64_t hash = text ? tb_hash(text, strlen(text), 0) : 0;
+    free(text);
+    return json_string(tb_hash_text(hash).text);
+}
+
+/* The manifest, less the stages that cannot have a bearing on this export. */
+static json_t *terrain_hash(const struct tb_export *export, const struct tb_folder *folder)
+{
+    enum tb_stage needs = tb_export_needs(export);
+    int last = needs >= TB_ATLAS ? TB_MIPS : export->target->packs ? TB_PACK : (int)needs;
+    json_t *manifest = tb_folder_manifest(folder);
+    for (int stage = 0; stage < TB_STAGE_COUNT; stage++)
+        if (stage == TB_IMPORT || stage > last)
+            json_object_del(json_object_get(manifest, "stages"), tb_stage_names[stage]);
+    if (needs < TB_ATLAS)
+        json_object_del(manifest, "atlas");
+    json_t *hash = hash_of(manifest);
+    json_decref(manifest);
+    return hash;
+}
+
+/* All that the files depend on. Each key is fit to be the subject of "changed". */
+static json_t *make_key(const struct tb_export *export, const struct tb_folder *folder)
+{
+    json_t *key = json_pack("{ss ss}", "version", TB_VERSION, "options",
+                            tb_hash_text(export->options_hash).text);
+    json_t *pages = json_object(), *hash;
+    const char *name;
+    json_object_foreach (json_object_get(folder->files.old_manifest, "outputs"), name, hash)
+        if (is_input(name, tb_export_needs(export)))
+            json_object_set(strchr(name, '/') ? pages : key, name, hash);
+    if (json_object_size(pages) > 0)
+        json_object_set_new(key, "atlas", hash_of(pages));
+    json_decref(pages);
+    json_object_set_new(key, "terrain.json", terrain_hash(export, folder));
+    return key;
+}
+
+/* Why the files must be written; empty when they are up to date. */
+static struct tb_phrase staleness(struct tb_publisher *files, json_t *key)
+{
+    json_t *old_key = json_object_get(files->old_manifest, "key"), *value;
+    const char *name;
+    if (!old_key)
+        return tb_phrase("not exported before");
+    json_object_foreach (key, name, value)
+        if (!json_equal(value, json_object_get(old_key, name)))
+            return tb_phrase("%s changed", name);
+    json_object_foreach (old_key, name, value)
+        if (!json_object_get(key, name))
+            return tb_phrase("%s is gone", name);
+    json_object_foreach (files->outputs, name, value)
+        if (!tb_publisher_is_intact(files, name))
+            return tb_phrase("%s is missing or was edited", name);
+    return (struct tb_phrase){""};
+}
+
+static json_t *items_from(const json_t *array, size_t first)
+{
+    json_t *items = json_array();
+    for (size_t i = first; i < json_array_size(array); i++)
+        json_array_append(items, json_array_get(array, i));
+    return items;
+}
+
+static void repeat_remarks(struct tb_run *run, const json_t *remarks, bool warn)
+{
+    size_t i;
+    json_t *remark;
+    const char *id, *message;
+    json_array_foreach (remarks, i, remark)
+        if (json_unpack(remark, "{ss ss}", "id", &id, "message", &message) == 0)
+            (warn ? tb_warn : tb_note)(run, id, "%s", message);
+}
+
+static bool repeat_report(struct tb_export_job *job, struct tb_error *err)
+{
+    const json_t *manifest = job->files.old_manifest;
+    const char *text = json_string_value(json_object_get(manifest, "text")), *name;
+    json_t *hash;
+    tb_text_add(&job->run->text, "%s", text ? text : "");
+    repeat_remarks(job->run, json_object_get(manifest, "warnings"), true);
+    repeat_remarks(job->run, json_object_get(manifest, "notes"), false);
+    json_object_update(job->settings, json_object_get(manifest, "settings"));
+    json_object_foreach (job->files.outputs, name, hash)
+        tb_run_wrote(job->run, tb_publisher_path(&job->files, name).text);
+    tb_run_wrote(job->run, tb_path_join(job->files.folder.text, job->files.manifest_name).text);
+    return tb_run_may_publish(job->run, err);
+}
+
+static bool write_files(const struct tb_target *target, struct tb_export_job *job, json_t *key,
+                        struct tb_error *err)
+{
+    struct tb_run *run = job->run;
+    size_t said = run->text.length;
+    size_t warned = json_array_size(run->warnings), noted = json_array_size(run->notes);
+    tb_publisher_drop(&job->files, "");
+    if (!target->write(job, err))
+        return false;
+
+    const char *text = run->text.data ? run->text.data + said : "";
+    struct tb_path path;
+    if (text[0] &&
+        !(tb_publisher_stage(&job->files, tb_phrase("%s-settings.txt", target->name).text, &path,
+                             err) &&
+          tb_save_file(path.text, text, strlen(text), err)))
+        return false;
+    json_t *manifest = json_pack("{si ss sO so so so sO}", "format_version", TB_FORMAT_VERSION, //
+                                 "target", target->name, "settings", job->settings,             //
+                                 "text", tb_json_string(text),                                  //
+                                 "warnings", items_from(run->warnings, warned),                 //
+                                 "notes", items_from(run->notes, noted), "key", key);
+    bool ok = tb_publisher_commit(&job->files, manifest, err);
+    json_decref(manifest);
+    return ok;
+}
+
+static bool update(const struct tb_export *export, struct tb_export_job *job, bool force,
+                   struct tb_export_result *result, struct tb_error *err)
+{
+    json_t *key = make_key(export, job->folder);
+    result->reason = force ? tb_phrase("forced") : staleness(&job->files, key);
+    bool stale = result->reason.text[0];
+    if (!stale)
+        result->reason = tb_phrase("up to date");
+    result->outcome = stale ? TB_EXPORT_WRITTEN : TB_EXPORT_SKIPPED;
+    tb_say(job->run, "%s: %s%s", export->target->name, export->directory.text,
+           stale ? "" : " (up to date)");
+    bool ok = stale ? write_files(export->target, job, key, err) : repeat_report(job, err);
+    json_decref(key);
+    return ok;
+}
+
+static void report(const struct tb_export *export, const struct tb_export_job *job,
+                   const struct tb_export_result *result)
+{
+    if (!json_object_get(job->run->results, "targets"))
+        tb_result(job->run, "targets", json_object());
+    json_object_set_new(json_object_get(job->run->results, "targets"), export->target->name,
+                        json_pack("{so ss sO}", "folder", tb_json_string(export->directory.text),
+                                  "outcome", outcome_names[result->outcome], "settings",
+                                  job->settings));
+}
+
+bool tb_export_run(const struct tb_export *export, struct tb_folder *folder, bool force,
+                   struct tb_export_result *result, struct tb_error *err)
+{
+    const struct tb_target *target = export->target;
+    if (!tb_folder_require(folder, tb_export_needs(export), err) ||
+        !tb_export_check(export, folder, err))
+        return false;
+    double started = tb_seconds();
+    struct tb_phrase manifest_name = tb_phrase("%s-export.json", target->name);
+    struct tb_export_job job = {.run = folder->files.run,
+                                .folder = folder,
+                                .options = &export->options,
+                                .settings = json_object()};
+    struct tb_path usual = tb_path_join(folder->files.folder.text, target->name);
+    bool ok = true;
+    if (target->is_in_place && target->is_in_place(&export->options) &&
+        is_same_folder(export->directory.text, usual.text)) {
+        *result = (struct tb_export_result){TB_EXPORT_IN_PLACE, tb_phrase("nothing to convert")};
+    } else {
+        ok = tb_publisher_open(&job.files, job.run, export->directory.text, manifest_name.text,
+                               TB_CREATE, err) &&
+             update(export, &job, force, result, err);
+        tb_publisher_close(&job.files);
+        tb_run_timed(job.run, tb_phrase("export %s", target->name).text, started);
+    }
+    if (ok)
+        report(export, &job, result);
+    json_decref(job.settings);
+    return ok;
+}

@@ -1,0 +1,39 @@
+/* export.h: writing one target's folder, all at once, or leaving it when it is up to date. */
+#ifndef TB_EXPORT_H
+#define TB_EXPORT_H
+
+#include "export/target.h"
+
+/* A target, as it was asked for. */
+struct tb_export {
+    const struct tb_target *target;
+    struct tb_path directory;
+    struct tb_export_options options;
+    uint64_t options_hash; /* of those that the target takes, and of the files that they name */
+};
+
+enum tb_export_outcome {
+    TB_EXPORT_WRITTEN,
+    TB_EXPORT_SKIPPED,  /* the key matched, and every file is as it was written */
+    TB_EXPORT_IN_PLACE, /* the terrain folder itself holds the result */
+};
+
+struct tb_export_result {
+    enum tb_export_outcome outcome;
+    struct tb_phrase reason; /* such as "height.tif changed" or "up to date" */
+};
+
+/* The last stage that must have run. */
+enum tb_stage tb_export_needs(const struct tb_export *export);
+
+/* Checks the engine's limits and the output folder. The terrain need only have been imported,
+ * and need not be committed. */
+bool tb_export_check(const struct tb_export *export, const struct tb_folder *folder,
+                     struct tb_error *err);
+
+/* Exports from a committed folder, and reports the editor's values under "targets" whether or
+ * not anything had to be written. `force` writes even what is up to date. */
+bool tb_export_run(const struct tb_export *export, struct tb_folder *folder, bool force,
+                   struct tb_export_result *result, struct tb_error *err);
+
+#endif
