@@ -1,0 +1,56 @@
+/* noise.h: seeded hashes and noise of world sample coordinates. No I/O, allocation or state.
+ *
+ * Positions are fixed-point and the rest is float sums and products in a fixed order, so a value
+ * is the same on any machine, in any window and however far from the origin, on either side. */
+#ifndef TB_NOISE_H
+#define TB_NOISE_H
+
+#include <stdint.h>
+
+static inline uint64_t tb_noise_mix(uint64_t bits) /* SplitMix64's finaliser */
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
+/* 64 random bits for a point. tb_noise_hash(n, 0, seed) also serves as the seed of a sub-stream. */
+static inline uint64_t tb_noise_hash(int64_t x, int64_t y, uint64_t seed)
+{
+    uint64_t row = tb_noise_mix(tb_noise_mix(seed + 0x9e3779b97f4a7c15U) + (uint64_t)y);
+    return tb_noise_mix(row + (uint64_t)x * 0x9e3779b97f4a7c15U);
+}
+
+/* A hash's top 24 bits, as a number in [0, 1). */
+static inline float tb_noise_unit(uint64_t hash)
+{
+    return (float)(int32_t)(hash >> 40) * 0x1p-24F;
+}
+
+/* A square lattice of random values. It repeats after 2^32 cells. */
+struct tb_noise {
+    uint64_t seed;
+    uint64_t step;             /* cells a sample, with 32 bits of fraction */
+    uint64_t shift_x, shift_y; /* so that the lattices of different seeds do not line up */
+};
+
+/* `wavelength` is a cell's side in samples. */
+struct tb_noise tb_noise(uint64_t seed, double wavelength);
+
+/* The standard deviation of value noise. */
+#define TB_NOISE_DEVIATION 0.429F
+
+/* Smooth value noise, from -1 to 1. */
+float tb_noise_at(const struct tb_noise *noise, int64_t x, int64_t y);
+
+/* Adds amplitude * tb_noise_at to the window whose first sample is (x, y), but many times faster.
+ * `sums` has no padding. */
+void tb_noise_add(const struct tb_noise *noise, float amplitude, int64_t x, int64_t y, int width,
+                  int height, float *sums);
+
+/* Divides the world into irregular patches, one a cell, and gives each of a row's samples the
+ * random bits of its patch. */
+void tb_noise_patches(const struct tb_noise *noise, int64_t x, int64_t y, int width,
+                      uint64_t *hashes);
+
+#endif

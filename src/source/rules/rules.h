@@ -1,0 +1,110 @@
+/* rules.h: painting a terrain by height, slope, aspect, curvature and noise.
+ *
+ * A sample's weights depend on the heights within tb_rules_halo of it and on its place in the
+ * world alone, so overlapping windows agree exactly. docs/rules.md describes the JSON. */
+#ifndef TB_RULES_H
+#define TB_RULES_H
+
+#include "store/map.h"
+
+enum {
+    TB_MAX_RULES = 256,
+    TB_RULE_NAME_LENGTH = 128,
+    TB_RULES_MAX_HALO = 256,
+    TB_NO_MASK = -1,
+};
+
+enum tb_measure { TB_HEIGHT, TB_SLOPE, TB_ASPECT, TB_CURVATURE, TB_NOISE, TB_MEASURE_COUNT };
+
+/* What may move a condition's edges. */
+enum tb_shift { TB_BY_NOISE, TB_BY_NORTH, TB_BY_CURVATURE, TB_SHIFT_COUNT };
+
+/* Metres, degrees or a noise value; or, for heights, a share of the height range. */
+struct tb_amount {
+    double value;
+    bool share;
+};
+
+struct tb_condition {
+    bool given;
+    struct tb_amount min, max; /* infinite where open */
+    struct tb_amount soft;     /* the width of each edge */
+    struct tb_amount shifts[TB_SHIFT_COUNT];
+};
+
+struct tb_rule {
+    int layer;
+    int mask; /* an index of mask_names, or TB_NO_MASK */
+    bool invert_mask;
+    double opacity;
+    struct tb_condition conditions[TB_MEASURE_COUNT];
+    double noise_size; /* metres; 0 for that of the whole set */
+    int noise_seed;
+};
+
+/* Random values, one for each irregular patch of ground. */
+struct tb_variation {
+    bool given;
+    double size; /* metres */
+    double min, max;
+};
+
+/* Plain data: release it with free. */
+struct tb_rules {
+    int layer_count; /* the given layers come first */
+    int given_count;
+    char layer_names[TB_MAX_LAYERS][TB_RULE_NAME_LENGTH];
+    int mask_count;
+    char mask_names[TB_MAX_RULES][TB_RULE_NAME_LENGTH];
+    int rule_count;
+    struct tb_rule rules[TB_MAX_RULES]; /* from the bottom up */
+    int seed;
+    double slope_radius, curvature_radius, noise_size; /* metres */
+    double navigable_slope;                            /* degrees, or NAN */
+    struct tb_variation rotation, scale;
+};
+
+extern const char *const tb_rules_presets[]; /* the first is the default */
+
+/* Reads a preset by name, a JSON file or JSON in place; NULL is the default preset. */
+json_t *tb_rules_document(const char *source, struct tb_error *err);
+
+/* `given` names the layers that the rules paint over. `where` starts each message. */
+struct tb_rules *tb_rules_parse(const json_t *document, struct tb_list given, const char *where,
+                                struct tb_error *err);
+
+/* Both steps, for a terrain with no layers yet. */
+struct tb_rules *tb_rules_load(const char *source, struct tb_error *err);
+
+/* The samples that a window needs on every side: from 1 to TB_RULES_MAX_HALO. */
+int tb_rules_halo(const struct tb_rules *rules, double spacing);
+
+struct tb_rules_window {
+    int width, height; /* of what is painted */
+    int64_t x, y;      /* the world sample coordinates of the first painted sample */
+    int halo;
+    const float *heights; /* (width + 2 halo) x (height + 2 halo) */
+    double spacing, height_min, height_max;
+    const uint8_t *masks; /* a plane for each of mask_names */
+};
+
+/* Sets a window's size, halo and heights, the last held in `buffer`. Past the terrain's edges the
+ * ground keeps its slope, so that the border is painted like the rest. */
+bool tb_rules_read_heights(struct tb_map *heights, struct tb_rect rect, int halo,
+                           struct tb_buffer *buffer, struct tb_rules_window *window,
+                           struct tb_error *err);
+
+/* Fills layer_count planes of width x height that sum to 255. On entry the first given_count hold
+ * the weights to paint over. Safe from many threads, each with its own scratch buffer. */
+bool tb_rules_paint(const struct tb_rules *rules, const struct tb_rules_window *window,
+                    uint8_t *planes, struct tb_buffer *scratch, struct tb_error *err);
+
+/* 1 where the slope is at most navigable_slope, and 0 elsewhere. */
+void tb_rules_navigable(const struct tb_rules *rules, const struct tb_rules_window *window,
+                        uint8_t *navigable);
+
+/* `variation` is rules->rotation, in turns, or rules->scale. No heights are read. */
+void tb_rules_vary(const struct tb_rules *rules, const struct tb_variation *variation,
+                   const struct tb_rules_window *window, float *values);
+
+#endif
