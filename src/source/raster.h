@@ -1,0 +1,110 @@
+/* raster.h: one source file, whatever its format, as bands of stored values. */
+#ifndef TB_RASTER_H
+#define TB_RASTER_H
+
+#include "base/files.h"
+#include "base/grid.h"
+#include "base/run.h"
+
+enum tb_cell { TB_CELL_U8, TB_CELL_U16, TB_CELL_I16, TB_CELL_U32, TB_CELL_I32, TB_CELL_F32 };
+extern const char *const tb_cell_names[];
+
+static inline size_t tb_cell_size(enum tb_cell cell)
+{
+    return cell == TB_CELL_U8 ? 1 : cell <= TB_CELL_I16 ? 2 : 4;
+}
+
+/* What a source is wanted for. */
+enum tb_role {
+    TB_ROLE_HEIGHTS,
+    TB_ROLE_MASK,
+    TB_ROLE_COLOR,
+    TB_ROLE_NUMBERS, /* classes and fields: a palette's indices are the values */
+    TB_ROLE_CONTROL, /* packed words */
+};
+
+/* What a headerless file cannot say. Choices are TB_UNSET when not given. */
+struct tb_raw_options {
+    int type;       /* an enum tb_cell */
+    int byte_order; /* 0 little, 1 big */
+    int row_order;  /* 0 north first, 1 south first */
+    int channels;
+    struct tb_size size;
+};
+
+struct tb_raster_request {
+    enum tb_role role;
+    int band; /* from 0: the one whose nodata, scale and unit are wanted */
+    struct tb_raw_options raw;
+    struct tb_size likely_size; /* settles a headerless mask's layout; may be 0 x 0 */
+};
+
+/* What the open rasters of a run share: a cache of decoded blocks and a place for scratch files. */
+struct tb_sources;
+
+struct tb_sources *tb_sources_open(struct tb_run *run, const char *scratch, struct tb_error *err);
+void tb_sources_close(struct tb_sources *sources); /* after its rasters; takes NULL */
+
+struct tb_raster {
+    struct tb_run *run;
+    struct tb_sources *sources;
+    struct tb_path path;
+    struct tb_raster_request request;
+
+    /* The reader fills in the rest. Zero is a fit default for all but the format and the shape. */
+    const char *format;
+    int width, height, bands;
+    enum tb_cell cell;
+    double full_scale; /* the stored value of a full mask; by default the type's largest, or 1 */
+    bool is_picture;   /* its values have no unit of their own */
+    bool is_rgb, has_alpha;
+    bool has_nodata;
+    double nodata;
+    double scale, offset; /* real = stored * scale + offset */
+    double height_unit;   /* in metres; 0 when the file does not say */
+    bool placed;
+    double transform[6]; /* as GDAL's geotransform */
+    char *crs;           /* WKT or NULL; freed with the raster */
+    int palette_size;
+    uint8_t palette[256][4];
+
+    /* Blocks tile the raster from its first sample, and are cut at its far edges. */
+    int block_width, block_height;
+    bool separate_bands; /* a block holds one band, not all */
+    bool sequential;     /* blocks span the width and are decoded one at a time, from the first */
+    void *state;
+    /* Fills a block's planes, with no padding. Called from many threads unless `sequential`. */
+    bool (*decode)(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err);
+    /* Instead of decode, for a raster that needs no cache: as tb_raster_read. */
+    bool (*read)(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
+                 size_t stride, struct tb_error *err);
+    void (*close)(struct tb_raster *raster); /* releases `state`, after a failed open too */
+
+    struct tb_blocks *blocks; /* the cache's */
+};
+
+/* A format. Readers are listed in raster.c, and the first that recognises a source opens it. */
+struct tb_reader {
+    /* `head` holds a file's first bytes, or none for a folder. */
+    bool (*recognises)(const char *path, const uint8_t *head, size_t size);
+    /* The source itself has been passed to tb_run_read; pass any other file that is read. */
+    bool (*open)(struct tb_raster *raster, struct tb_error *err);
+};
+
+struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
+                                 const struct tb_raster_request *request, struct tb_error *err);
+void tb_raster_close(struct tb_raster *raster); /* takes NULL */
+
+/* Whether a folder is one source to some reader, and not a collection of them. */
+bool tb_raster_is_folder_format(const char *path);
+
+/* Reads a rectangle inside the raster; rows are `stride` cells apart. Safe from many threads. */
+bool tb_raster_read(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
+                    size_t stride, struct tb_error *err);
+
+/* The same as floats with no padding. Nodata is left as it is stored. */
+bool tb_raster_read_floats(struct tb_raster *raster, struct tb_rect rect, int band, float *samples,
+                           struct tb_error *err);
+
+#endif
