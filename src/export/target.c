@@ -1,9 +1,11 @@
 #include "export/target.h"
 
 extern const struct tb_target tb_target_atlas;
+extern const struct tb_target tb_target_voxels;
 
 const struct tb_target *const tb_targets[] = {
     &tb_target_atlas, //
+    &tb_target_voxels,
     NULL,
 };
 

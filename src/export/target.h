@@ -7,6 +7,7 @@
 enum tb_fit_mode { TB_FIT_RESAMPLE, TB_FIT_PAD, TB_FIT_CROP };
 enum tb_image_format { TB_IMAGE_PNG, TB_IMAGE_EXR, TB_IMAGE_RAW, TB_IMAGE_GEOTIFF };
 enum tb_container { TB_CONTAINER_KTX2, TB_CONTAINER_DDS, TB_CONTAINER_OITD };
+enum tb_top_block { TB_TOP_GRASS, TB_TOP_LAYER };
 
 /* The options of every target. One that was not given is unset, as cli/option.h defines it. */
 struct tb_export_options {
@@ -23,6 +24,9 @@ struct tb_export_options {
     bool array, bc;
     const char *samplers;
     bool vixen_compensate;
+    double voxel_size, floor, sea, trees;
+    int top_block; /* an enum tb_top_block */
+    int file_chunks;
 };
 
 /* One target being written. Warnings, notes and what is said through `run` are saved with the

@@ -9,10 +9,10 @@
 #include "cli/command.h"
 #include "export/export.h"
 
-extern const struct tb_option_group tb_target_group, tb_export_group;
+extern const struct tb_option_group tb_target_group, tb_export_group, tb_voxel_group;
 
 /* Those after the first are per_target, and their offsets are in struct tb_export_options. */
-#define TB_EXPORT_GROUPS &tb_target_group, &tb_export_group
+#define TB_EXPORT_GROUPS &tb_target_group, &tb_export_group, &tb_voxel_group
 
 struct tb_exports {
     struct tb_export *items; /* belong to the call */

@@ -1,0 +1,51 @@
+#include "cli/options/export.h"
+
+#define AT(field) offsetof(struct tb_export_options, field)
+static const struct tb_option voxel_options[] = {
+    {.name = "voxel-size",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(voxel_size),
+     .min = 1e-4,
+     .max = 1e6,
+     .value = "METRES",
+     .help = "The height of a block. Its width is the spacing, and so is the default"},
+    {.name = "floor",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(floor),
+     .min = -1e9,
+     .max = 1e9,
+     .value = "METRES",
+     .help = "The height that the columns stand on (default: a block under the lowest ground)"},
+    {.name = "sea",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(sea),
+     .min = -1e6,
+     .max = 1e6,
+     .value = "METRES",
+     .help = "The height of the sea: water fills the air below it, and sand replaces grass at or "
+             "under it (default: none)"},
+    {.name = "trees",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(trees),
+     .max = 1,
+     .value = "DENSITY",
+     .help = "The share of grass columns that grow a tree: 0.005 is parkland and 0.03 a forest"},
+    {.name = "top-block",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(top_block),
+     .choices = (const char *const[]){"grass", "layer", NULL},
+     .fallback = "grass",
+     .help = "What tops each column: grass, or a block named after the dominant layer"},
+    {.name = "file-chunks",
+     .kind = TB_OPT_INT,
+     .at = AT(file_chunks),
+     .min = 1,
+     .max = 32,
+     .fallback = "16",
+     .value = "N",
+     .help = "Put N x N chunks, each of 16 x 16 columns, in a file"},
+    {0},
+};
+
+const struct tb_option_group tb_voxel_group = {
+    .title = "Block worlds (--target voxels)", .options = voxel_options, .per_target = true};
