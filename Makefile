@@ -54,7 +54,7 @@ $(BUILD)/%.avx2.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -mavx2 -DTB_ISA=avx2 -c -o $@ $<
 
-$(BUILD)/generated/%.spv.h: kernels/%.comp $(wildcard kernels/*.glsl) kernels/step.h \
+$(BUILD)/generated/%.spv.h: kernels/%.comp $(wildcard kernels/*.glsl kernels/*.h) \
 		| $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	glslangValidator --quiet --target-env vulkan1.0 --vn $*_spirv -o $@ $<

@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "cli/options/common.h"
+#include "compute/device.h"
 
 /* What the process takes before any work, nearly all of it GDAL and its libraries. */
 enum { MB = 1000000, FIXED_MB = 64, LEAST_MB_A_JOB = 24, DEFAULT_MB_A_JOB = 48 };
@@ -40,7 +41,11 @@ static bool compute(struct tb_call *call, struct tb_error *err)
     run->overwrite = options.overwrite;
     run->allow_network = options.allow_network;
 
+    call->device = tb_device_open(run, options.device, err);
+    if (!call->device)
+        return false;
     bool ok = call->command->run(call, err);
+    tb_device_close(call->device);
 
     tb_run_timed(run, "total", started);
     if (options.timings)

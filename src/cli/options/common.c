@@ -1,6 +1,7 @@
 #include "cli/options/common.h"
 
 #include "base/threads.h"
+#include "compute/device.h"
 
 #define REPORT(field) offsetof(struct tb_report_options, field)
 static const struct tb_option report_options[] = {
@@ -27,8 +28,6 @@ static const struct tb_option report_options[] = {
 
 const struct tb_option_group tb_report_group = {.title = "Reporting", .options = report_options};
 
-static const char *const devices[] = {"auto", "cpu", "gpu", NULL};
-
 #define COMPUTE(field) offsetof(struct tb_compute_options, field)
 static const struct tb_option compute_options[] = {
     {.name = "jobs",
@@ -42,7 +41,7 @@ static const struct tb_option compute_options[] = {
     {.name = "device",
      .kind = TB_OPT_CHOICE,
      .at = COMPUTE(device),
-     .choices = devices,
+     .choices = tb_device_names,
      .fallback = "auto",
      .help = "Where kernels run. auto takes a hardware GPU when that pays; gpu takes any Vulkan "
              "device. The bytes written are the same"},

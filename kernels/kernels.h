@@ -1,0 +1,28 @@
+/* kernels.h: the kernels that run on either device. Each has a plain reference (NAME.c), a SIMD
+ * form (NAME_simd.c) and a shader (NAME.comp), and all three write the same bytes. */
+#ifndef TB_KERNELS_H
+#define TB_KERNELS_H
+
+#include "kernels/isa.h"
+#include "kernels/step.h"
+
+#include <stddef.h>
+
+/* derive: planes of weights, to four planes: base, overlay, base weight, overlay weight.
+ * pack:   those four planes, to control words.
+ * cut:    planes of samples, to a row of square blocks, stored one after another.
+ * reduce: planes of such blocks, to the same blocks at half the side. */
+#define TB_KERNELS(KERNEL) KERNEL(derive) KERNEL(pack) KERNEL(cut) KERNEL(reduce)
+
+#define TB_KERNEL_NUMBER(name) TB_KERNEL_##name,
+enum tb_kernel { TB_KERNELS(TB_KERNEL_NUMBER) TB_KERNEL_COUNT };
+
+#define TB_DECLARE_KERNEL(name)                                          \
+    void tb_##name##_scalar(uint8_t *arena, const struct tb_step *step); \
+    TB_DECLARE_SIMD(tb_##name, uint8_t *arena, const struct tb_step *step);
+TB_KERNELS(TB_DECLARE_KERNEL)
+
+/* Runs steps in order, on this thread, with the best instruction set. */
+void tb_run_steps(uint8_t *arena, const struct tb_step *steps, size_t count);
+
+#endif

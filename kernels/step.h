@@ -1,0 +1,54 @@
+/* step.h: one run of one kernel. C and GLSL both include this file: on the GPU a step is the push
+ * constants, so it holds 32-bit words only, and at most 32 of them.
+ *
+ * Kernels work in one arena of memory, and every place is a byte offset into it. Planes start on
+ * multiples of TB_PLANE_ALIGN and are padded to that many texels, so kernels need no tails. */
+#ifndef TB_STEP_H
+#define TB_STEP_H
+
+/* For functions that are written once, in what the two languages have in common. */
+#ifdef VULKAN
+#define uint32_t uint
+#define TB_SHARED
+#define TB_STEP tb_step
+#else
+#include <stdint.h>
+#define TB_SHARED static inline __attribute__((always_inline))
+#define TB_STEP struct tb_step
+#endif
+
+#define TB_PLANE_ALIGN 64U
+#define TB_NOWHERE 0xFFFFFFFFU
+#define TB_GROUP_SIZE 256 /* GPU threads in a work group; each writes one word, or four texels */
+
+/* How four taps become one texel. */
+#define TB_MEAN 0U
+#define TB_LOWEST 1U
+#define TB_HIGHEST 2U
+#define TB_VOTE 3U /* a bit of `flags` needs three of the four; other bits are the first tap's */
+
+struct tb_step {
+    uint32_t kernel;
+    uint32_t from, to, aside;
+    uint32_t from_stride, to_stride; /* bytes from one plane to the next */
+    uint32_t planes;                 /* that are read */
+    uint32_t texels;                 /* in each plane that is written */
+    uint32_t texel_size;             /* cut and reduce: 1, 2 or 4 bytes */
+    uint32_t side;                   /* cut and reduce: of a block that is written */
+
+    /* cut: the source has width x height texels in rows `pitch` apart, and its edges repeat. The
+     * first block starts `left` and `above` texels outside it; each next one `advance` further. */
+    uint32_t width, height, pitch, left, above, advance;
+
+    /* reduce */
+    uint32_t taps, flags, pinned;
+
+    /* derive: `aside` lists each plane's layer, ascending, a word each; the rest are all zero. */
+    uint32_t layers;
+
+    /* pack: `aside` is a plane of words to OR in, or TB_NOWHERE for the constant `fill`. */
+    uint32_t base_shift, overlay_shift, blend_shift, blend_max, blend_mask, by_layer, avoid_nan,
+        fill;
+};
+
+#endif
