@@ -1,0 +1,285 @@
+#include "inspect/cover/table.h"
+
+#include "base/files.h"
+#include "base/grid.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CELLS = 64, LARGEST_FILE = 256 << 20 };
+
+struct cells {
+    char *text[MOST_CELLS];
+    int count;
+};
+
+struct reader {
+    struct tb_table *table;
+    const struct tb_table_shape *shape;
+    const char *name;
+    int line;
+    int header_cells;           /* 0 while there is no header */
+    int cell[TB_TABLE_COLUMNS]; /* where each column is, or -1 */
+    int stray_line;             /* a line of words that no header has followed yet */
+    size_t first_row;
+};
+
+static char *trim(char *text)
+{
+    text += strspn(text, " \t\"'");
+    size_t length = strlen(text);
+    while (length > 0 && strchr(" \t\"'", text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+/* The line's separator, or a space. A comma loses to the others, being also a decimal mark. */
+static char separator_of(const char *line)
+{
+    for (const char *candidate = ";\t|,"; *candidate; candidate++)
+        if (strchr(line, *candidate))
+            return *candidate;
+    return ' ';
+}
+
+static void add_cell(struct cells *cells, char *text)
+{
+    if (cells->count < MOST_CELLS)
+        cells->text[cells->count++] = text;
+}
+
+/* Adds the last three parts of "tiles/12/654/1583.png" as cells; false for any other text. */
+static bool add_tile_path(struct cells *cells, char *text)
+{
+    char *second = strrchr(text, '/');
+    char *first = second ? memrchr(text, '/', second - text) : NULL;
+    if (!first)
+        return false;
+    char *before = memrchr(text, '/', first - text), *start = before ? before + 1 : text;
+    char *end = second + 1 + strcspn(second + 1, ".@");
+    *first = *second = *end = '\0';
+    add_cell(cells, start);
+    add_cell(cells, first + 1);
+    add_cell(cells, second + 1);
+    return true;
+}
+
+static void split(char *line, bool tile_paths, struct cells *cells)
+{
+    char separator = separator_of(line);
+    cells->count = 0;
+    for (char *at = line, *next; at; at = next) {
+        bool quoted = false;
+        for (next = at; *next && (quoted || *next != separator); next++)
+            quoted ^= *next == '"';
+        bool last = !*next;
+        *next = '\0';
+        next = last ? NULL : next + 1;
+        char *text = trim(at);
+        if (tile_paths && add_tile_path(cells, text))
+            tile_paths = false; /* a later cell with slashes is a note, such as a date */
+        else if (*text || separator != ' ')
+            add_cell(cells, text);
+    }
+    while (cells->count > 0 && !cells->text[cells->count - 1][0])
+        cells->count--;
+}
+
+static bool parse_cell(const char *text, double *value)
+{
+    struct tb_phrase number = tb_phrase("%s", text);
+    char *comma = strchr(number.text, ',');
+    if (comma)
+        *comma = '.';
+    return tb_parse_numbers(number.text, "", 1, value);
+}
+
+/* The column that a heading names, whatever unit follows it: "Time (s)", "lon_deg". */
+static int column_named(const struct tb_table_shape *shape, const char *heading)
+{
+    int length = 0;
+    while (isalpha((unsigned char)heading[length]))
+        length++;
+    struct tb_phrase word = tb_phrase("%.*s", length, heading);
+    for (int column = 0; column < shape->count; column++)
+        if (tb_name_index(shape->columns[column].names, word.text) >= 0)
+            return column;
+    return -1;
+}
+
+/* False when the cells do not name every required column. */
+static bool take_header(struct reader *reader, const struct cells *cells)
+{
+    const struct tb_table_shape *shape = reader->shape;
+    int found[TB_TABLE_COLUMNS], at = 0;
+    memset(found, -1, sizeof found);
+    for (int i = 0; i < cells->count; i++, at++) {
+        int column = column_named(shape, cells->text[i]);
+        if (shape->tile_paths && strcasecmp(cells->text[i], "tile") == 0) {
+            found[0] = at++;
+            found[1] = at++;
+            found[2] = at;
+        } else if (column >= 0 && found[column] < 0) {
+            found[column] = at;
+        }
+    }
+    for (int column = 0; column < shape->required; column++)
+        if (found[column] < 0)
+            return false;
+    memcpy(reader->cell, found, sizeof found);
+    reader->header_cells = at;
+    reader->stray_line = 0;
+    return true;
+}
+
+static struct tb_phrase column_list(const struct tb_table_shape *shape)
+{
+    struct tb_phrase list = {""};
+    for (int i = 0; i < shape->count; i++)
+        list = tb_phrase("%s%s%s%s", list.text, i == shape->required ? "[" : "", i ? "," : "",
+                         shape->columns[i].names[0]);
+    return tb_phrase("%s%s", list.text, shape->required < shape->count ? "]" : "");
+}
+
+static bool refuse(const struct reader *reader, const char *cause, struct tb_error *err)
+{
+    if (reader->line == 0)
+        return tb_fail(err, TB_USAGE, "%s: %s; give %s", reader->name, cause,
+                       column_list(reader->shape).text);
+    return tb_fail(err, TB_BAD_INPUT, "%s: line %d: %s; the columns are %s", reader->name,
+                   reader->line, cause, column_list(reader->shape).text);
+}
+
+static bool take_value(const struct reader *reader, const struct cells *cells, int index,
+                       double *value, struct tb_error *err)
+{
+    const struct tb_table_column *column = &reader->shape->columns[index];
+    int at = reader->cell[index];
+    const char *text = at >= 0 && at < cells->count ? cells->text[at] : "",
+               *name = column->names[0];
+    *value = NAN;
+    if (!text[0])
+        return index >= reader->shape->required ||
+               refuse(reader, tb_phrase("%s is missing", name).text, err);
+    if (!parse_cell(text, value))
+        return refuse(reader, tb_phrase("%s is \"%.40s\", not a number", name, text).text, err);
+    return (*value >= column->min && *value <= column->max) ||
+           refuse(
+               reader,
+               tb_phrase("%s is %s, outside %.10g to %.10g", name, text, column->min, column->max)
+                   .text,
+               err);
+}
+
+static bool take_row(struct reader *reader, const struct cells *cells, struct tb_error *err)
+{
+    int most = reader->header_cells ? reader->header_cells : reader->shape->count;
+    if (cells->count > most)
+        return refuse(reader,
+                      tb_phrase("%d values where %d at most were expected (with commas between "
+                                "values, decimals take a point)",
+                                cells->count, most)
+                          .text,
+                      err);
+    struct tb_table *table = reader->table;
+    struct tb_table_row row = {.line = reader->line};
+    for (int i = 0; i < reader->shape->count; i++)
+        if (!take_value(reader, cells, i, &row.values[i], err))
+            return false;
+    struct tb_table_row *rows = tb_reserve(&table->rows, (table->count + 1) * sizeof row, err);
+    if (rows)
+        rows[table->count++] = row;
+    return rows;
+}
+
+static bool refuse_stray_line(struct reader *reader, struct tb_error *err)
+{
+    reader->line = reader->stray_line;
+    return refuse(reader, "neither numbers nor a header that names the columns", err);
+}
+
+static bool take_line(struct reader *reader, char *line, struct tb_error *err)
+{
+    struct cells cells;
+    double ignored;
+    bool comment = line[strspn(line, " \t")] == '#';
+    split(comment ? strchr(line, '#') + 1 : line, reader->shape->tile_paths, &cells);
+    int numbers = 0;
+    for (int i = 0; i < cells.count; i++)
+        numbers += parse_cell(cells.text[i], &ignored);
+    bool started = reader->table->count > reader->first_row;
+    /* A comment may be the header, as numpy writes it, but must not displace one. */
+    if (numbers == 0 && !(comment && (started || reader->header_cells)) &&
+        take_header(reader, &cells))
+        return true;
+    if (comment || cells.count == 0)
+        return true;
+    if (!started && !reader->header_cells && numbers < reader->shape->required) {
+        reader->stray_line = reader->line;
+        return true;
+    }
+    /* Words above unnamed columns may be a header that was not understood: do not guess. */
+    return reader->stray_line ? refuse_stray_line(reader, err) : take_row(reader, &cells, err);
+}
+
+static struct reader reader_for(struct tb_table *table, const struct tb_table_shape *shape,
+                                const char *name)
+{
+    return (struct reader){.table = table,
+                           .shape = shape,
+                           .name = name,
+                           .cell = {0, 1, 2, 3, 4, 5},
+                           .first_row = table->count};
+}
+
+bool tb_table_parse(struct tb_table *table, const struct tb_table_shape *shape, char *text,
+                    const char *name, struct tb_error *err)
+{
+    struct reader reader = reader_for(table, shape, name);
+    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    while (*text) {
+        char *line = text, *end = text + strcspn(text, "\r\n");
+        text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
+        *end = '\0';
+        reader.line++;
+        if (!take_line(&reader, line, err))
+            return false;
+    }
+    return !reader.stray_line || refuse_stray_line(&reader, err);
+}
+
+bool tb_table_load(struct tb_table *table, const struct tb_table_shape *shape, const char *path,
+                   struct tb_error *err)
+{
+    size_t size;
+    char *text = tb_load_file(path, LARGEST_FILE, &size, err);
+    bool ok = text && (strlen(text) == size ||
+                       tb_fail(err, TB_BAD_INPUT,
+                               "%s: not plain text; save it as CSV in UTF-8, not as UTF-16 "
+                               "(\"Unicode\") or a workbook",
+                               path));
+    ok = ok && tb_table_parse(table, shape, text, path, err);
+    free(text);
+    return ok;
+}
+
+bool tb_table_gather(struct tb_table *table, const struct tb_table_shape *shape, const char *option,
+                     struct tb_list values, const char *path, struct tb_error *err)
+{
+    for (int i = 0; i < values.count; i++) {
+        struct tb_phrase line = tb_phrase("%s", values.items[i]);
+        struct tb_phrase name = tb_phrase("--%s %s", option, line.text);
+        struct reader reader = reader_for(table, shape, name.text);
+        struct cells cells;
+        split(line.text, false, &cells);
+        if (!take_row(&reader, &cells, err))
+            return false;
+    }
+    if (path && !tb_table_load(table, shape, path, err))
+        return false;
+    return table->count > 0 || tb_fail(err, TB_BAD_INPUT, "%s: holds no %ss; give %s on each line",
+                                       path, option, column_list(shape).text);
+}
