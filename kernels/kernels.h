@@ -11,8 +11,13 @@
 /* derive: planes of weights, to four planes: base, overlay, base weight, overlay weight.
  * pack:   those four planes, to control words.
  * cut:    planes of samples, to a row of square blocks, stored one after another.
- * reduce: planes of such blocks, to the same blocks at half the side. */
-#define TB_KERNELS(KERNEL) KERNEL(derive) KERNEL(pack) KERNEL(cut) KERNEL(reduce)
+ * reduce: planes of such blocks, to the same blocks at half the side.
+ * survey: planes of weights, to the top three and the changes between neighbours.
+ * smooth: a choice of pairs, to one with fewer false edges.
+ * judge:  a choice of pairs, to its dropped weight and false edges. */
+#define TB_KERNELS(KERNEL) \
+    KERNEL(derive)         \
+    KERNEL(pack) KERNEL(cut) KERNEL(reduce) KERNEL(survey) KERNEL(smooth) KERNEL(judge)
 
 #define TB_KERNEL_NUMBER(name) TB_KERNEL_##name,
 enum tb_kernel { TB_KERNELS(TB_KERNEL_NUMBER) TB_KERNEL_COUNT };

@@ -83,7 +83,8 @@ static void locate(const struct tb_octave *octave, const struct ground *restrict
         float u = fraction_of(us[i]) + (ground->warp_x[i] * cos + ground->warp_y[i] * sin);
         float v = fraction_of(vs[i]) + (ground->warp_y[i] * cos - ground->warp_x[i] * sin);
         int32_t whole_u = floor_of(u), whole_v = floor_of(v);
-        uint32_t column = (uint32_t)(us[i] >> 32) + whole_u, row = (uint32_t)(vs[i] >> 32) + whole_v;
+        uint32_t column = (uint32_t)(us[i] >> 32) + whole_u,
+                 row = (uint32_t)(vs[i] >> 32) + whole_v;
         uint32_t upper = scramble(row ^ seed), lower = scramble((row + 1) ^ seed);
         cells->u[i] = u - (float)whole_u;
         cells->v[i] = v - (float)whole_v;
@@ -131,7 +132,8 @@ static void fold(struct layer *layer, int count)
 {
     for (int i = 0; i < count; i++) {
         float value = layer->value[i], rounded = sqrtf(value * value + 0.001F);
-        float rest = 1 / (1 + rounded), factor = -3.2F * rest * rest * value / sqrtf(value * value + 0.06F);
+        float rest = 1 / (1 + rounded),
+              factor = -3.2F * rest * rest * value / sqrtf(value * value + 0.06F);
         layer->value[i] = 3.2F * rest - 2.53F;
         layer->along_u[i] *= factor;
         layer->along_v[i] *= factor;

@@ -12,6 +12,7 @@
 #define TB_SHARED
 #define TB_STEP tb_step
 #else
+#include <stdbool.h>
 #include <stdint.h>
 #define TB_SHARED static inline __attribute__((always_inline))
 #define TB_STEP struct tb_step
@@ -45,6 +46,10 @@ struct tb_step {
 
     /* derive: `aside` lists each plane's layer, ascending, a word each; the rest are all zero. */
     uint32_t layers;
+
+    /* survey is told what derive is, and `pitch`. smooth and judge read a choice, with the survey
+     * as `aside`: see choice.h. smooth visits the texels whose index has this parity. */
+    uint32_t sweep, parity;
 
     /* pack: `aside` is a plane of words to OR in, or TB_NOWHERE for the constant `fill`. */
     uint32_t base_shift, overlay_shift, blend_shift, blend_max, blend_mask, by_layer, avoid_nan,

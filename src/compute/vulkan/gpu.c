@@ -2,8 +2,11 @@
 #include "compute/vulkan/internal.h"
 #include "cut.spv.h"
 #include "derive.spv.h"
+#include "judge.spv.h"
 #include "pack.spv.h"
 #include "reduce.spv.h"
+#include "smooth.spv.h"
+#include "survey.spv.h"
 
 #include <stdlib.h>
 
