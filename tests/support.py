@@ -18,7 +18,7 @@ UTM = (300000, 2, 0, 4200000, 0, -2)
 
 
 def run(*arguments, code=0, env=None, **options):
-    """Run terrabake and check its exit code."""
+    """Run terrabake and check its exit code, unless `code` is None."""
     done = subprocess.run(
         [PROGRAM, *map(str, arguments)],
         capture_output=True,
@@ -28,7 +28,7 @@ def run(*arguments, code=0, env=None, **options):
         timeout=300,
         **options,
     )
-    assert done.returncode == code, f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+    assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     return done
 
