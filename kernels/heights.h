@@ -2,6 +2,7 @@
 #ifndef TB_HEIGHTS_H
 #define TB_HEIGHTS_H
 
+#include "base/grid.h"
 #include "kernels/isa.h"
 
 #include <stdbool.h>
@@ -16,6 +17,10 @@ TB_DECLARE_SIMD(tb_quantise_heights, uint16_t *steps, const float *metres, size_
  * `metres` has one more sample on every side than the width x height that are written. */
 TB_DECLARE_SIMD(tb_height_normals, uint8_t *east, uint8_t *north, const float *metres, int width,
                 int height, float spacing);
+
+/* Where a window reaches one sample past the terrain, continues the slope there, so that the
+ * normals along the edge are not flattened. */
+void tb_extend_slopes(float *metres, struct tb_rect window, int terrain_width, int terrain_height);
 
 /* The lowest and the highest of count samples. */
 TB_DECLARE_SIMD(tb_height_bounds, uint16_t bounds[2], const uint16_t *steps, size_t count);

@@ -22,6 +22,7 @@ void tb_run_init(struct tb_run *run)
         .notes = json_array(),
         .outputs = json_array(),
         .inputs = json_object(),
+        .work = json_array(),
         .timings = json_array(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
@@ -34,6 +35,7 @@ void tb_run_free(struct tb_run *run)
     json_decref(run->notes);
     json_decref(run->outputs);
     json_decref(run->inputs);
+    json_decref(run->work);
     json_decref(run->timings);
     json_decref(run->hashes);
     json_decref(run->earlier_hashes);
@@ -118,6 +120,15 @@ void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t 
     pthread_mutex_lock(&run->lock);
     run->on_progress(phase, done, total);
     pthread_mutex_unlock(&run->lock);
+}
+
+void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t total,
+                    const char *unit, const char *reason)
+{
+    append(run, run->work,
+           json_pack("{ss sI sI ss so}", "step", step, "redone", (json_int_t)redone, "total",
+                     (json_int_t)total, "unit", unit, "reason",
+                     tb_json_string(redone ? reason : "up to date")));
 }
 
 double tb_seconds(void)

@@ -30,6 +30,7 @@ struct tb_run {
     json_t *notes;       /* [{id, message}] */
     json_t *outputs;     /* [path] */
     json_t *inputs;      /* {path: true} for every file that was read */
+    json_t *work;        /* [{step, redone, total, unit, reason}] */
     json_t *timings;     /* [{phase, seconds}] */
 
     json_t *hashes, *earlier_hashes; /* of files, by their stamps: see store/known_hashes.h */
@@ -59,6 +60,10 @@ bool tb_run_may_publish(struct tb_run *run, struct tb_error *err);
 void tb_run_wrote(struct tb_run *run, const char *path);
 void tb_run_read(struct tb_run *run, const char *path);
 void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t total);
+
+/* For --explain: how many of a step's tiles, pages or other units were redone, and why. */
+void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t total,
+                    const char *unit, const char *reason);
 
 double tb_seconds(void); /* since some fixed moment */
 void tb_run_timed(struct tb_run *run, const char *phase, double started);

@@ -8,7 +8,7 @@
 struct tb_device;
 struct tb_call;
 
-enum { TB_MAX_GROUPS = 16, TB_ANY_NUMBER = INT_MAX };
+enum { TB_MAX_GROUPS = 24, TB_ANY_NUMBER = INT_MAX };
 
 struct tb_command {
     const char *name;

@@ -124,14 +124,45 @@ struct tb_map_shape tb_folder_map_shape(const struct tb_folder *folder, const ch
 bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_filler *fill,
                          void *context, struct tb_error *err)
 {
+    return tb_folder_write_content(folder, name,
+                                   (struct tb_map_content){.fill = fill, .context = context}, err);
+}
+
+bool tb_folder_write_content(struct tb_folder *folder, const char *name,
+                             struct tb_map_content content, struct tb_error *err)
+{
     double started = tb_seconds();
     struct tb_map_shape shape = tb_folder_map_shape(folder, name);
     struct tb_path path;
     bool ok = tb_publisher_stage(&folder->files, name, &path, err) &&
-              tb_map_write(folder->files.run, path.text, &shape, &folder->terrain.georef,
-                           folder->compression, fill, context, err);
+              tb_map_write_content(folder->files.run, path.text, &shape, &folder->terrain.georef,
+                                   folder->compression, content, err);
     tb_run_timed(folder->files.run, name, started);
     return ok;
+}
+
+static struct tb_map *open_map(const struct tb_folder *folder, const char *name, const char *path,
+                               struct tb_error *err)
+{
+    struct tb_map *map = tb_map_open(path, folder->files.run->memory / 6, err);
+    if (!map)
+        return NULL;
+    struct tb_map_shape expected = tb_folder_map_shape(folder, name), found = *tb_map_shape(map);
+    if (found.width == expected.width && found.height == expected.height &&
+        found.bands == expected.bands && found.sample == expected.sample)
+        return map;
+    tb_map_close(map);
+    tb_error_set(err, TB_BAD_INPUT, "%s: does not match terrain.json; import the terrain again",
+                 path);
+    return NULL;
+}
+
+struct tb_map *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name)
+{
+    struct tb_error ignored;
+    if (!tb_publisher_is_intact(&folder->files, name))
+        return NULL;
+    return open_map(folder, name, tb_path_join(folder->files.folder.text, name).text, &ignored);
 }
 
 struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err)
@@ -145,17 +176,7 @@ struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, st
                      path.text);
         return NULL;
     }
-    struct tb_map *map = tb_map_open(path.text, files->run->memory / 6, err);
-    if (!map)
-        return NULL;
-    struct tb_map_shape expected = tb_folder_map_shape(folder, name), found = *tb_map_shape(map);
-    if (found.width == expected.width && found.height == expected.height &&
-        found.bands == expected.bands && found.sample == expected.sample)
-        return map;
-    tb_map_close(map);
-    tb_error_set(err, TB_BAD_INPUT, "%s: does not match terrain.json; import the terrain again",
-                 path.text);
-    return NULL;
+    return open_map(folder, name, path.text, err);
 }
 
 bool tb_folder_commit(struct tb_folder *folder, struct tb_error *err)

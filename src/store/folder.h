@@ -52,6 +52,12 @@ struct tb_map_shape tb_folder_map_shape(const struct tb_folder *folder, const ch
 bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_filler *fill,
                          void *context, struct tb_error *err);
 
+bool tb_folder_write_content(struct tb_folder *folder, const char *name,
+                             struct tb_map_content content, struct tb_error *err);
+
+/* The map as it was last published, if it is intact and has today's shape; else NULL. */
+struct tb_map *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name);
+
 /* Opens a staged or published map; one that differs from its hash is refused. */
 struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err);
 

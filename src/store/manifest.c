@@ -2,7 +2,9 @@
 
 #include "base/json.h"
 
+#include <gdal.h>
 #include <string.h>
+#include <zstd.h>
 
 static json_t *georeference_json(const struct tb_georef *georef)
 {
@@ -11,6 +13,13 @@ static json_t *georeference_json(const struct tb_georef *georef)
     return json_pack("{s[ffffff] so}", "transform", georef->west, georef->step, 0.0, georef->north,
                      0.0, -georef->step, "crs",
                      georef->crs[0] ? tb_json_string(georef->crs) : json_null());
+}
+
+/* Whatever decides the bytes that the same inputs give. */
+static json_t *made_with(void)
+{
+    return json_pack("{ss ss ss}", "terrabake", TB_VERSION, "gdal", GDALVersionInfo("RELEASE_NAME"),
+                     "zstd", ZSTD_versionString());
 }
 
 json_t *tb_folder_manifest(const struct tb_folder *folder)
@@ -23,8 +32,9 @@ json_t *tb_folder_manifest(const struct tb_folder *folder)
     for (int stage = 0; stage < TB_STAGE_COUNT; stage++)
         if (folder->stages[stage])
             json_object_set(stages, tb_stage_names[stage], folder->stages[stage]);
-    return json_pack("{si s[ii] sf s[ff] s[ff] so so ss so sO*}",              //
+    return json_pack("{si so s[ii] sf s[ff] s[ff] so so ss so sO*}",           //
                      "format_version", TB_FORMAT_VERSION,                      //
+                     "made_with", made_with(),                                 //
                      "size", terrain->width, terrain->height,                  //
                      "spacing", terrain->spacing,                              //
                      "height_range", terrain->height_min, terrain->height_max, //

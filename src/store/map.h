@@ -33,6 +33,26 @@ bool tb_map_write(struct tb_run *run, const char *path, const struct tb_map_shap
                   const struct tb_georef *georef, enum tb_compression compression,
                   tb_tile_filler *fill, void *context, struct tb_error *err);
 
+/* A tile as a file holds it. Start from {0} and free bytes.data at the end. */
+struct tb_stored_tile {
+    struct tb_buffer bytes; /* the bands, end to end */
+    size_t size, band_sizes[TB_MAX_LAYERS];
+};
+
+/* Where a map's tiles come from. `recall` is optional and is asked first; when it has the tile
+ * ready, as from an earlier build, it makes stored->size more than 0. Tiles count along rows. */
+struct tb_map_content {
+    tb_tile_filler *fill;
+    void *context;
+    bool (*recall)(void *recall_context, size_t tile, struct tb_stored_tile *stored,
+                   struct tb_error *err);
+    void *recall_context;
+};
+
+bool tb_map_write_content(struct tb_run *run, const char *path, const struct tb_map_shape *shape,
+                          const struct tb_georef *georef, enum tb_compression compression,
+                          struct tb_map_content content, struct tb_error *err);
+
 struct tb_map;
 
 /* Keeps about cache_bytes of decoded tiles. */
@@ -44,6 +64,9 @@ const struct tb_map_shape *tb_map_shape(const struct tb_map *map);
  * Safe from many threads. */
 bool tb_map_read(struct tb_map *map, struct tb_rect rect, int band, void *samples,
                  struct tb_error *err);
+
+bool tb_map_read_stored(const struct tb_map *map, size_t tile, struct tb_stored_tile *stored,
+                        struct tb_error *err);
 
 /* True when a band is known to be zero all over the rectangle, without decoding it. */
 bool tb_map_is_zero(const struct tb_map *map, struct tb_rect rect, int band);

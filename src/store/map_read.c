@@ -229,6 +229,23 @@ bool tb_map_read(struct tb_map *map, struct tb_rect rect, int band, void *sample
     return true;
 }
 
+bool tb_map_read_stored(const struct tb_map *map, size_t tile, struct tb_stored_tile *stored,
+                        struct tb_error *err)
+{
+    const struct tb_map_file *file = &map->file;
+    stored->size = 0;
+    for (int band = 0; band < file->shape.bands; stored->size += stored->band_sizes[band++]) {
+        size_t index = band * tb_tile_count(&file->shape) + tile;
+        size_t size = stored->band_sizes[band] =
+            TB_MIN(file->sizes[index], tb_tile_bound(file->shape.sample));
+        uint8_t *bytes = tb_reserve(&stored->bytes, stored->size + size, err);
+        if (!bytes ||
+            !tb_file_read(&file->file, file->offsets[index], bytes + stored->size, size, err))
+            return false;
+    }
+    return true;
+}
+
 bool tb_map_is_zero(const struct tb_map *map, struct tb_rect rect, int band)
 {
     struct tb_rect inner = clamped(&map->file.shape, rect);

@@ -10,19 +10,13 @@ struct worker {
     struct tb_buffer planes;
 };
 
-struct packed_tile {
-    struct tb_buffer bytes; /* the bands, end to end */
-    size_t sizes[TB_MAX_LAYERS];
-};
-
 struct writer {
     struct tb_run *run;
     struct tb_map_file file;
     enum tb_compression compression;
-    tb_tile_filler *fill;
-    void *context;
+    struct tb_map_content content;
     struct worker *workers;
-    struct packed_tile *slots;
+    struct tb_stored_tile *slots;
     int slot_count;
 };
 
@@ -30,24 +24,32 @@ static bool pack_tile(void *context, size_t tile, int index, struct tb_error *er
 {
     struct writer *writer = context;
     struct worker *worker = &writer->workers[index];
-    struct packed_tile *packed = &writer->slots[tile % writer->slot_count];
+    struct tb_stored_tile *packed = &writer->slots[tile % writer->slot_count];
     const struct tb_map_shape *shape = &writer->file.shape;
     struct tb_rect rect = tb_tile_rect(shape, tile);
     size_t plane_size = tb_area(rect) * tb_sample_size(shape->sample);
 
+    const struct tb_map_content *content = &writer->content;
+    packed->size = 0;
+    if (content->recall && !content->recall(content->recall_context, tile, packed, err))
+        return false;
+    if (packed->size > 0)
+        return true;
+
     uint8_t *planes = tb_reserve(&worker->planes, plane_size * shape->bands, err);
-    if (!planes || !writer->fill(writer->context, rect, planes, index, err))
+    if (!planes || !content->fill(content->context, rect, planes, index, err))
         return false;
     size_t used = 0;
     for (int band = 0; band < shape->bands; band++) {
         uint8_t *bytes = tb_reserve(&packed->bytes, used + tb_tile_bound(shape->sample), err);
         if (!bytes)
             return false;
-        packed->sizes[band] = tb_tile_encode(&worker->codec, shape->sample, writer->compression,
-                                             rect, planes + band * plane_size, bytes + used, err);
-        if (packed->sizes[band] == 0)
+        packed->band_sizes[band] =
+            tb_tile_encode(&worker->codec, shape->sample, writer->compression, rect,
+                           planes + band * plane_size, bytes + used, err);
+        if (packed->band_sizes[band] == 0)
             return false;
-        used += packed->sizes[band];
+        used += packed->band_sizes[band];
     }
     return true;
 }
@@ -56,10 +58,10 @@ static bool store_tile(void *context, size_t tile, int sink, struct tb_error *er
 {
     (void)sink;
     struct writer *writer = context;
-    const struct packed_tile *packed = &writer->slots[tile % writer->slot_count];
+    const struct tb_stored_tile *packed = &writer->slots[tile % writer->slot_count];
     const uint8_t *bytes = packed->bytes.data;
-    for (int band = 0; band < writer->file.shape.bands; bytes += packed->sizes[band++])
-        if (!tb_map_file_add(&writer->file, tile, band, bytes, packed->sizes[band], err))
+    for (int band = 0; band < writer->file.shape.bands; bytes += packed->band_sizes[band++])
+        if (!tb_map_file_add(&writer->file, tile, band, bytes, packed->band_sizes[band], err))
             return false;
     tb_run_progress(writer->run, tb_path_name(writer->file.file.path.text), tile + 1,
                     tb_tile_count(&writer->file.shape));
@@ -70,15 +72,22 @@ bool tb_map_write(struct tb_run *run, const char *path, const struct tb_map_shap
                   const struct tb_georef *georef, enum tb_compression compression,
                   tb_tile_filler *fill, void *context, struct tb_error *err)
 {
+    struct tb_map_content content = {.fill = fill, .context = context};
+    return tb_map_write_content(run, path, shape, georef, compression, content, err);
+}
+
+bool tb_map_write_content(struct tb_run *run, const char *path, const struct tb_map_shape *shape,
+                          const struct tb_georef *georef, enum tb_compression compression,
+                          struct tb_map_content content, struct tb_error *err)
+{
     struct writer writer = {
         .run = run,
         .compression = compression,
-        .fill = fill,
-        .context = context,
+        .content = content,
         .workers = tb_alloc(run->jobs, sizeof(struct worker), err),
         .slot_count = 4 * run->jobs,
     };
-    writer.slots = tb_alloc(writer.slot_count, sizeof(struct packed_tile), err);
+    writer.slots = tb_alloc(writer.slot_count, sizeof(struct tb_stored_tile), err);
     struct tb_pipeline pipeline = {
         .items = tb_tile_count(shape),
         .slots = writer.slot_count,

@@ -1,0 +1,60 @@
+#include "base/json.h"
+#include "base/threads.h"
+#include "cli/command.h"
+#include "compute/device.h"
+#include "compute/vulkan/gpu.h"
+
+enum { USUAL_LAYERS = 8 };
+
+/* The side of the smallest square terrain that `auto` gives to a hardware GPU, or 0. */
+static int smallest_side_for_gpu(int jobs)
+{
+    for (int side = 1024; side <= TB_MAX_SIDE; side += 1024)
+        if (tb_gpu_pays((double)side * side * USUAL_LAYERS, jobs))
+            return side;
+    return 0;
+}
+
+static bool run_devices(struct tb_call *call, struct tb_error *err)
+{
+    struct tb_run *run = call->run;
+    int cores = tb_core_count(), count;
+    const char *isa = tb_isa_names[tb_isa()];
+    json_t *devices = json_pack("[{ss ss si}]", "device", "cpu", "name", isa, "cores", cores);
+    tb_say(run, "cpu  %s, %d core%s", isa, cores, cores == 1 ? "" : "s");
+
+    struct tb_gpu_info gpus[TB_MAX_GPUS];
+    if (!tb_gpu_list(gpus, &count, err))
+        tb_say(run, "gpu  none: %s", err->message);
+    for (int i = 0; i < count; i++) {
+        struct tb_phrase version = tb_phrase("%u.%u", gpus[i].api_major, gpus[i].api_minor);
+        tb_say(run, "gpu  %s: %s, Vulkan %s%s", gpus[i].name, gpus[i].kind, version.text,
+               i == 0 ? "; --device gpu takes this one" : "");
+        json_array_append_new(devices, json_pack("{ss so ss ss}", "device", "gpu", "name",
+                                                 tb_json_string(gpus[i].name), "kind", gpus[i].kind,
+                                                 "vulkan", version.text));
+    }
+    int side = count > 0 && gpus[0].hardware ? smallest_side_for_gpu(cores) : 0;
+    if (side)
+        tb_say(
+            run,
+            "auto takes the GPU from about %d x %d samples with %d layers, and the CPU below that",
+            side, side, USUAL_LAYERS);
+    else
+        tb_say(run, "auto takes the CPU%s",
+               count > 0 && !gpus[0].hardware ? ": it never takes a software GPU" : "");
+    tb_result(run, "devices", devices);
+    tb_result(run, "auto",
+              json_pack("{ss so}", "device", side ? "gpu" : "cpu", "from_side",
+                        side ? json_integer(side) : json_null()));
+    return true;
+}
+
+const struct tb_command tb_command_devices = {
+    .name = "devices",
+    .operands = "",
+    .summary = "List the CPU and the Vulkan devices, and what auto would choose",
+    .description = "Every device writes the same bytes, so the choice is only one of speed.",
+    .example = "devices",
+    .run = run_devices,
+};

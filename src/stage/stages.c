@@ -1,0 +1,132 @@
+#include "stage/stages.h"
+
+#include "stage/atlas/atlas.h"
+
+static struct tb_control *open_control(struct tb_folder *folder, struct tb_device *device,
+                                       const struct tb_packing *packing, struct tb_error *err)
+{
+    const struct tb_terrain *terrain = &folder->terrain;
+    tb_device_expect(device, (double)terrain->width * terrain->height * terrain->layer_count);
+    return tb_control_open(folder, device, packing, err);
+}
+
+static bool write_map(struct tb_folder *folder, struct tb_device *device,
+                      const struct tb_packing *packing, const char *name, tb_tile_filler *fill,
+                      struct tb_error *err)
+{
+    struct tb_control *control = open_control(folder, device, packing, err);
+    bool ok = control && tb_folder_write_map(folder, name, fill, control, err);
+    tb_control_close(control);
+    return ok;
+}
+
+bool tb_derive(struct tb_folder *folder, struct tb_device *device, const struct tb_packing *packing,
+               struct tb_error *err)
+{
+    tb_folder_outdate(folder, TB_DERIVE);
+    tb_packing_record(packing, folder, TB_DERIVE);
+    return write_map(folder, device, packing, "pairs.tif", tb_control_read_pairs, err);
+}
+
+bool tb_pack(struct tb_folder *folder, struct tb_device *device, const struct tb_packing *packing,
+             struct tb_error *err)
+{
+    tb_folder_outdate(folder, TB_PACK);
+    tb_packing_record(packing, folder, TB_PACK);
+    return tb_packing_check(packing, folder, err) &&
+           write_map(folder, device, packing, "control.tif", tb_control_read, err);
+}
+
+bool tb_cut_atlas(struct tb_folder *folder, struct tb_device *device, const struct tb_atlas *atlas,
+                  struct tb_error *err)
+{
+    struct tb_packing packing;
+    if (!tb_packing_of(&packing, folder, err))
+        return false;
+    tb_folder_outdate(folder, TB_ATLAS);
+    tb_atlas_record(atlas, folder);
+    struct tb_changes changes = {0};
+    struct tb_control *control = open_control(folder, device, &packing, err);
+    bool ok = control && tb_changes_find(&changes, folder, &packing, "it was asked for", err) &&
+              tb_stage_atlas(folder, atlas, control, &changes, NULL, err);
+    tb_changes_free(&changes);
+    tb_control_close(control);
+    return ok;
+}
+
+/* Where the tiles of control.tif are to be had without making them. */
+struct ready_words {
+    const struct tb_tile_set *stale;
+    const struct tb_collector *collector;
+    struct tb_map *earlier;
+};
+
+static bool recall_words(void *context, size_t tile, struct tb_stored_tile *stored,
+                         struct tb_error *err)
+{
+    const struct ready_words *ready = context;
+    if (ready->stale->marks[tile])
+        return tb_collector_recall(ready->collector, tile, stored, err);
+    return !ready->earlier || tb_map_read_stored(ready->earlier, tile, stored, err);
+}
+
+static bool stage_words(struct tb_folder *folder, struct tb_control *control,
+                        const struct tb_changes *changes, const struct tb_collector *collector,
+                        struct tb_error *err)
+{
+    static const char name[] = "control.tif";
+    struct ready_words ready = {&changes->tiles[TB_ATLAS_CONTROL], collector, NULL};
+    size_t total = tb_tile_set_total(ready.stale), redone = tb_tile_set_count(ready.stale);
+    const char *reason = changes->reasons[TB_ATLAS_CONTROL].text;
+    if (redone < total && !(ready.earlier = tb_folder_open_earlier_map(folder, name))) {
+        redone = total;
+        reason = "it was missing or edited";
+    }
+    tb_run_explain(folder->files.run, name, redone, total, "tile", reason);
+    json_t *now = tb_folder_manifest(folder);
+    bool moved = !json_equal(json_object_get(now, "georeference"),
+                             json_object_get(folder->files.old_manifest, "georeference"));
+    json_decref(now);
+    struct tb_map_content content = {tb_control_read, control, recall_words, &ready};
+    bool ok = redone == 0 && !moved ? tb_publisher_keep(&folder->files, name)
+                                    : tb_folder_write_content(folder, name, content, err);
+    tb_map_close(ready.earlier);
+    return ok;
+}
+
+bool tb_bake(struct tb_folder *folder, struct tb_device *device, const struct tb_bake_plan *plan,
+             struct tb_error *err)
+{
+    tb_folder_outdate(folder, TB_DERIVE);
+    if (plan->last_stage < TB_PACK)
+        return plan->last_stage == TB_IMPORT || tb_derive(folder, device, &plan->packing, err);
+    tb_packing_record(&plan->packing, folder, TB_DERIVE);
+    tb_packing_record(&plan->packing, folder, TB_PACK);
+    struct tb_atlas atlas;
+    bool cut = plan->last_stage >= TB_ATLAS;
+    if (!tb_packing_check(&plan->packing, folder, err) ||
+        (cut && !tb_atlas_plan(&atlas, folder, &plan->atlas, err)) ||
+        (plan->last_stage == TB_MIPS && !tb_atlas_plan_mips(&atlas, plan->filter, err)))
+        return false;
+    if (cut)
+        tb_atlas_record(&atlas, folder);
+
+    struct tb_changes changes;
+    struct tb_control *control = NULL;
+    struct tb_collector *collector = NULL;
+    bool ok =
+        tb_changes_find(&changes, folder, &plan->packing, plan->force ? "--force" : NULL, err);
+    if (ok) {
+        const struct tb_tile_set *stale = &changes.tiles[TB_ATLAS_CONTROL];
+        tb_device_expect(device, (double)tb_tile_set_count(stale) * TB_TILE * TB_TILE *
+                                     folder->terrain.layer_count);
+        ok = (control = tb_control_open(folder, device, &plan->packing, err)) &&
+             (collector = tb_collector_open(folder, stale, err)) &&
+             (!cut || tb_stage_atlas(folder, &atlas, control, &changes, collector, err)) &&
+             stage_words(folder, control, &changes, collector, err);
+    }
+    tb_collector_close(collector);
+    tb_control_close(control);
+    tb_changes_free(&changes);
+    return ok;
+}
