@@ -1,0 +1,152 @@
+#include "cli/command.h"
+#include "stage/control.h"
+#include "stage/shader_terrain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct shader_options {
+    int language;
+    bool uniforms, overwrite;
+    const char *output;
+};
+
+#define AT(field) offsetof(struct shader_options, field)
+static const struct tb_option shader_options[] = {
+    {.name = "lang",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(language),
+     .choices = tb_language_names,
+     .help = "The language to write (default: the one that -o's ending names, or glsl)"},
+    {.name = "uniforms",
+     .kind = TB_OPT_FLAG,
+     .at = AT(uniforms),
+     .help = "Write a decoder that suits any terrain, and print the values to set for this one"},
+    {.name = "output",
+     .letter = 'o',
+     .kind = TB_OPT_TEXT,
+     .at = AT(output),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "The file to write (default: standard output)"},
+    {.name = "overwrite",
+     .kind = TB_OPT_FLAG,
+     .at = AT(overwrite),
+     .help = "Replace a file that terrabake did not write"},
+    {0},
+};
+
+static const struct tb_option_group shader_group = {.title = "Shader", .options = shader_options};
+
+static enum tb_language language_of(const struct shader_options *options)
+{
+    static const struct {
+        const char *ending;
+        enum tb_language language;
+    } endings[] = {{".hlsl", TB_HLSL}, {".hlsli", TB_HLSL},        {".cginc", TB_HLSL},
+                   {".ush", TB_HLSL},  {".wgsl", TB_WGSL},         {".gdshader", TB_GODOT},
+                   {".h", TB_C},       {".gdshaderinc", TB_GODOT}, {".c", TB_C}};
+    if (options->language != TB_UNSET)
+        return options->language;
+    for (size_t i = 0; options->output && i < TB_COUNT(endings); i++)
+        if (tb_ends_with(options->output, endings[i].ending))
+            return endings[i].language;
+    return TB_GLSL;
+}
+
+static bool is_a_decoder(const char *path)
+{
+    struct tb_error ignored;
+    size_t size;
+    char *text = tb_load_file(path, 1 << 20, &size, &ignored);
+    bool ours = text && strncmp(text, TB_SHADER_BANNER, strlen(TB_SHADER_BANNER)) == 0;
+    free(text);
+    return ours;
+}
+
+static bool save(struct tb_run *run, const struct shader_options *options,
+                 const struct tb_text *source, struct tb_error *err)
+{
+    const char *path = options->output;
+    if (!options->overwrite && tb_path_stamp(path).kind != TB_PATH_ABSENT && !is_a_decoder(path))
+        return tb_fail(err, TB_USAGE,
+                       "%s: exists, and terrabake did not write it; choose another -o, or replace "
+                       "it with --overwrite",
+                       path);
+    if (!tb_run_may_publish(run, err) || !tb_make_folders(tb_path_folder(path).text, err) ||
+        !tb_replace_file(path, source->data, source->length, err))
+        return false;
+    tb_run_wrote(run, path);
+    tb_say(run, "Wrote %s", path);
+    return true;
+}
+
+/* As comments, so that what is printed after a decoder still compiles. */
+static void say_uniforms(struct tb_run *run, json_t *uniforms)
+{
+    const char *name;
+    const json_t *uniform;
+    tb_say(run, "// Values for this terrain. A field is (offset, bits).");
+    json_object_foreach (uniforms, name, uniform) {
+        char *value =
+            json_dumps(json_object_get(uniform, "value"), JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+        tb_say(run, "//   %s = %s%s", name, value ? value : "",
+               json_object_get(uniform, "byte_offset") ? "" : ", to pass to tb_bits");
+        free(value);
+    }
+    tb_result(run, "uniforms", uniforms);
+}
+
+static bool write_decoder(struct tb_run *run, const struct shader_options *options,
+                          const struct tb_folder *folder, struct tb_error *err)
+{
+    struct tb_packing packing;
+    struct tb_atlas atlas;
+    if (!tb_folder_require(folder, TB_PACK, err) || !tb_packing_of(&packing, folder, err) ||
+        (folder->atlas && !tb_atlas_of(&atlas, folder, err)))
+        return false;
+    struct tb_shader_terrain terrain =
+        tb_shader_terrain(&folder->terrain, &packing.layout, folder->atlas ? &atlas : NULL);
+    enum tb_language language = language_of(options);
+    struct tb_text source = {0};
+    bool ok = tb_shader_write(&source, &terrain, language, options->uniforms, err) &&
+              (!options->output || save(run, options, &source, err));
+    if (ok) {
+        tb_result(run, "lang", json_string(tb_language_names[language]));
+        tb_result(run, "source", json_string(source.data));
+        if (!options->output)
+            tb_say(run, "%s", source.data);
+        if (options->uniforms)
+            say_uniforms(run, tb_shader_uniforms(&terrain));
+        if (!folder->atlas)
+            tb_say(run, "// For atlas coordinates too, run `terrabake atlas` first.");
+    }
+    tb_text_free(&source);
+    return ok;
+}
+
+static bool run_shader(struct tb_call *call, struct tb_error *err)
+{
+    struct shader_options options;
+    if (!tb_call_options(call, &shader_group, &options, err))
+        return false;
+    struct tb_folder *folder = tb_folder_open(call->run, call->operands.items[0], TB_READ, err);
+    bool ok = folder && write_decoder(call->run, &options, folder, err);
+    tb_folder_close(folder);
+    return ok;
+}
+
+const struct tb_command tb_command_shader = {
+    .name = "shader",
+    .operands = "TERRAIN",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Write the shader code that decodes a terrain's control map and atlas",
+    .description =
+        "The code is for including in your own shader. It decodes every field of a control word, "
+        "turns a position into an atlas coordinate at any level, and blends four control texels "
+        "by layer. It declares no textures.",
+    .example = "shader alps --lang hlsl -o terrain.hlsl",
+    .groups = {&shader_group},
+    .run = run_shader,
+};
