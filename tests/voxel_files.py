@@ -42,7 +42,7 @@ def read_blocks(folder, shape):
     for path in Path(folder).glob("*.blocks"):
         data = path.read_bytes()
         magic, version, side, first_x, first_z, across, down = struct.unpack_from("<8s6I", data)
-        assert (magic, version, side) == (b"TBBLOCKS", 1, 16)
+        assert (magic, version, side) == (b"TBVOXELS", 1, 16)
         for i in range(across * down):
             offset, size, base, levels = struct.unpack_from("<QIHH", data, 32 + 16 * i)
             stored = np.frombuffer(size and zlib.decompress(data[offset:][:size]) or b"", "u1")

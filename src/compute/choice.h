@@ -7,16 +7,23 @@
 /* The weights that it takes to choose and judge the pairs of a rectangle. */
 struct tb_rect tb_choice_window(struct tb_rect rect, bool smooth);
 
-/* Both hold the window's rows from the first on, and are right within the rectangle. */
+/* Planes as kernels/choice.h lists them. They start where the window does and have its pitch, and
+ * are right within the rectangle that it was made for. */
 struct tb_choice {
-    struct tb_planes pairs;
-    struct tb_planes verdict; /* see kernels/choice.h */
+    struct tb_rect window;
+    struct tb_planes survey, chosen;
 };
 
-/* `weights` cover a tb_choice_window, and `layers` is as for tb_add_derive. The verdict is an
- * output; top-two pairs are always scratch, and smooth ones go to region `to`. */
+/* `weights` cover a tb_choice_window, and `layers` is as for tb_add_derive. */
 struct tb_choice tb_add_choice(struct tb_program *program, struct tb_planes weights,
                                struct tb_planes layers, int layer_count, struct tb_rect window,
-                               bool smooth, enum tb_region to);
+                               bool smooth);
+
+/* A verdict with the window's pitch, as an output. */
+struct tb_planes tb_add_judge(struct tb_program *program, const struct tb_choice *choice);
+
+/* The part of planes of bytes that lies in `rect`, with no padding. */
+struct tb_planes tb_add_crop(struct tb_program *program, struct tb_planes planes,
+                             struct tb_rect held, struct tb_rect rect, enum tb_region to);
 
 #endif

@@ -50,8 +50,13 @@ bool tb_describe_stages(struct tb_folder *folder, enum tb_stage first, enum tb_s
     struct tb_atlas atlas;
     if (!tb_packing_of(&packing, folder, err))
         return false;
+    const json_t *derived = folder->stages[TB_DERIVE];
     if (told[TB_DERIVE])
-        tb_say(folder->files.run, "Pairs     chosen by %s", tb_select_names[packing.select]);
+        tb_say(folder->files.run,
+               "Pairs     chosen by %s: %.2f%% of the weight dropped, %.2f%% false edges",
+               tb_select_names[packing.select],
+               100 * json_number_value(json_object_get(derived, "dropped_weight")),
+               100 * json_number_value(json_object_get(derived, "false_edges")));
     if (told[TB_PACK])
         describe_layout(folder->files.run, &packing);
     if (!told[TB_ATLAS] && !told[TB_MIPS])

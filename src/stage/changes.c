@@ -1,7 +1,6 @@
 #include "stage/changes.h"
 
 #include "stage/atlas/block_file.h"
-#include "stage/weight_planes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +124,7 @@ static bool compare(const struct search *search, const struct tb_packing *packin
     mark(changes, KIND(CONTROL), NULL, false, changed_option(search, TB_PACK).text);
     changes->atlas_reason = reason_to_redo_atlas(search);
 
-    unsigned looks_around = tb_select_margin(packing->select) > 0 ? KIND(CONTROL) : 0;
+    unsigned looks_around = packing->select == TB_SELECT_SMOOTH ? KIND(CONTROL) : 0;
     bool ok =
         compare_map(search, "height.tif", KIND(HEIGHT), KIND(NORMAL), err) &&
         compare_map(search, "weights.tif", KIND(WEIGHTS) | KIND(CONTROL), looks_around, err) &&

@@ -1,7 +1,5 @@
 #include "stage/control.h"
 
-#include "stage/weight_planes.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,11 +41,12 @@ void tb_control_close(struct tb_control *control)
     free(control);
 }
 
-static bool run_and_copy(struct tb_job *job, struct tb_planes result, uint8_t *to,
-                         struct tb_error *err)
+static bool run_and_copy(struct tb_job *job, const struct tb_weight_planes *weights,
+                         struct tb_planes result, uint8_t *to, struct tb_error *err)
 {
     if (!tb_job_run(job, err))
         return false;
+    tb_weight_planes_tally(weights, job, weights->window);
     for (size_t i = 0, size = result.texels * result.texel_size; i < (size_t)result.count; i++)
         memcpy(to + i * size, tb_job_plane(job, result, (int)i), size);
     return true;
@@ -59,11 +58,11 @@ bool tb_control_read_pairs(void *context, struct tb_rect rect, void *pairs, int 
     const struct tb_control *control = context;
     struct tb_job *job = tb_device_job(control->device, worker);
     struct tb_weight_planes weights;
-    tb_weight_planes_plan(&weights, &job->program, control->weights, rect, control->packing.select);
-    struct tb_planes result =
-        tb_weight_planes_derive(&weights, &job->program, control->packing.select, TB_OUTPUT);
+    tb_weight_planes_plan(&weights, &job->program, control->weights, rect, control->packing.select,
+                          control->tally);
+    struct tb_planes result = tb_weight_planes_derive(&weights, &job->program, TB_OUTPUT);
     return tb_job_open(job, err) && tb_weight_planes_load(&weights, job, err) &&
-           run_and_copy(job, result, pairs, err);
+           run_and_copy(job, &weights, result, pairs, err);
 }
 
 bool tb_control_read(void *context, struct tb_rect rect, void *words, int worker,
@@ -72,13 +71,14 @@ bool tb_control_read(void *context, struct tb_rect rect, void *words, int worker
     struct tb_control *control = context;
     struct tb_job *job = tb_device_job(control->device, worker);
     struct tb_program *program = &job->program;
-    struct tb_weight_planes weights;
+    struct tb_weight_planes weights = {0};
     struct tb_planes pairs, extras = {0};
     if (control->pairs) {
         pairs = tb_program_planes(program, TB_INPUT, 4, tb_area(rect), 1);
     } else {
-        tb_weight_planes_plan(&weights, program, control->weights, rect, control->packing.select);
-        pairs = tb_weight_planes_derive(&weights, program, control->packing.select, TB_SCRATCH);
+        tb_weight_planes_plan(&weights, program, control->weights, rect, control->packing.select,
+                              control->tally);
+        pairs = tb_weight_planes_derive(&weights, program, TB_SCRATCH);
     }
     if (control->extras.vary)
         extras = tb_program_planes(program, TB_INPUT, 1, tb_area(rect), 4);
@@ -91,5 +91,5 @@ bool tb_control_read(void *context, struct tb_rect rect, void *words, int worker
     if (ok && extras.count)
         ok = tb_extras_read(&control->extras, rect, tb_job_plane(job, extras, 0),
                             &control->scratch[worker], err);
-    return ok && run_and_copy(job, result, words, err);
+    return ok && run_and_copy(job, &weights, result, words, err);
 }

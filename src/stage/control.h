@@ -4,6 +4,7 @@
 
 #include "compute/device.h"
 #include "stage/extras.h"
+#include "stage/weight_planes.h"
 
 struct tb_control {
     struct tb_device *device;
@@ -12,6 +13,7 @@ struct tb_control {
     struct tb_map *weights;
     struct tb_map *pairs; /* derive's, if the folder has them for this selection */
     struct tb_extras extras;
+    struct tb_tally *tally; /* optional: takes the quality of the pairs that are derived */
     int jobs;
     struct tb_buffer scratch[]; /* one for each worker */
 };

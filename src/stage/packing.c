@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const tb_select_names[] = {"top2", NULL};
+const char *const tb_select_names[] = {"top2", "smooth", NULL};
 
 static bool read_choice(const struct tb_folder *folder, enum tb_stage stage, const char *key,
                         const char *const *names, int *choice, struct tb_error *err)

@@ -5,7 +5,7 @@
 #include "compute/layout.h"
 #include "store/folder.h"
 
-enum tb_select { TB_SELECT_TOP2 };
+enum tb_select { TB_SELECT_TOP2, TB_SELECT_SMOOTH };
 extern const char *const tb_select_names[];
 
 struct tb_packing {

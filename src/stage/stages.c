@@ -1,6 +1,7 @@
 #include "stage/stages.h"
 
 #include "stage/atlas/atlas.h"
+#include "stage/quality.h"
 
 static struct tb_control *open_control(struct tb_folder *folder, struct tb_device *device,
                                        const struct tb_packing *packing, struct tb_error *err)
@@ -10,22 +11,20 @@ static struct tb_control *open_control(struct tb_folder *folder, struct tb_devic
     return tb_control_open(folder, device, packing, err);
 }
 
-static bool write_map(struct tb_folder *folder, struct tb_device *device,
-                      const struct tb_packing *packing, const char *name, tb_tile_filler *fill,
-                      struct tb_error *err)
-{
-    struct tb_control *control = open_control(folder, device, packing, err);
-    bool ok = control && tb_folder_write_map(folder, name, fill, control, err);
-    tb_control_close(control);
-    return ok;
-}
-
 bool tb_derive(struct tb_folder *folder, struct tb_device *device, const struct tb_packing *packing,
                struct tb_error *err)
 {
     tb_folder_outdate(folder, TB_DERIVE);
     tb_packing_record(packing, folder, TB_DERIVE);
-    return write_map(folder, device, packing, "pairs.tif", tb_control_read_pairs, err);
+    struct tb_control *control = open_control(folder, device, packing, err);
+    if (!control)
+        return false;
+    struct tb_tally tally = {0};
+    control->tally = &tally;
+    bool ok = tb_folder_write_map(folder, "pairs.tif", tb_control_read_pairs, control, err) &&
+              tb_record_quality(folder, control, NULL, err);
+    tb_control_close(control);
+    return ok;
 }
 
 bool tb_pack(struct tb_folder *folder, struct tb_device *device, const struct tb_packing *packing,
@@ -33,8 +32,12 @@ bool tb_pack(struct tb_folder *folder, struct tb_device *device, const struct tb
 {
     tb_folder_outdate(folder, TB_PACK);
     tb_packing_record(packing, folder, TB_PACK);
-    return tb_packing_check(packing, folder, err) &&
-           write_map(folder, device, packing, "control.tif", tb_control_read, err);
+    if (!tb_packing_check(packing, folder, err))
+        return false;
+    struct tb_control *control = open_control(folder, device, packing, err);
+    bool ok = control && tb_folder_write_map(folder, "control.tif", tb_control_read, control, err);
+    tb_control_close(control);
+    return ok;
 }
 
 bool tb_cut_atlas(struct tb_folder *folder, struct tb_device *device, const struct tb_atlas *atlas,
@@ -120,10 +123,14 @@ bool tb_bake(struct tb_folder *folder, struct tb_device *device, const struct tb
         const struct tb_tile_set *stale = &changes.tiles[TB_ATLAS_CONTROL];
         tb_device_expect(device, (double)tb_tile_set_count(stale) * TB_TILE * TB_TILE *
                                      folder->terrain.layer_count);
-        ok = (control = tb_control_open(folder, device, &plan->packing, err)) &&
-             (collector = tb_collector_open(folder, stale, err)) &&
+        struct tb_tally tally = {0};
+        control = tb_control_open(folder, device, &plan->packing, err);
+        if (control && tb_tile_set_count(stale) == tb_tile_set_total(stale))
+            control->tally = &tally;
+        ok = control && (collector = tb_collector_open(folder, stale, err)) &&
              (!cut || tb_stage_atlas(folder, &atlas, control, &changes, collector, err)) &&
-             stage_words(folder, control, &changes, collector, err);
+             stage_words(folder, control, &changes, collector, err) &&
+             tb_record_quality(folder, control, stale, err);
     }
     tb_collector_close(collector);
     tb_control_close(control);

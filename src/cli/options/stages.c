@@ -17,7 +17,8 @@ static const struct tb_option derive_options[] = {
      .at = AT(select),
      .choices = tb_select_names,
      .fallback = "top2",
-     .help = "How each texel's two layers are chosen: top2 keeps the two largest weights"},
+     .help = "How each texel's two layers are chosen: top2 keeps the two largest weights; smooth "
+             "also looks at the neighbours, to avoid steps that nobody painted"},
     {0},
 };
 

@@ -1,5 +1,6 @@
 /* Opening a Vulkan device, its queues and a pipeline for each kernel. */
 #include "compute/vulkan/internal.h"
+#include "crop.spv.h"
 #include "cut.spv.h"
 #include "derive.spv.h"
 #include "judge.spv.h"

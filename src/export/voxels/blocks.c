@@ -22,13 +22,8 @@ bool tb_blocks_start(struct tb_blocks_writer *writer, const char *path, struct t
 {
     if (!writer->compressor && !(writer->compressor = libdeflate_alloc_compressor(1)))
         return tb_fail(err, TB_SYSTEM, "%s: out of memory", path);
-    struct header header = {{'T', 'B', 'B', 'L', 'O', 'C', 'K', 'S'},
-                            VERSION,
-                            TB_CHUNK,
-                            chunks.x,
-                            chunks.y,
-                            chunks.width,
-                            chunks.height};
+    struct header header = {"TBVOXELS", VERSION,      TB_CHUNK,     chunks.x,
+                            chunks.y,   chunks.width, chunks.height};
     size_t size = tb_area(chunks) * sizeof(struct entry);
     void *table = tb_reserve(&writer->table, size, err);
     writer->added = 0;

@@ -83,9 +83,9 @@ static void measure_heights(struct tb_band *band, const struct tb_strip *strip)
         TB_BEST(tb_height_bounds)(record, finest, (size_t)atlas->block * atlas->block);
         for (int level = 1; level < atlas->levels; level++)
             TB_BEST(tb_height_error)
-            (&record[1 + level], finest, atlas->block,
-             block_of(strip, TB_ATLAS_HEIGHT, level, 0, block), atlas->block >> level,
-             atlas->filter == TB_FILTER_PINNED, band->scratch.data);
+        (&record[1 + level], finest, atlas->block,
+         block_of(strip, TB_ATLAS_HEIGHT, level, 0, block), atlas->block >> level,
+         atlas->filter == TB_FILTER_PINNED, band->scratch.data);
     }
 }
 
@@ -102,6 +102,7 @@ static bool collect_words(const struct tb_strip *strip, struct tb_collector *col
             own.width = terrain->width - own.x;
         if (y == atlas->blocks.height - 1)
             own.height = terrain->height - own.y;
+        tb_weight_planes_tally(&strip->weights, strip->job, own);
         const uint32_t *words = block_of(strip, TB_ATLAS_CONTROL, 0, 0, block);
         if (!tb_collector_add(collector, own, words + atlas->gutter * (atlas->block + 1),
                               atlas->block, worker, err))

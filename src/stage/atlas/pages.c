@@ -115,7 +115,7 @@ static int affordable_jobs(const struct tb_folder *folder, const struct tb_atlas
 {
     const struct tb_run *run = folder->files.run;
     struct tb_band band = {.blocks = blocks_of(atlas, 0)};
-    size_t each = (size_t)atlas->block * atlas->block * (3 * folder->terrain.layer_count + 32);
+    size_t each = (size_t)atlas->block * atlas->block * (3 * folder->terrain.layer_count + 56);
     for (int map = 0; map < atlas->map_count; map++)
         each += 2 * tb_band_level_offset(&band, atlas, map, atlas->levels) + COMPRESSOR_BYTES / 2;
     return (int)TB_CLAMP(run->memory / 2 / each, 1, (size_t)run->jobs);

@@ -57,7 +57,8 @@ static void plan_weights(struct tb_strip *strip)
     if (derived || cut)
         tb_weight_planes_plan(&strip->weights, &strip->job->program, sources->control->weights,
                               strip->window,
-                              derived ? sources->control->packing.select : TB_SELECT_TOP2);
+                              derived ? sources->control->packing.select : TB_SELECT_TOP2,
+                              derived ? sources->control->tally : NULL);
     if (cut) {
         struct tb_planes *levels = strip->levels[TB_ATLAS_WEIGHTS];
         levels[0] = add_cut(strip, strip->weights.weights, strip->weights.held,
@@ -79,8 +80,7 @@ static void plan_control(struct tb_strip *strip)
         words = strip->inputs[TB_ATLAS_CONTROL] =
             tb_program_planes(program, TB_INPUT, 1, tb_area(strip->window), 4);
     } else {
-        struct tb_planes pairs =
-            tb_weight_planes_derive(&strip->weights, program, control->packing.select, TB_SCRATCH);
+        struct tb_planes pairs = tb_weight_planes_derive(&strip->weights, program, TB_SCRATCH);
         words = tb_add_pack(program, pairs, strip->extras, &control->rule, TB_SCRATCH);
     }
     levels[0] = add_cut(strip, words, strip->window, TB_OUTPUT);
