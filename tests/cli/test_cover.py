@@ -270,6 +270,7 @@ def test_a_listed_tile_that_the_set_lacks_is_not_drawn():
     "text",
     [
         "7.5,46,3,0,0,2\n8,45,4,0,0,3.5",
+        "lon,lat,zoom,time,note\n7.5,46,3,2,up; then down\n8,45,4,3.5,a|b",
         "# time lon lat zoom\n2 7.5 46 3\n\n3.5   8 45 4\n",
         "\ufeffFlight 7\r\n\r\nLat;Lon;Zoom;Time (s);Note\r\n46;7,5;3;2;a\r\n;;;\r\n45;8;4;3,5\r\n",
         '"zoom","latitude","lng","t"\r"3","46","7,5","2"\r"4","45","8","3.5"\r',
@@ -300,6 +301,7 @@ def test_a_resident_list_reads_as_people_save_it(text):
         ("--path", "lon,lat,zoom\n7,5,46,3", "line 2: 4 values"),
         ("--path", "7,46,3\n7,146,3", "line 2: lat is 146"),
         ("--path", "7,46,3,0,0,5\n7,46,3,0,0,4", "line 2: time runs backwards"),
+        ("--path", "lon,lat,zoom\n#N/A,46,3\n7,46,3", "line 2: lon is"),
         ("--path", "7\0,\0", "UTF-8"),
         ("--resident", "3/8/0", "line 1: there is no tile 3/8/0"),
         ("--resident", "3/1/0 soon", "not a number"),

@@ -24,6 +24,7 @@ struct reader {
     int header_cells;           /* 0 while there is no header */
     int cell[TB_TABLE_COLUMNS]; /* where each column is, or -1 */
     int stray_line;             /* a line of words that no header has followed yet */
+    char separator;             /* the header's */
     size_t first_row;
 };
 
@@ -36,11 +37,19 @@ static char *trim(char *text)
     return text;
 }
 
+/* The first such character that is not between quotes, or the end of the text. */
+static char *find_unquoted(char *text, char wanted)
+{
+    for (bool quoted = false; *text && (quoted || *text != wanted); text++)
+        quoted ^= *text == '"';
+    return text;
+}
+
 /* The line's separator, or a space. A comma loses to the others, being also a decimal mark. */
-static char separator_of(const char *line)
+static char separator_of(char *line)
 {
     for (const char *candidate = ";\t|,"; *candidate; candidate++)
-        if (strchr(line, *candidate))
+        if (*find_unquoted(line, *candidate))
             return *candidate;
     return ' ';
 }
@@ -67,14 +76,11 @@ static bool add_tile_path(struct cells *cells, char *text)
     return true;
 }
 
-static void split(char *line, bool tile_paths, struct cells *cells)
+static void split(char *line, char separator, bool tile_paths, struct cells *cells)
 {
-    char separator = separator_of(line);
     cells->count = 0;
     for (char *at = line, *next; at; at = next) {
-        bool quoted = false;
-        for (next = at; *next && (quoted || *next != separator); next++)
-            quoted ^= *next == '"';
+        next = find_unquoted(at, separator);
         bool last = !*next;
         *next = '\0';
         next = last ? NULL : next + 1;
@@ -201,20 +207,45 @@ static bool refuse_stray_line(struct reader *reader, struct tb_error *err)
     return refuse(reader, "neither numbers nor a header that names the columns", err);
 }
 
+/* A spreadsheet's #N/A or #DIV/0! is a bad value, and must not hide its row. */
+static bool is_comment(const char *text)
+{
+    size_t code = text[0] == '#' ? 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+    return code > 0 && !(code > 1 && (text[code] == '!' || text[code] == '?')) &&
+           strncmp(text, "#N/A", 4) != 0;
+}
+
+/* Engines disagree on whether y or z is up. */
+static bool check_axes(const struct reader *reader, const struct cells *cells, struct tb_error *err)
+{
+    int axes = 0;
+    for (int i = 0; reader->shape->on_the_ground && i < cells->count; i++)
+        axes += strcasecmp(cells->text[i], "y") == 0 || strcasecmp(cells->text[i], "z") == 0;
+    return axes < 2 || refuse(reader,
+                              "either y or z could be the height; head the two columns on the "
+                              "ground \"east\" and \"south\", and the other \"up\"",
+                              err);
+}
+
 static bool take_line(struct reader *reader, char *line, struct tb_error *err)
 {
     struct cells cells;
     double ignored;
-    bool comment = line[strspn(line, " \t")] == '#';
-    split(comment ? strchr(line, '#') + 1 : line, reader->shape->tile_paths, &cells);
+    bool comment = is_comment(line + strspn(line, " \t"));
+    char separator = separator_of(line);
+    if (reader->separator && *find_unquoted(line, reader->separator))
+        separator = reader->separator;
+    split(comment ? strchr(line, '#') + 1 : line, separator, reader->shape->tile_paths, &cells);
     int numbers = 0;
     for (int i = 0; i < cells.count; i++)
         numbers += parse_cell(cells.text[i], &ignored);
     bool started = reader->table->count > reader->first_row;
     /* A comment may be the header, as numpy writes it, but must not displace one. */
     if (numbers == 0 && !(comment && (started || reader->header_cells)) &&
-        take_header(reader, &cells))
-        return true;
+        take_header(reader, &cells)) {
+        reader->separator = separator == ' ' ? '\0' : separator;
+        return check_axes(reader, &cells, err);
+    }
     if (comment || cells.count == 0)
         return true;
     if (!started && !reader->header_cells && numbers < reader->shape->required) {
@@ -274,7 +305,7 @@ bool tb_table_gather(struct tb_table *table, const struct tb_table_shape *shape,
         struct tb_phrase name = tb_phrase("--%s %s", option, line.text);
         struct reader reader = reader_for(table, shape, name.text);
         struct cells cells;
-        split(line.text, false, &cells);
+        split(line.text, separator_of(line.text), false, &cells);
         if (!take_row(&reader, &cells, err))
             return false;
     }

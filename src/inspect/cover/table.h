@@ -18,7 +18,8 @@ struct tb_table_column {
 struct tb_table_shape {
     int count, required; /* the first `required` columns must be there */
     struct tb_table_column columns[TB_TABLE_COLUMNS];
-    bool tile_paths; /* whether the first three may share a cell: tiles/12/654/1583.png */
+    bool on_the_ground; /* whether the columns are two of a scene's three axes */
+    bool tile_paths;    /* whether the first three may share a cell: tiles/12/654/1583.png */
 };
 
 struct tb_table_row {

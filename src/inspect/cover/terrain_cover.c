@@ -12,6 +12,7 @@ enum { DETAIL_BLOCKS = 2, MOST_BLOCKS = 250000 };
 static const struct tb_table_shape position_shape = {
     .count = 2,
     .required = 2,
+    .on_the_ground = true,
     .columns = {{{"x", "east"}, -1e9, 1e9}, {{"y", "south"}, -1e9, 1e9}},
 };
 
