@@ -122,6 +122,53 @@ void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t 
     pthread_mutex_unlock(&run->lock);
 }
 
+struct tb_run_mark tb_run_mark(const struct tb_run *run)
+{
+    return (struct tb_run_mark){run->text.length, json_array_size(run->warnings),
+                                json_array_size(run->notes), json_object_size(run->results)};
+}
+
+static json_t *items_from(const json_t *array, size_t first)
+{
+    json_t *items = json_array();
+    for (size_t i = first; i < json_array_size(array); i++)
+        json_array_append(items, json_array_get(array, i));
+    return items;
+}
+
+json_t *tb_run_since(const struct tb_run *run, struct tb_run_mark mark)
+{
+    json_t *results = json_object(), *value;
+    const char *key;
+    size_t index = 0;
+    json_object_foreach (run->results, key, value)
+        if (index++ >= mark.results)
+            json_object_set_new(results, key, json_deep_copy(value));
+    return json_pack("{so so so so}", "text",
+                     tb_json_string(run->text.data ? run->text.data + mark.text : ""), "warnings",
+                     items_from(run->warnings, mark.warnings), "notes",
+                     items_from(run->notes, mark.notes), "results", results);
+}
+
+static void repeat_remarks(struct tb_run *run, const json_t *remarks, bool warn)
+{
+    size_t i;
+    json_t *entry;
+    const char *id, *message;
+    json_array_foreach (remarks, i, entry)
+        if (json_unpack(entry, "{ss ss}", "id", &id, "message", &message) == 0)
+            (warn ? tb_warn : tb_note)(run, id, "%s", message);
+}
+
+void tb_run_repeat(struct tb_run *run, const json_t *report)
+{
+    const char *text = json_string_value(json_object_get(report, "text"));
+    tb_text_add(&run->text, "%s", text ? text : "");
+    repeat_remarks(run, json_object_get(report, "warnings"), true);
+    repeat_remarks(run, json_object_get(report, "notes"), false);
+    json_object_update(run->results, json_object_get(report, "results"));
+}
+
 void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t total,
                     const char *unit, const char *reason)
 {

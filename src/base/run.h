@@ -61,6 +61,15 @@ void tb_run_wrote(struct tb_run *run, const char *path);
 void tb_run_read(struct tb_run *run, const char *path);
 void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t total);
 
+/* What was said and found from a mark on can be kept, and repeated when that work is skipped. */
+struct tb_run_mark {
+    size_t text, warnings, notes, results;
+};
+
+struct tb_run_mark tb_run_mark(const struct tb_run *run);
+json_t *tb_run_since(const struct tb_run *run, struct tb_run_mark mark); /* a new reference */
+void tb_run_repeat(struct tb_run *run, const json_t *report);
+
 /* For --explain: how many of a step's tiles, pages or other units were redone, and why. */
 void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t total,
                     const char *unit, const char *reason);

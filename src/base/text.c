@@ -129,6 +129,12 @@ bool tb_parse_numbers(const char *text, const char *separators, int count, doubl
     return true;
 }
 
+struct tb_phrase tb_number_text(double value)
+{
+    struct tb_phrase shorter = tb_phrase("%.15g", value);
+    return strtod(shorter.text, NULL) == value ? shorter : tb_phrase("%.17g", value);
+}
+
 bool tb_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);

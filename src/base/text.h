@@ -41,6 +41,9 @@ struct tb_phrase tb_suggestion(const char *const *names, const char *typed, cons
 /* Reads exactly count finite numbers, with one of `separators` between each two. */
 bool tb_parse_numbers(const char *text, const char *separators, int count, double *values);
 
+/* With as few digits as read back the same. */
+struct tb_phrase tb_number_text(double value);
+
 bool tb_ends_with(const char *text, const char *suffix); /* whatever the letter case */
 
 #endif

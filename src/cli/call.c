@@ -22,6 +22,22 @@ void *tb_call_alloc(struct tb_call *call, size_t count, size_t size, struct tb_e
     return owned->data;
 }
 
+char *tb_call_text(struct tb_call *call, struct tb_error *err, const char *format, ...)
+{
+    struct tb_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    tb_text_add_list(&text, format, arguments);
+    va_end(arguments);
+    char *copy = text.failed ? NULL : tb_call_alloc(call, text.length + 1, 1, err);
+    if (copy)
+        memcpy(copy, text.data, text.length);
+    else
+        tb_error_set(err, TB_SYSTEM, "out of memory");
+    tb_text_free(&text);
+    return copy;
+}
+
 void tb_call_free(struct tb_call *call)
 {
     for (struct tb_owned *next; call->owned; call->owned = next) {

@@ -17,6 +17,7 @@ struct tb_command {
     const char *summary;     /* one line, with no full stop */
     const char *description; /* paragraphs, with an empty line between */
     const char *example;     /* what follows "terrabake " */
+    bool takes_recipes;      /* an operand that ends in .json stands for operands and options */
     bool computes;           /* takes --jobs, --device and their kin */
     const struct tb_option_group *groups[TB_MAX_GROUPS];
     /* Reports through call->run and never prints. Fail with TB_FOUND for exit code 1. */
@@ -34,6 +35,7 @@ struct tb_call {
     struct tb_run *run;
     struct tb_device *device; /* for commands that compute */
     struct tb_list operands;
+    const char *recipe; /* that the operands and arguments came from, or NULL */
     struct tb_argument *arguments;
     int argument_count;
     struct tb_owned *owned; /* memory that lasts as long as the call */
@@ -54,6 +56,8 @@ json_t *tb_call_record(const struct tb_call *call, const struct tb_option_group 
 
 /* Zeroed memory that is freed with the call. */
 void *tb_call_alloc(struct tb_call *call, size_t count, size_t size, struct tb_error *err);
+char *tb_call_text(struct tb_call *call, struct tb_error *err, const char *format, ...)
+    TB_PRINTF(3, 4);
 void tb_call_free(struct tb_call *call);
 
 extern const struct tb_command *const tb_commands[]; /* ends with NULL */

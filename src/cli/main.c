@@ -1,6 +1,7 @@
 #include "cli/execute.h"
 #include "cli/help.h"
 #include "cli/parse.h"
+#include "cli/recipe/recipe.h"
 #include "cli/report.h"
 #include "format/geotiff.h"
 #include "kernels/isa.h"
@@ -52,9 +53,19 @@ static bool answer(struct tb_call *call, int count, char **words, struct tb_repo
         tb_help_command(&call->run->text, call->command);
         return true;
     }
+    int recipes = 0;
+    for (int i = 0; call->command->takes_recipes && i < call->operands.count; i++)
+        recipes += tb_is_recipe(call->operands.items[i]);
+    if (recipes > 0 && recipes < call->operands.count)
+        return tb_fail(err, TB_USAGE,
+                       "give recipes or DEMs, not both; a recipe names its DEMs under \"sources\"");
+    if (recipes == 1 && !(tb_recipe_apply(call, call->operands.items[0], err) &&
+                          tb_call_options(call, &tb_report_group, report, err)))
+        return false;
     if (!report->quiet && isatty(STDERR_FILENO))
         call->run->on_progress = tb_print_progress;
-    return limit_instruction_set(err) && tb_execute(call, err);
+    return limit_instruction_set(err) &&
+           (recipes > 1 ? tb_recipe_batch(call, err) : tb_execute(call, err));
 }
 
 int main(int argc, char **argv)

@@ -157,12 +157,18 @@ static struct tb_map *open_map(const struct tb_folder *folder, const char *name,
     return NULL;
 }
 
+struct tb_map *tb_folder_open_unverified_map(const struct tb_folder *folder, const char *name,
+                                             struct tb_error *err)
+{
+    return open_map(folder, name, tb_path_join(folder->files.folder.text, name).text, err);
+}
+
 struct tb_map *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name)
 {
     struct tb_error ignored;
     if (!tb_publisher_is_intact(&folder->files, name))
         return NULL;
-    return open_map(folder, name, tb_path_join(folder->files.folder.text, name).text, &ignored);
+    return tb_folder_open_unverified_map(folder, name, &ignored);
 }
 
 struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err)

@@ -61,6 +61,9 @@ struct tb_map *tb_folder_open_earlier_map(struct tb_folder *folder, const char *
 /* Opens a staged or published map; one that differs from its hash is refused. */
 struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err);
 
+struct tb_map *tb_folder_open_unverified_map(const struct tb_folder *folder, const char *name,
+                                             struct tb_error *err);
+
 /* A file in .cache, which holds what is particular to this machine and may vanish at any time. */
 struct tb_path tb_folder_cache_path(const struct tb_folder *folder, const char *name);
 

@@ -1,0 +1,50 @@
+#include "cli/build/depfile.h"
+
+#include "base/files.h"
+
+#include <string.h>
+
+/* Neither tool has an escape for these that the other reads; Make would act on some of them. */
+static const char unwritable[] = "\n\r\t;=|*?<>^`\"\\";
+
+static bool add_name(struct tb_text *text, const char *name, const char *depfile,
+                     struct tb_error *err)
+{
+    const char *fault = strpbrk(name, unwritable);
+    if (fault)
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: a depfile cannot hold the %s in %s; rename it, or drop --depfile",
+                       depfile, *fault < ' ' ? "control character" : tb_phrase("%c", *fault).text,
+                       name);
+    for (; *name; name++)
+        tb_text_add(text, "%s%c", *name == '$' ? "$" : strchr(" #:", *name) ? "\\" : "", *name);
+    return true;
+}
+
+bool tb_write_depfile(struct tb_run *run, const char *path, const char *target,
+                      struct tb_error *err)
+{
+    struct tb_text rule = {0}, empty_rules = {0};
+    bool ok = add_name(&rule, target, path, err);
+    tb_text_add(&rule, ":");
+    const char *input;
+    json_t *unused;
+    json_object_foreach (run->inputs, input, unused) {
+        if (tb_path_stamp(input).kind == TB_PATH_ABSENT)
+            continue;
+        tb_text_add(&rule, " \\\n  ");
+        /* With a rule of its own, an input that is later removed makes Make rebuild, not stop. */
+        ok = ok && add_name(&rule, input, path, err) && add_name(&empty_rules, input, path, err);
+        tb_text_add(&empty_rules, ":\n");
+    }
+    tb_text_add(&rule, "\n%s", empty_rules.data ? empty_rules.data : "");
+    if (rule.failed || empty_rules.failed)
+        ok = tb_fail(err, TB_SYSTEM, "%s: out of memory", path);
+    ok = ok && tb_make_folders(tb_path_folder(path).text, err) &&
+         tb_replace_file(path, rule.data, rule.length, err);
+    if (ok)
+        tb_run_wrote(run, path);
+    tb_text_free(&rule);
+    tb_text_free(&empty_rules);
+    return ok;
+}

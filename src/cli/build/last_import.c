@@ -1,0 +1,225 @@
+#include "cli/build/last_import.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/paths.h"
+#include "store/known_hashes.h"
+#include "store/manifest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char cache_name[] = "import.json";
+
+/* Paths are kept relative to the first source, so that a project can move as a whole. */
+static struct tb_path anchor_of(const struct tb_call *call)
+{
+    return tb_path_folder(call->recipe           ? call->recipe
+                          : call->operands.count ? call->operands.items[0]
+                                                 : "");
+}
+
+static json_t *options_of(const struct tb_call *call, const struct tb_option_group *const *groups)
+{
+    struct tb_path anchor = anchor_of(call);
+    json_t *sources = json_array(), *options = json_pack("{so}", "the list of sources", sources);
+    for (int i = 0; i < call->operands.count; i++)
+        json_array_append_new(
+            sources, tb_json_string(tb_path_relative(anchor.text, call->operands.items[i]).text));
+    for (int i = 0; i < call->argument_count; i++) {
+        const char *text = call->arguments[i].text;
+        const struct tb_option_group *group, *const *own = groups;
+        const struct tb_option *option =
+            tb_command_option(call->command, call->arguments[i].name, &group);
+        while (*own && *own != group)
+            own++;
+        if (!*own && strcmp(option->name, "compress") != 0)
+            continue;
+        struct tb_phrase key = tb_phrase("--%s", option->name);
+        const char *path = tb_option_path_in(option, text);
+        if (!json_object_get(options, key.text))
+            json_object_set_new(options, key.text, json_array());
+        json_array_append_new(json_object_get(options, key.text),
+                              tb_json_string(path
+                                                 ? tb_path("%.*s%s", (int)(path - text), text,
+                                                           tb_path_relative(anchor.text, path).text)
+                                                       .text
+                                                 : text));
+    }
+    return options;
+}
+
+struct listing {
+    const char *folder, *stem;
+    uint64_t hash;
+};
+
+static bool hash_name(void *context, const char *name, struct tb_error *err)
+{
+    (void)err;
+    struct listing *listing = context;
+    size_t length = strlen(listing->stem);
+    if (strncmp(name, listing->stem, length) == 0 && (length == 0 || name[length] == '.') &&
+        name[0] != '.' && !tb_ends_with(name, ".json") && !tb_ends_with(name, ".d") &&
+        tb_path_stamp(tb_path_join(listing->folder, name).text).kind == TB_PATH_FILE)
+        listing->hash = tb_hash(name, strlen(name), listing->hash);
+    return true;
+}
+
+/* A folder by the names in it. A file by its bytes and by its namesakes, since a sidecar that
+ * appears beside it changes how it is read. NULL for what is neither. */
+static json_t *fingerprint(struct tb_run *run, const char *path)
+{
+    struct tb_error ignored;
+    bool is_folder = tb_path_stamp(path).kind == TB_PATH_FOLDER;
+    struct tb_path folder = is_folder ? tb_path("%s", path) : tb_path_folder(path);
+    struct tb_path stem =
+        tb_path("%.*s", is_folder ? 0 : (int)strcspn(tb_path_name(path), "."), tb_path_name(path));
+    struct listing listing = {folder.text, stem.text, 0};
+    if ((!is_folder && (tb_path_stamp(path).kind != TB_PATH_FILE ||
+                        !tb_known_hash(run, path, &listing.hash, &ignored))) ||
+        !tb_list_folder(folder.text, hash_name, &listing, &ignored))
+        return NULL;
+    return json_string(tb_hash_text(listing.hash).text);
+}
+
+/* The part of a manifest that import decides. */
+static json_t *imported_part(const json_t *manifest)
+{
+    json_t *part = json_deep_copy(manifest), *outputs = json_object_get(part, "outputs"), *hash;
+    const char *name;
+    void *spare;
+    json_object_del(part, "atlas");
+    for (int stage = TB_DERIVE; stage < TB_STAGE_COUNT; stage++)
+        json_object_del(json_object_get(part, "stages"), tb_stage_names[stage]);
+    json_object_foreach_safe(outputs, spare, name, hash) if (strchr(name, '/') ||
+                                                             strcmp(name, "pairs.tif") == 0 ||
+                                                             strcmp(name, "control.tif") == 0)
+        json_object_del(outputs, name);
+    return part;
+}
+
+static struct tb_phrase changed_key(json_t *before, json_t *after)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (after, key, value)
+        if (!json_equal(value, json_object_get(before, key)))
+            return tb_phrase("%s changed", key);
+    json_object_foreach (before, key, value)
+        if (!json_object_get(after, key))
+            return tb_phrase("%s is no longer given", key);
+    return (struct tb_phrase){""};
+}
+
+/* Empty when the published import is what importing again would give. */
+static struct tb_phrase reason_to_import(const struct tb_call *call, struct tb_folder *folder,
+                                         json_t *last, json_t *options)
+{
+    json_t *old = folder->files.old_manifest, *value;
+    if (!old)
+        return tb_phrase("there was no earlier build");
+    json_t *published = imported_part(old), *now = tb_folder_manifest(folder);
+    bool known = json_equal(published, json_object_get(last, "manifest"));
+    bool same_tools =
+        json_equal(json_object_get(old, "made_with"), json_object_get(now, "made_with"));
+    json_decref(published);
+    json_decref(now);
+    if (!known || !same_tools)
+        return tb_phrase("%s", same_tools ? "the cache does not say what was last imported"
+                                          : "terrabake or a library changed");
+    struct tb_phrase reason = changed_key(json_object_get(last, "options"), options);
+    const char *name;
+    json_object_foreach (json_object_get(last, "inputs"), name, value) {
+        json_t *current =
+            reason.text[0] ? NULL
+                           : fingerprint(call->run, tb_path_join(anchor_of(call).text, name).text);
+        if (!reason.text[0] && !json_equal(current, value))
+            reason = tb_phrase("%s %s", name, current ? "changed" : "is gone");
+        json_decref(current);
+    }
+    json_object_foreach (json_object_get(json_object_get(last, "manifest"), "outputs"), name, value)
+        if (!reason.text[0] && !tb_publisher_is_intact(&folder->files, name))
+            reason = tb_phrase("%s was missing or edited", name);
+    return reason;
+}
+
+static bool repeat(const struct tb_call *call, struct tb_folder *folder, json_t *last,
+                   struct tb_error *err)
+{
+    const char *name;
+    json_t *value;
+    struct tb_path anchor = anchor_of(call);
+    json_object_foreach (json_object_get(last, "inputs"), name, value)
+        tb_run_read(call->run,
+                    strcmp(anchor.text, ".") == 0 ? name : tb_path_join(anchor.text, name).text);
+    tb_run_repeat(call->run, json_object_get(last, "report"));
+    return tb_manifest_read(folder, folder->files.old_manifest, folder->files.folder.text, err);
+}
+
+/* NULL when one cannot be fingerprinted, or was written to while it was being read. */
+static json_t *inputs_of(const struct tb_call *call, json_t *paths, int64_t started_ns)
+{
+    json_t *inputs = json_object(), *unused;
+    const char *path;
+    json_object_foreach (paths, path, unused) {
+        struct tb_stamp stamp = tb_path_stamp(path);
+        if ((stamp.kind == TB_PATH_FILE && stamp.changed_ns > started_ns) ||
+            json_object_set_new(inputs, tb_path_relative(anchor_of(call).text, path).text,
+                                fingerprint(call->run, path)) != 0) {
+            json_decref(inputs);
+            return NULL;
+        }
+    }
+    return inputs;
+}
+
+static bool import_and_record(struct tb_call *call, struct tb_folder *folder, tb_importer *import,
+                              json_t *options, json_t **record, struct tb_error *err)
+{
+    struct tb_run *run = call->run;
+    int64_t started_ns = tb_path_stamp(folder->files.staging.text).changed_ns;
+    struct tb_run_mark mark = tb_run_mark(run);
+    json_t *read_before = run->inputs;
+    run->inputs = json_object();
+    for (int i = 0; i < call->operands.count; i++)
+        tb_run_read(run, call->operands.items[i]);
+    bool ok = import(call, folder, err);
+    if (ok)
+        *record = json_pack("{sO so so}", "options", options, "report", tb_run_since(run, mark),
+                            "inputs", inputs_of(call, run->inputs, started_ns));
+    json_object_update(read_before, run->inputs);
+    json_decref(run->inputs);
+    run->inputs = read_before;
+    return ok;
+}
+
+bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb_importer *import,
+                              const struct tb_option_group *const *groups, bool force,
+                              json_t **record, struct tb_error *err)
+{
+    struct tb_error ignored;
+    json_t *last = tb_json_load(tb_folder_cache_path(folder, cache_name).text, &ignored);
+    json_t *options = options_of(call, groups);
+    struct tb_phrase reason =
+        force ? tb_phrase("--force") : reason_to_import(call, folder, last, options);
+    tb_run_explain(call->run, "import", reason.text[0] != '\0', 1, "run", reason.text);
+    bool ok = reason.text[0] ? import_and_record(call, folder, import, options, record, err)
+                             : repeat(call, folder, last, err);
+    json_decref(options);
+    json_decref(last);
+    return ok;
+}
+
+void tb_remember_import(struct tb_folder *folder, json_t *record)
+{
+    if (!record)
+        return;
+    struct tb_error ignored;
+    struct tb_path path = tb_folder_cache_path(folder, cache_name);
+    json_object_set_new(record, "manifest", imported_part(folder->files.old_manifest));
+    char *text = json_dumps(record, JSON_COMPACT);
+    if (text && tb_make_folders(tb_path_folder(path.text).text, &ignored))
+        tb_replace_file(path.text, text, strlen(text), &ignored);
+    free(text);
+}
