@@ -39,8 +39,8 @@ bool tb_region_location(const char *name, int *x, int *y)
            read_coordinate(name + 12, y);
 }
 
-static bool set_reals(struct tb_region *region, const char *name, int count, const double *values,
-                      struct tb_error *err)
+static bool set_reals(struct tb_region_file *region, const char *name, int count,
+                      const double *values, struct tb_error *err)
 {
     struct tb_godot_writer value = {.doubles = region->resource.doubles};
     tb_godot_put_u32(&value, count == 1 ? TB_GODOT_REAL : TB_GODOT_VECTOR2);
@@ -49,9 +49,9 @@ static bool set_reals(struct tb_region *region, const char *name, int count, con
     return tb_godot_set(&region->resource, tb_godot_main(&region->resource), name, &value, err);
 }
 
-bool tb_region_create(struct tb_region *region, int size, double spacing, struct tb_error *err)
+bool tb_region_create(struct tb_region_file *region, int size, double spacing, struct tb_error *err)
 {
-    *region = (struct tb_region){.size = size, .spacing = spacing};
+    *region = (struct tb_region_file){.size = size, .spacing = spacing};
     if (!tb_godot_create(&region->resource, class_name, err) ||
         !set_reals(region, "version", 1, &(double){data_version}, err))
         return false;
@@ -63,7 +63,7 @@ bool tb_region_create(struct tb_region *region, int size, double spacing, struct
            set_reals(region, "vertex_spacing", 1, &spacing, err);
 }
 
-void tb_region_free(struct tb_region *region)
+void tb_region_free(struct tb_region_file *region)
 {
     tb_godot_free(&region->resource);
 }
@@ -119,7 +119,7 @@ static bool holds_instances(struct tb_span value, bool doubles, bool in_array)
     return false;
 }
 
-static bool check_image(struct tb_region *region, enum tb_region_map map, const char *path,
+static bool check_image(struct tb_region_file *region, enum tb_region_map map, const char *path,
                         struct tb_error *err)
 {
     struct image image = find_image(&region->resource, map);
@@ -134,9 +134,9 @@ static bool check_image(struct tb_region *region, enum tb_region_map map, const 
                    tb_region_map_names[map], region->size, region->size, maps[map].format);
 }
 
-bool tb_region_load(struct tb_region *region, const char *path, struct tb_error *err)
+bool tb_region_load(struct tb_region_file *region, const char *path, struct tb_error *err)
 {
-    *region = (struct tb_region){0};
+    *region = (struct tb_region_file){0};
     const struct tb_godot_resource *resource = &region->resource;
     if (!tb_godot_load(&region->resource, path, err))
         return false;
@@ -175,7 +175,7 @@ static uint32_t widen_half(uint16_t half)
     return bits | (uint32_t)(half >> 15) << 31;
 }
 
-void tb_region_get(const struct tb_region *region, enum tb_region_map map, uint32_t *texels)
+void tb_region_get(const struct tb_region_file *region, enum tb_region_map map, uint32_t *texels)
 {
     struct image image = find_image(&region->resource, map);
     size_t count = (size_t)region->size * region->size;
@@ -195,7 +195,8 @@ static void put_entry(struct tb_godot_writer *writer, const char *key, enum tb_g
     tb_godot_put_u32(writer, tag);
 }
 
-static bool set_height_range(struct tb_region *region, const uint32_t *texels, struct tb_error *err)
+static bool set_height_range(struct tb_region_file *region, const uint32_t *texels,
+                             struct tb_error *err)
 {
     float lowest = INFINITY, highest = -INFINITY, height;
     for (size_t i = 0; i < (size_t)region->size * region->size; i++) {
@@ -206,7 +207,7 @@ static bool set_height_range(struct tb_region *region, const uint32_t *texels, s
     return set_reals(region, "height_range", 2, (double[]){lowest, highest}, err);
 }
 
-bool tb_region_set(struct tb_region *region, enum tb_region_map map, const uint32_t *texels,
+bool tb_region_set(struct tb_region_file *region, enum tb_region_map map, const uint32_t *texels,
                    struct tb_error *err)
 {
     struct tb_godot_resource *resource = &region->resource;

@@ -19,7 +19,7 @@ enum {
 #define TB_REGION_NEUTRAL_COLOR UINT32_C(0x7FFFFFFF)
 
 /* Free it whether or not loading or creating succeeds. */
-struct tb_region {
+struct tb_region_file {
     struct tb_godot_resource resource;
     int size;
     double spacing; /* that its instances were placed with; NAN when it does not say */
@@ -30,13 +30,14 @@ struct tb_region {
 struct tb_phrase tb_region_name(int x, int y);
 bool tb_region_location(const char *name, int *x, int *y);
 
-bool tb_region_create(struct tb_region *region, int size, double spacing, struct tb_error *err);
-bool tb_region_load(struct tb_region *region, const char *path, struct tb_error *err);
-void tb_region_free(struct tb_region *region);
+bool tb_region_create(struct tb_region_file *region, int size, double spacing,
+                      struct tb_error *err);
+bool tb_region_load(struct tb_region_file *region, const char *path, struct tb_error *err);
+void tb_region_free(struct tb_region_file *region);
 
 /* Gives size x size texels. A map that the file lacks is blank, as in Terrain3D. */
-void tb_region_get(const struct tb_region *region, enum tb_region_map map, uint32_t *texels);
-bool tb_region_set(struct tb_region *region, enum tb_region_map map, const uint32_t *texels,
+void tb_region_get(const struct tb_region_file *region, enum tb_region_map map, uint32_t *texels);
+bool tb_region_set(struct tb_region_file *region, enum tb_region_map map, const uint32_t *texels,
                    struct tb_error *err);
 
 #endif
