@@ -1,17 +1,20 @@
 /* An atlas, to and from the manifest. */
 #include "stage/atlas_geometry.h"
 
+#include "stage/samplers.h"
+
 static json_t *maps_json(const struct tb_atlas *atlas)
 {
     json_t *maps = json_object();
     for (int i = 0; i < atlas->map_count; i++) {
         const struct tb_atlas_map *map = &atlas->maps[i];
+        int safe = tb_atlas_last_safe_level(atlas, map->kind);
         json_object_set_new(
             maps, map->name,
-            json_pack("{ss ss si}",                                                 //
+            json_pack("{ss ss si so}",                                              //
                       "format", tb_texel_format_names[map->format],                 //
                       "filter", tb_filter_names[tb_atlas_filter(atlas, map->kind)], //
-                      "last_safe_level", tb_atlas_last_safe_level(atlas, map->kind)));
+                      "last_safe_level", safe, "sampler", tb_sampler_json(map->kind, safe)));
     }
     return maps;
 }
