@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "export/common/starters.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,18 +15,11 @@ enum tb_stage tb_export_needs(const struct tb_export *export)
     return target->needs_for ? target->needs_for(&export->options) : target->needs;
 }
 
-static bool is_same_folder(const char *a, const char *b)
-{
-    struct tb_stamp first = tb_path_stamp(a), second = tb_path_stamp(b);
-    return first.kind == TB_PATH_FOLDER && second.kind == TB_PATH_FOLDER &&
-           first.device == second.device && first.inode == second.inode;
-}
-
 bool tb_export_check(const struct tb_export *export, const struct tb_folder *folder,
                      struct tb_error *err)
 {
     const struct tb_target *target = export->target;
-    if (is_same_folder(export->directory.text, folder->files.folder.text))
+    if (tb_is_same_folder(export->directory.text, folder->files.folder.text))
         return tb_fail(err, TB_USAGE,
                        "%s: is the terrain folder itself; give %s a folder of its own, such as %s",
                        export->directory.text, target->name,
@@ -41,12 +35,17 @@ static bool is_input(const char *name, enum tb_stage needs)
     return strcmp(name, "control.tif") == 0 ? needs >= TB_PACK : strcmp(name, "pairs.tif") != 0;
 }
 
-static json_t *hash_of(const json_t *value)
+static uint64_t hash_json(const json_t *value)
 {
     char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
     uint64_t hash = text ? tb_hash(text, strlen(text), 0) : 0;
     free(text);
-    return json_string(tb_hash_text(hash).text);
+    return hash;
+}
+
+static json_t *hash_of(const json_t *value)
+{
+    return json_string(tb_hash_text(hash_json(value)).text);
 }
 
 /* The manifest, less the stages that cannot have a bearing on this export. */
@@ -134,6 +133,24 @@ static bool repeat_report(struct tb_export_job *job, struct tb_error *err)
     return tb_run_may_publish(job->run, err);
 }
 
+/* A file that is no longer needed, but was edited, is no longer ours to remove. */
+static void spare_edited_files(struct tb_export_job *job)
+{
+    json_t *old = json_object_get(job->files.old_manifest, "outputs"), *hash;
+    const char *name;
+    void *next;
+    json_object_foreach_safe(old, next, name, hash)
+    {
+        if (job->run->overwrite || tb_publisher_has(&job->files, name) ||
+            !tb_export_is_edited(job, name))
+            continue;
+        tb_warn(job->run, "edited-file-kept",
+                "%s is no longer part of the export, but was edited, so it stays",
+                tb_publisher_path(&job->files, name).text);
+        json_object_del(old, name);
+    }
+}
+
 static bool write_files(const struct tb_target *target, struct tb_export_job *job, json_t *key,
                         struct tb_error *err)
 {
@@ -141,6 +158,7 @@ static bool write_files(const struct tb_target *target, struct tb_export_job *jo
     size_t said = run->text.length;
     size_t warned = json_array_size(run->warnings), noted = json_array_size(run->notes);
     tb_publisher_drop(&job->files, "");
+    job->key = hash_json(key);
     if (!target->write(job, err))
         return false;
 
@@ -156,6 +174,9 @@ static bool write_files(const struct tb_target *target, struct tb_export_job *jo
                                  "text", tb_json_string(text),                                  //
                                  "warnings", items_from(run->warnings, warned),                 //
                                  "notes", items_from(run->notes, noted), "key", key);
+    if (job->state)
+        json_object_set(manifest, "state", job->state);
+    spare_edited_files(job);
     bool ok = tb_publisher_commit(&job->files, manifest, err);
     json_decref(manifest);
     return ok;
@@ -199,12 +220,13 @@ bool tb_export_run(const struct tb_export *export, struct tb_folder *folder, boo
     struct tb_phrase manifest_name = tb_phrase("%s-export.json", target->name);
     struct tb_export_job job = {.run = folder->files.run,
                                 .folder = folder,
+                                .device = export->device,
                                 .options = &export->options,
                                 .settings = json_object()};
     struct tb_path usual = tb_path_join(folder->files.folder.text, target->name);
     bool ok = true;
     if (target->is_in_place && target->is_in_place(&export->options) &&
-        is_same_folder(export->directory.text, usual.text)) {
+        tb_is_same_folder(export->directory.text, usual.text)) {
         *result = (struct tb_export_result){TB_EXPORT_IN_PLACE, tb_phrase("nothing to convert")};
     } else {
         ok = tb_publisher_open(&job.files, job.run, export->directory.text, manifest_name.text,
@@ -216,5 +238,6 @@ bool tb_export_run(const struct tb_export *export, struct tb_folder *folder, boo
     if (ok)
         report(export, &job, result);
     json_decref(job.settings);
+    json_decref(job.state);
     return ok;
 }

@@ -8,6 +8,7 @@
 struct tb_export {
     const struct tb_target *target;
     struct tb_path directory;
+    struct tb_device *device;
     struct tb_export_options options;
     uint64_t options_hash; /* of those that the target takes, and of the files that they name */
 };

@@ -1,12 +1,17 @@
 #include "export/target.h"
 
-extern const struct tb_target tb_target_atlas;
+#include "base/json.h"
+
+#include <string.h>
+
+extern const struct tb_target tb_target_atlas, tb_target_terrain3d, tb_target_unity,
+    tb_target_unreal, tb_target_ogre, tb_target_vixen, tb_target_images;
 extern const struct tb_target tb_target_voxels;
 
 const struct tb_target *const tb_targets[] = {
-    &tb_target_atlas, //
-    &tb_target_voxels,
-    NULL,
+    &tb_target_atlas,  &tb_target_terrain3d, &tb_target_unity,
+    &tb_target_unreal, &tb_target_ogre,      &tb_target_vixen,
+    &tb_target_images, &tb_target_voxels,    NULL,
 };
 
 const struct tb_target *tb_find_target(const char *name, size_t length, struct tb_error *err)
@@ -21,4 +26,23 @@ const struct tb_target *tb_find_target(const char *name, size_t length, struct t
     tb_error_set(err, TB_USAGE, "the target \"%s\" is not %s%s", typed.text,
                  tb_names_phrase(names).text, tb_suggestion(names, typed.text, "").text);
     return NULL;
+}
+
+bool tb_is_same_folder(const char *a, const char *b)
+{
+    struct tb_stamp first = tb_path_stamp(a), second = tb_path_stamp(b);
+    return first.kind == TB_PATH_FOLDER && second.kind == TB_PATH_FOLDER &&
+           first.device == second.device && first.inode == second.inode;
+}
+
+json_t *tb_split_names(const char *list)
+{
+    static const char separators[] = ",; \t";
+    json_t *names = json_array();
+    while (*(list += strspn(list, separators))) {
+        int length = (int)strcspn(list, separators);
+        json_array_append_new(names, tb_json_string(tb_phrase("%.*s", length, list).text));
+        list += length;
+    }
+    return names;
 }

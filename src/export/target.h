@@ -4,9 +4,10 @@
 
 #include "store/folder.h"
 
+struct tb_device;
+
 enum tb_fit_mode { TB_FIT_RESAMPLE, TB_FIT_PAD, TB_FIT_CROP };
 enum tb_image_format { TB_IMAGE_PNG, TB_IMAGE_EXR, TB_IMAGE_RAW, TB_IMAGE_GEOTIFF };
-enum tb_container { TB_CONTAINER_KTX2, TB_CONTAINER_DDS, TB_CONTAINER_OITD };
 enum tb_top_block { TB_TOP_GRASS, TB_TOP_LAYER };
 
 /* The options of every target. One that was not given is unset, as cli/option.h defines it. */
@@ -14,8 +15,9 @@ struct tb_export_options {
     int fit; /* an enum tb_fit_mode */
     struct tb_size fit_size;
     int tile;
+    bool abut;
     int region;
-    double place[2];
+    double place[2], anchor[2];
     const char *only;
     const char *images;
     int image_format; /* an enum tb_image_format */
@@ -34,9 +36,12 @@ struct tb_export_options {
 struct tb_export_job {
     struct tb_run *run;
     struct tb_folder *folder; /* the terrain: open, committed, and only to be read */
+    struct tb_device *device;
     const struct tb_export_options *options;
     struct tb_publisher files; /* the target's folder; starts with no outputs */
     json_t *settings;          /* an object: the values to enter in the editor */
+    json_t *state; /* optional: saved as the manifest's "state", for the next export to read */
+    uint64_t key;  /* of all that the files depend on */
 };
 
 struct tb_target {
@@ -59,5 +64,10 @@ extern const struct tb_target *const tb_targets[]; /* ends with NULL */
 
 /* The target named by the first `length` characters, in any letter case. */
 const struct tb_target *tb_find_target(const char *name, size_t length, struct tb_error *err);
+
+bool tb_is_same_folder(const char *a, const char *b);
+
+/* The names in an option such as "height, control", as a new array. */
+json_t *tb_split_names(const char *list);
 
 #endif

@@ -1,6 +1,7 @@
 #include "cli/options/export.h"
 
 #include "base/hash.h"
+#include "format/container.h"
 
 #include <string.h>
 #include <strings.h>
@@ -26,6 +27,102 @@ static const struct tb_option export_options[] = {
      .choices = (const char *const[]){"resample", "pad", "crop", NULL},
      .help = "How to reach a size that the engine takes: change the spacing, add holes to the east "
              "and south, or keep the middle (default: the target chooses, and says so)"},
+    {.name = "fit-size",
+     .kind = TB_OPT_SIZE,
+     .at = AT(fit_size),
+     .min = 2,
+     .max = TB_MAX_SIDE,
+     .value = "WxH",
+     .help = "The legal size to fit to, in samples; one number is the longer side (default: the "
+             "nearest)"},
+    {.name = "tile",
+     .kind = TB_OPT_INT,
+     .at = AT(tile),
+     .min = 2,
+     .max = TB_MAX_SIDE,
+     .value = "N",
+     .help = "Cut into tiles of N samples a side that share their edges. unity: 2^k+1, 33 to 4097; "
+             "unreal: a landscape size, such as 1009; vixen: 2^k, 4 to 1024; images: any"},
+    {.name = "abut",
+     .kind = TB_OPT_FLAG,
+     .at = AT(abut),
+     .help = "unreal, images: tiles are at most --tile a side and share no edges, as Unreal 5's "
+             "importer expects"},
+    {.name = "place",
+     .kind = TB_OPT_NUMBERS,
+     .count = 2,
+     .at = AT(place),
+     .min = -1e8,
+     .max = 1e8,
+     .value = "EAST,SOUTH",
+     .help = "Put the north-west sample this many metres from the world's origin (default: centre "
+             "the terrain)"},
+    {.name = "anchor",
+     .kind = TB_OPT_NUMBERS,
+     .count = 2,
+     .at = AT(anchor),
+     .min = -1e9,
+     .max = 1e9,
+     .value = "EASTING,NORTHING",
+     .help = "Put this point of the terrain's CRS at the world's origin, so that a new crop does "
+             "not move the world"},
+    {.name = "region",
+     .kind = TB_OPT_INT,
+     .at = AT(region),
+     .min = 64,
+     .max = 2048,
+     .value = "N",
+     .help = "terrain3d: samples along a region's side, a power of two (default: 256, or more "
+             "where the world needs it)"},
+    {.name = "only",
+     .kind = TB_OPT_TEXT,
+     .at = AT(only),
+     .value = "MAPS",
+     .help = "terrain3d: in regions that exist, replace just these of height,control,color"},
+    {.name = "images",
+     .kind = TB_OPT_TEXT,
+     .at = AT(images),
+     .value = "MAPS",
+     .help = "images: which maps, of height,weights,layers,normal,control,holes,navigable,color,"
+             "rotation,scale,custom_NAME (default: all that were imported)"},
+    {.name = "image-format",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(image_format),
+     .choices = (const char *const[]){"png", "exr", "raw", "geotiff", NULL},
+     .fallback = "png",
+     .help = "images: the kind of file"},
+    {.name = "level",
+     .kind = TB_OPT_INT,
+     .at = AT(level),
+     .max = 10,
+     .value = "N",
+     .help = "images: write this level of the atlas's maps, and not the terrain's"},
+    {.name = "container",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(container),
+     .choices = tb_container_names,
+     .help = "atlas, ogre: the kind of texture file (default: ktx2; for ogre dds-legacy, or oitd "
+             "where that cannot hold the atlas)"},
+    {.name = "array",
+     .kind = TB_OPT_FLAG,
+     .at = AT(array),
+     .help = "atlas, ogre: write texture arrays with a layer for each block, and not pages"},
+    {.name = "bc",
+     .kind = TB_OPT_FLAG,
+     .at = AT(bc),
+     .help = "atlas, ogre: store weights and normals as BC4 and BC5, down to the last level whose "
+             "seams can stay exact"},
+    {.name = "samplers",
+     .kind = TB_OPT_TEXT,
+     .path = TB_PATH,
+     .at = AT(samplers),
+     .value = "FILE",
+     .help = "atlas, ogre: JSON sampler blocks, by map name, that override the safe ones"},
+    {.name = "vixen-compensate",
+     .kind = TB_OPT_FLAG,
+     .at = AT(vixen_compensate),
+     .help = "vixen: store weights so that the loader's rescaling restores them where three or "
+             "more layers overlap"},
     {0},
 };
 
@@ -87,6 +184,7 @@ static bool resolve(struct tb_call *call, const char *text, const char *terrain,
         return false;
     if (text[length] && !text[length + 1])
         return tb_fail(err, TB_USAGE, "--target %s: name a folder after the =", text);
+    export->device = call->device;
     export->directory =
         text[length] ? tb_path("%s", text + length + 1) : tb_path_join(terrain, target->name);
     for (size_t i = 1; i < TB_COUNT(groups); i++) {

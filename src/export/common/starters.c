@@ -1,0 +1,111 @@
+#include "export/common/starters.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "format/png.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *old_hash(const struct tb_export_job *job, const char *name)
+{
+    return json_string_value(
+        json_object_get(json_object_get(job->files.old_manifest, "outputs"), name));
+}
+
+bool tb_export_is_edited(struct tb_export_job *job, const char *name)
+{
+    return old_hash(job, name) &&
+           tb_path_stamp(tb_path_join(job->files.folder.text, name).text).kind == TB_PATH_FILE &&
+           !tb_publisher_is_intact(&job->files, name);
+}
+
+bool tb_export_starter(struct tb_export_job *job, const char *name, const void *data, size_t size,
+                       struct tb_error *err)
+{
+    struct tb_path path;
+    if (!tb_export_is_edited(job, name))
+        return tb_publisher_stage(&job->files, name, &path, err) &&
+               tb_save_file(path.text, data, size, err);
+    if (tb_hash_from_text(old_hash(job, name)) != tb_hash(data, size, 0))
+        tb_warn(job->run, "edited-file-kept",
+                "%s was edited, so it stays, though it is out of date; enter the new values in it, "
+                "or delete it to get a fresh one",
+                name);
+    return tb_publisher_keep(&job->files, name);
+}
+
+bool tb_export_starter_text(struct tb_export_job *job, const char *name, struct tb_text *text,
+                            struct tb_error *err)
+{
+    bool ok = text->failed ? tb_fail(err, TB_SYSTEM, "%s: out of memory", name)
+                           : tb_export_starter(job, name, text->data, text->length, err);
+    tb_text_free(text);
+    return ok;
+}
+
+struct tb_phrase tb_layer_stem(const struct tb_terrain *terrain, int layer)
+{
+    enum { LONGEST = 48 };
+    struct tb_phrase stem = tb_phrase("layer_%02d", layer);
+    size_t length = strlen(stem.text);
+    bool apart = true;
+    for (const char *at = terrain->layer_names[layer]; *at && length < LONGEST; at++) {
+        if (!isalnum((unsigned char)*at)) {
+            apart = true;
+            continue;
+        }
+        /* Unreal takes x, y, u or v before a digit for a tile's number. */
+        if (apart || (isdigit((unsigned char)*at) && strchr("xyuvXYUV", stem.text[length - 1])))
+            stem.text[length++] = '_';
+        stem.text[length++] = *at;
+        stem.text[length] = 0;
+        apart = false;
+    }
+    return stem;
+}
+
+bool tb_export_placeholder(struct tb_export_job *job, const char *folder, int layer,
+                           struct tb_error *err)
+{
+    enum { SIDE = 64, MIDDLING_HEIGHT = 128 };
+    const struct tb_terrain *terrain = &job->folder->terrain;
+    uint8_t color[] = {96 + layer * 71 % 128, 96 + (layer * 43 + 64) % 128, 96 + layer * 29 % 128};
+    uint8_t texels[SIDE][SIDE][4];
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++) {
+            /* A faint chequer shows the texture's scale and angle. */
+            int shade = (x < SIDE / 2) == (y < SIDE / 2) ? 16 : 15;
+            for (int channel = 0; channel < 3; channel++)
+                texels[y][x][channel] = color[channel] * shade / 16;
+            texels[y][x][3] = MIDDLING_HEIGHT;
+        }
+    struct tb_buffer png = {0};
+    size_t size =
+        tb_png_encode(&png, (struct tb_png_shape){SIDE, SIDE, 4, 8}, TB_COMPRESS_BEST, texels, err);
+    struct tb_phrase name = tb_phrase("%s%s.png", folder, tb_layer_stem(terrain, layer).text);
+    bool ok = size && tb_export_starter(job, name.text, png.data, size, err);
+    free(png.data);
+    return ok;
+}
+
+void tb_text_add_literal(struct tb_text *text, const char *string)
+{
+    /* Both take JSON's escapes, and in ASCII nothing can be taken for the end of a line. */
+    json_t *value = tb_json_string(string);
+    char *literal = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    text->failed |= !literal;
+    tb_text_add(text, "%s", literal ? literal : "");
+    free(literal);
+    json_decref(value);
+}
+
+void tb_export_layer_names(struct tb_export_job *job)
+{
+    const struct tb_terrain *terrain = &job->folder->terrain;
+    json_t *names = json_array();
+    for (int layer = 0; layer < terrain->layer_count; layer++)
+        json_array_append_new(names, tb_json_string(terrain->layer_names[layer]));
+    json_object_set_new(job->settings, "layers", names);
+}

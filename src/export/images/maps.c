@@ -1,0 +1,191 @@
+/* The terrain's own maps, as sources of images. */
+#include "export/common/fitted.h"
+#include "export/common/starters.h"
+#include "export/images/images.h"
+#include "kernels/heights.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct reading {
+    struct tb_fitted fitted;
+    struct tb_map *map;
+};
+
+static bool fill_band(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                      struct tb_error *err)
+{
+    (void)worker;
+    return tb_map_read(((struct reading *)context)->map, rect, 0, pictures[0], err);
+}
+
+static bool fill_flags(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                       struct tb_error *err)
+{
+    uint8_t *flags = pictures[0];
+    bool ok = fill_band(context, rect, pictures, worker, err);
+    for (size_t i = 0; ok && i < tb_area(rect); i++)
+        flags[i] = flags[i] ? 255 : 0;
+    return ok;
+}
+
+static bool fill_layers(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                        struct tb_error *err)
+{
+    (void)worker;
+    const struct tb_fitted *fitted = &((struct reading *)context)->fitted;
+    for (int layer = 0; layer < fitted->terrain->layer_count; layer++)
+        if (!tb_map_read(fitted->weights, rect, layer, pictures[layer], err))
+            return false;
+    return true;
+}
+
+static bool fill_weights(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                         struct tb_error *err)
+{
+    (void)worker;
+    return tb_fitted_weight_maps(&((struct reading *)context)->fitted, rect, pictures, err);
+}
+
+static bool fill_color(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                       struct tb_error *err)
+{
+    (void)worker;
+    return tb_fitted_color(&((struct reading *)context)->fitted, rect, pictures[0], err);
+}
+
+/* East, north and up. A tile's edge takes its slope from the ground beyond it. */
+static bool fill_normals(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                         struct tb_error *err)
+{
+    (void)worker;
+    const struct tb_fitted *fitted = &((struct reading *)context)->fitted;
+    struct tb_rect around = tb_rect_grow(rect, 1);
+    size_t texels = tb_area(rect);
+    float *metres = tb_alloc(tb_area(around), sizeof *metres, err);
+    uint8_t *parts = tb_alloc(2, texels, err), *rgb = pictures[0];
+    bool ok = metres && parts && tb_map_read(fitted->height, around, 0, metres, err);
+    if (ok) {
+        TB_BEST(tb_height_normals)
+        (parts, parts + texels, metres, rect.width, rect.height, (float)fitted->terrain->spacing);
+    }
+    for (size_t i = 0; ok && i < texels; i++) {
+        int east = 2 * parts[i] - 255, north = 2 * parts[texels + i] - 255;
+        *rgb++ = parts[i];
+        *rgb++ = parts[texels + i];
+        *rgb++ = (uint8_t)(128 + sqrt(TB_MAX(255 * 255 - east * east - north * north, 0)) / 2);
+    }
+    free(metres);
+    free(parts);
+    return ok;
+}
+
+static struct tb_phrase layer_stem(void *context, int layer)
+{
+    return tb_layer_stem(((struct reading *)context)->fitted.terrain, layer);
+}
+
+static struct tb_phrase weights_stem(void *context, int index)
+{
+    (void)context;
+    return tb_phrase("weights%d", index);
+}
+
+static const struct kind {
+    const char *name, *file; /* the file that it is made from, where that has another name */
+    enum tb_meaning meaning;
+    int channels;
+    tb_strip_filler *fill;
+    struct tb_phrase (*stem)(void *context, int index);
+} kinds[] = {
+    {"height", NULL, TB_MEANS_METRES, 1, fill_band, NULL},
+    {"weights", NULL, TB_MEANS_SHARES, 4, fill_weights, weights_stem},
+    {"layers", "weights", TB_MEANS_SHARES, 1, fill_layers, layer_stem},
+    {"normal", "height", TB_MEANS_SHARES, 3, fill_normals, NULL},
+    {"control", NULL, TB_MEANS_WORDS, 1, fill_band, NULL},
+    {"holes", NULL, TB_MEANS_SHARES, 1, fill_flags, NULL},
+    {"navigable", NULL, TB_MEANS_SHARES, 1, fill_flags, NULL},
+    {"color", NULL, TB_MEANS_SHARES, 4, fill_color, NULL},
+    {"rotation", NULL, TB_MEANS_NUMBERS, 1, fill_band, NULL},
+    {"scale", NULL, TB_MEANS_NUMBERS, 1, fill_band, NULL},
+};
+
+static bool find_kind(struct kind *kind, const char *name, struct tb_error *err)
+{
+    const char *names[TB_COUNT(kinds) + 2] = {[TB_COUNT(kinds)] = "custom_NAME"};
+    for (size_t i = 0; i < TB_COUNT(kinds); i++)
+        names[i] = kinds[i].name;
+    if (strncmp(name, "custom_", 7) == 0) {
+        *kind = (struct kind){name, NULL, TB_MEANS_WORDS, 1, fill_band, NULL};
+        return true;
+    }
+    int index = tb_name_index(names, name);
+    if (index < 0 || index >= (int)TB_COUNT(kinds))
+        return tb_fail(err, TB_USAGE, "--images: \"%s\" is not %s%s", name,
+                       tb_names_phrase(names).text, tb_suggestion(names, name, "").text);
+    *kind = kinds[index];
+    return true;
+}
+
+static struct tb_phrase file_of(const struct kind *kind)
+{
+    return tb_phrase("%s.tif", kind->file ? kind->file : kind->name);
+}
+
+static bool fits(const struct kind *kind, enum tb_image_format format)
+{
+    return kind->meaning != TB_MEANS_NUMBERS || format != TB_IMAGE_PNG;
+}
+
+bool tb_check_map_image(const struct tb_folder *folder, const char *name,
+                        enum tb_image_format format, struct tb_error *err)
+{
+    struct kind kind;
+    if (!find_kind(&kind, name, err))
+        return false;
+    if (strcmp(kind.name, "control") != 0 && !tb_folder_has(folder, file_of(&kind).text))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: has no %s map; import one, or leave it out of --images",
+                       folder->files.folder.text, kind.name);
+    return fits(&kind, format) ||
+           tb_fail(err, TB_USAGE,
+                   "--images: PNG cannot hold %s's floats; give --image-format exr, raw or geotiff",
+                   kind.name);
+}
+
+bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_error *err)
+{
+    const struct tb_terrain *terrain = &job->folder->terrain;
+    enum tb_image_format format = job->options->image_format;
+    struct kind kind;
+    if (!find_kind(&kind, name, err))
+        return false;
+    if (!fits(&kind, format)) {
+        tb_note(job->run, "image-left-out",
+                "images: PNG cannot hold %s's floats; --image-format exr, raw or geotiff can",
+                name);
+        return true;
+    }
+    struct reading reading = {0};
+    struct tb_fit fit = tb_fit_none(terrain);
+    struct tb_image_source source = {
+        .meaning = kind.meaning,
+        .count = kind.stem ? tb_ceil_div(terrain->layer_count, kind.channels) : 1,
+        .channels = kind.channels,
+        .name = kind.name,
+        .stem = kind.stem,
+        .size = {terrain->width, terrain->height},
+        .georef = &terrain->georef,
+        .fill = kind.fill,
+        .context = &reading,
+    };
+    bool steps = kind.meaning == TB_MEANS_METRES && tb_stores_steps(format);
+    bool ok = tb_fitted_open(&reading.fitted, job->folder, &fit, err) &&
+              (reading.map = tb_folder_open_map(job->folder, file_of(&kind).text, err)) &&
+              (!steps || tb_warn_of_clamping(job->run, &reading.fitted, err)) &&
+              tb_write_images(job, &source, err);
+    tb_map_close(reading.map);
+    tb_fitted_close(&reading.fitted);
+    return ok;
+}

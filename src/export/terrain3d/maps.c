@@ -1,0 +1,167 @@
+/* A region's height, control and colour, from the terrain folder. */
+#include "export/terrain3d/world.h"
+#include "stage/control.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct tb_region_maps {
+    const struct tb_region_world *world;
+    struct tb_fitted fitted;
+    struct tb_packing packing;
+    struct tb_folder *resampled; /* NULL when the terrain's own samples are written */
+    struct tb_control *control;
+};
+
+struct copying {
+    const struct tb_fitted *fitted;
+    struct tb_map *map;
+};
+
+static bool copy_weights(void *context, struct tb_rect rect, void *planes, int worker,
+                         struct tb_error *err)
+{
+    (void)worker;
+    const struct tb_fitted *fitted = ((struct copying *)context)->fitted;
+    uint8_t *weights = tb_fitted_weights(fitted, rect, err);
+    if (!weights)
+        return false;
+    memcpy(planes, weights, tb_area(rect) * fitted->terrain->layer_count);
+    free(weights);
+    return true;
+}
+
+static bool copy_nearest(void *context, struct tb_rect rect, void *samples, int worker,
+                         struct tb_error *err)
+{
+    (void)worker;
+    const struct copying *copying = context;
+    return tb_fitted_band(&copying->fitted->fit, copying->map, 0, false, rect, samples, err);
+}
+
+/* Words cannot be resampled. What they are made from is, into a terrain folder that is never
+ * committed, and they are derived and packed from that. */
+static bool resample_inputs(struct tb_region_maps *maps, struct tb_export_job *job,
+                            struct tb_error *err)
+{
+    static const char *const names[] = {"weights.tif", "holes.tif", "navigable.tif", "rotation.tif",
+                                        "scale.tif"};
+    struct tb_path path = tb_path_join(job->files.staging.text, ".resampled");
+    struct tb_folder *folder = maps->resampled =
+        tb_folder_open(job->run, path.text, TB_CREATE, err);
+    if (!folder)
+        return false;
+    folder->terrain = job->folder->terrain;
+    folder->terrain.width = maps->world->fit.x.ground;
+    folder->terrain.height = maps->world->fit.y.ground;
+    folder->terrain.georef.known = false;
+    folder->compression = TB_COMPRESS_FAST;
+    bool ok = true;
+    for (size_t i = 0; ok && i < TB_COUNT(names); i++) {
+        if (!tb_folder_has(job->folder, names[i]))
+            continue;
+        struct copying copying = {&maps->fitted, tb_folder_open_map(job->folder, names[i], err)};
+        ok =
+            copying.map && tb_folder_write_map(folder, names[i],
+                                               i == 0 ? copy_weights : copy_nearest, &copying, err);
+        tb_map_close(copying.map);
+    }
+    return ok;
+}
+
+static bool open_control(struct tb_region_maps *maps, struct tb_export_job *job,
+                         struct tb_error *err)
+{
+    struct tb_packing *packing = &maps->packing;
+    if (!tb_packing_of(packing, job->folder, err))
+        return false;
+    /* An order that is only another layout's default was not chosen for Terrain3D. */
+    bool order_chosen = packing->order != packing->layout.default_order;
+    if (!tb_layout_load(&packing->layout, "terrain3d", false, err))
+        return false;
+    if (!order_chosen)
+        packing->order = packing->layout.default_order;
+    if (!tb_packing_check(packing, job->folder, err) ||
+        (tb_fit_resamples(&maps->world->fit) && !resample_inputs(maps, job, err)))
+        return false;
+    maps->control =
+        tb_control_open(maps->resampled ? maps->resampled : job->folder, job->device, packing, err);
+    return maps->control;
+}
+
+struct tb_region_maps *tb_region_maps_open(struct tb_export_job *job,
+                                           const struct tb_region_world *world,
+                                           struct tb_error *err)
+{
+    struct tb_region_maps *maps = tb_alloc(1, sizeof *maps, err);
+    if (!maps)
+        return NULL;
+    maps->world = world;
+    if (tb_fitted_open(&maps->fitted, job->folder, &world->fit, err) &&
+        open_control(maps, job, err))
+        return maps;
+    tb_region_maps_close(maps);
+    return NULL;
+}
+
+void tb_region_maps_close(struct tb_region_maps *maps)
+{
+    if (!maps)
+        return;
+    tb_control_close(maps->control);
+    tb_folder_close(maps->resampled);
+    tb_fitted_close(&maps->fitted);
+    free(maps);
+}
+
+static bool read_control(struct tb_region_maps *maps, struct tb_rect rect, uint32_t *words,
+                         int worker, struct tb_error *err)
+{
+    const struct tb_fit *fit = &maps->world->fit;
+    struct tb_rect ground = tb_nearest_ground(fit, rect), source = ground;
+    source.x += fit->x.first;
+    source.y += fit->y.first;
+    if (!tb_control_read(maps->control, source, words, worker, err))
+        return false;
+    tb_repeat_edges(words, sizeof *words, ground, rect);
+    const struct tb_layout *layout = &maps->packing.layout;
+    uint32_t hole = tb_field_put(&layout->fields[TB_HOLE], 1);
+    uint32_t navigable = tb_field_put(&layout->fields[TB_NAVIGABLE], 1);
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++, words++)
+            if (x < 0 || y < 0 || x >= fit->x.ground || y >= fit->y.ground)
+                *words = (*words | hole) & ~navigable;
+    return true;
+}
+
+static bool read_color(const struct tb_fitted *fitted, struct tb_rect rect, uint32_t *texels,
+                       struct tb_error *err)
+{
+    if (fitted->color && !tb_fitted_color(fitted, rect, (uint8_t *)texels, err))
+        return false;
+    /* Alpha is roughness here, and an opaque picture does not mean wholly rough ground. */
+    for (size_t i = 0; i < tb_area(rect); i++)
+        if (!fitted->color)
+            texels[i] = TB_REGION_NEUTRAL_COLOR;
+        else if (texels[i] >> 24 == 255)
+            texels[i] &= TB_REGION_NEUTRAL_COLOR;
+    return true;
+}
+
+bool tb_region_maps_read(struct tb_region_maps *maps, enum tb_region_map map, int x, int y,
+                         uint32_t *texels, int worker, struct tb_error *err)
+{
+    const struct tb_region_world *world = maps->world;
+    int size = world->size, rows = TB_MIN(size, TB_TILE);
+    bool ok = true;
+    for (int top = 0; ok && top < size; top += rows, texels += rows * size) {
+        struct tb_rect rect = {x * size - world->x, y * size - world->y + top, size, rows};
+        if (map == TB_REGION_HEIGHT)
+            ok = tb_fitted_band(&world->fit, maps->fitted.height, 0, true, rect, texels, err);
+        else if (map == TB_REGION_CONTROL)
+            ok = read_control(maps, rect, texels, worker, err);
+        else
+            ok = read_color(&maps->fitted, rect, texels, err);
+    }
+    return ok;
+}

@@ -1,0 +1,242 @@
+/* Writing regions into a folder where people may have sculpted, painted and planted since.
+ *
+ * The manifest's "state" has, for each region, the hash of each map as terrabake last wrote it.
+ * That tells edited maps from untouched ones even after --only has rewritten the file. */
+#include "base/hash.h"
+#include "base/threads.h"
+#include "export/common/starters.h"
+#include "export/terrain3d/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What became of one region; threads fill these, and the report is made from them in order. */
+struct outcome {
+    uint64_t hashes[TB_REGION_MAPS];
+    bool was_damaged, kept_instances;
+};
+
+struct writing {
+    struct tb_export_job *job;
+    const struct tb_region_world *world;
+    struct tb_region_maps *maps;
+    struct outcome *outcomes;
+};
+
+/* A file that is in the folder already. */
+struct existing {
+    struct tb_phrase name;
+    struct tb_path path;
+    bool is_there, is_ours, is_readable;
+    bool file_edited, map_edited[TB_REGION_MAPS];
+    uint64_t written[TB_REGION_MAPS];
+    struct tb_region_file region;
+};
+
+static json_t *old_state(const struct tb_export_job *job, const char *name)
+{
+    return json_object_get(json_object_get(job->files.old_manifest, "state"), name);
+}
+
+static size_t map_size(int side)
+{
+    return (size_t)side * side * sizeof(uint32_t);
+}
+
+/* Free existing->region whatever happens. */
+static bool examine(struct tb_export_job *job, struct tb_phrase name, struct existing *existing,
+                    struct tb_error *err)
+{
+    *existing = (struct existing){.name = name,
+                                  .path = tb_path_join(job->files.folder.text, name.text),
+                                  .is_ours = old_state(job, name.text)};
+    existing->is_there = tb_path_stamp(existing->path.text).kind == TB_PATH_FILE;
+    if (!existing->is_there)
+        return true;
+    existing->file_edited = !tb_publisher_is_intact(&job->files, name.text);
+    struct tb_error failure;
+    existing->is_readable = tb_region_load(&existing->region, existing->path.text, &failure);
+    if (!existing->is_readable &&
+        (existing->region.resource.unsupported || failure.status != TB_BAD_INPUT))
+        return tb_fail(err, failure.status,
+                       "%s; what it holds could not be kept, so move it away or choose another -o",
+                       failure.message);
+    size_t size = map_size(existing->region.size);
+    uint32_t *texels = existing->is_readable ? tb_alloc(size, 1, err) : NULL;
+    for (int map = 0; map < TB_REGION_MAPS; map++) {
+        const char *hash = json_string_value(json_array_get(old_state(job, name.text), map));
+        existing->written[map] = hash ? tb_hash_from_text(hash) : 0;
+        if (texels)
+            tb_region_get(&existing->region, map, texels);
+        existing->map_edited[map] = !texels || tb_hash(texels, size, 0) != existing->written[map];
+    }
+    bool ok = texels || !existing->is_readable;
+    free(texels);
+    return ok;
+}
+
+static bool is_edited(const struct existing *existing)
+{
+    bool edited = existing->file_edited;
+    for (int map = 0; map < TB_REGION_MAPS; map++)
+        edited |= existing->map_edited[map];
+    return edited;
+}
+
+static bool may_replace(const struct writing *writing, const struct existing *existing,
+                        struct tb_error *err)
+{
+    const struct tb_export_job *job = writing->job;
+    const struct tb_region_file *region = &existing->region;
+    const char *path = existing->path.text, *only = job->options->only;
+    if (!existing->is_there)
+        return true;
+    if (existing->is_readable && region->size != writing->world->size &&
+        (only || region->has_instances))
+        return tb_fail(err, TB_USAGE, "%s: %s cannot be kept in a region of %d; give --region %d",
+                       path, only ? "its other maps" : "its instances", writing->world->size,
+                       region->size);
+    if (job->run->overwrite || !existing->is_ours) /* the publisher refuses a stranger's file */
+        return true;
+    if (!only && is_edited(existing))
+        return tb_fail(err, TB_USAGE,
+                       "%s: was edited since terrabake wrote it; --only MAPS replaces maps that "
+                       "were not, and --overwrite replaces all three. Both keep instances",
+                       path);
+    for (int map = 0; map < TB_REGION_MAPS; map++)
+        if (writing->world->replaces[map] && existing->map_edited[map])
+            return tb_fail(err, TB_USAGE,
+                           "%s: its %s map was edited since terrabake wrote it; leave it out of "
+                           "--only, or replace it with --overwrite",
+                           path, tb_region_map_names[map]);
+    return true;
+}
+
+static bool write_region(void *context, size_t item, int worker, struct tb_error *err)
+{
+    struct writing *writing = context;
+    struct tb_export_job *job = writing->job;
+    const struct tb_region_world *world = writing->world;
+    struct outcome *outcome = &writing->outcomes[item];
+    int x = world->regions.x + (int)(item % world->regions.width);
+    int y = world->regions.y + (int)(item / world->regions.width);
+    tb_run_progress(job->run, "regions", item, tb_area(world->regions));
+
+    struct existing existing;
+    struct tb_region_file *region = &existing.region;
+    struct tb_path path;
+    uint32_t *texels = NULL;
+    bool ok = examine(job, tb_region_name(x, y), &existing, err) &&
+              may_replace(writing, &existing, err) &&
+              tb_publisher_stage(&job->files, existing.name.text, &path, err) &&
+              (texels = tb_alloc(map_size(world->size), 1, err));
+    /* With nothing to keep, the bytes must not depend on what was there. */
+    bool keeps = existing.is_readable && (job->options->only || region->has_instances);
+    outcome->was_damaged = existing.is_there && !existing.is_readable;
+    outcome->kept_instances = keeps && region->has_instances;
+    if (ok && !keeps) {
+        tb_region_free(region);
+        ok = tb_region_create(region, world->size, world->fit.x.spacing, err);
+    }
+    for (int map = 0; ok && map < TB_REGION_MAPS; map++) {
+        outcome->hashes[map] = existing.written[map];
+        if (keeps && !world->replaces[map])
+            continue;
+        ok = tb_region_maps_read(writing->maps, map, x, y, texels, worker, err) &&
+             tb_region_set(region, map, texels, err);
+        outcome->hashes[map] = tb_hash(texels, map_size(world->size), 0);
+    }
+    free(texels);
+    int level = job->folder->compression == TB_COMPRESS_BEST ? 12 : 1;
+    ok = ok && tb_godot_save(&region->resource, path.text, level, err);
+    tb_region_free(region);
+    return ok;
+}
+
+/* A region that the terrain no longer covers. Terrain3D loads every one in the folder. */
+static bool settle_leftover(struct writing *writing, struct existing *existing,
+                            struct tb_error *err)
+{
+    struct tb_export_job *job = writing->job;
+    const char *name = existing->name.text;
+    bool planted = existing->is_readable && existing->region.has_instances;
+    if (existing->is_ours && !planted && !(job->options->only && is_edited(existing)))
+        return job->run->overwrite || !is_edited(existing) ||
+               tb_fail(err, TB_USAGE,
+                       "%s: lies outside the terrain now, but was edited since terrabake wrote it; "
+                       "move it away, or let --overwrite delete it",
+                       existing->path.text);
+    if (existing->is_readable && existing->region.size != writing->world->size)
+        return tb_fail(err, TB_USAGE,
+                       "%s: must stay, and Terrain3D cannot load it beside regions of %d; give "
+                       "--region %d, or move it away",
+                       existing->path.text, writing->world->size, existing->region.size);
+    if (existing->is_ours) {
+        tb_publisher_keep(&job->files, name);
+        json_object_set(job->state, name, old_state(job, name));
+    }
+    tb_warn(job->run, "region-kept",
+            "%s lies outside the terrain, and Terrain3D will load it too; it stays, since %s", name,
+            planted             ? "it has instances"
+            : existing->is_ours ? "it was edited"
+                                : "terrabake did not write it");
+    return true;
+}
+
+static bool visit_file(void *context, const char *name, struct tb_error *err)
+{
+    struct writing *writing = context;
+    int x, y;
+    if (!tb_region_location(name, &x, &y) ||
+        tb_area(tb_rect_meet(writing->world->regions, (struct tb_rect){x, y, 1, 1})) > 0)
+        return true;
+    struct existing existing;
+    bool ok = examine(writing->job, tb_phrase("%s", name), &existing, err) &&
+              (!existing.is_there || settle_leftover(writing, &existing, err));
+    tb_region_free(&existing.region);
+    return ok;
+}
+
+static void record(const struct writing *writing)
+{
+    struct tb_rect regions = writing->world->regions;
+    struct tb_run *run = writing->job->run;
+    size_t planted = 0;
+    for (size_t i = 0; i < tb_area(regions); i++) {
+        const struct outcome *outcome = &writing->outcomes[i];
+        struct tb_phrase name = tb_region_name(regions.x + (int)(i % regions.width),
+                                               regions.y + (int)(i / regions.width));
+        json_t *hashes = json_array();
+        for (int map = 0; map < TB_REGION_MAPS; map++)
+            json_array_append_new(hashes, json_string(tb_hash_text(outcome->hashes[map]).text));
+        json_object_set_new(writing->job->state, name.text, hashes);
+        planted += outcome->kept_instances;
+        if (outcome->was_damaged)
+            tb_note(run, "region-damaged", "%s could not be read, and was replaced whole",
+                    name.text);
+    }
+    if (planted > 0)
+        tb_note(run, "instances-kept",
+                "instances were kept in %zu region%s, at the heights where they were placed",
+                planted, planted == 1 ? "" : "s");
+}
+
+bool tb_write_regions(struct tb_export_job *job, const struct tb_region_world *world,
+                      struct tb_error *err)
+{
+    /* The old file, the new maps, and the body that they are joined into. */
+    size_t each = 12 * map_size(world->size);
+    int jobs = (int)TB_CLAMP(job->run->memory / each, 1, (size_t)job->run->jobs);
+    struct writing writing = {.job = job, .world = world};
+    job->state = json_object();
+    bool ok =
+        tb_list_folder(job->files.folder.text, visit_file, &writing, err) &&
+        (writing.outcomes = tb_alloc(tb_area(world->regions), sizeof *writing.outcomes, err)) &&
+        (writing.maps = tb_region_maps_open(job, world, err)) &&
+        tb_parallel(jobs, tb_area(world->regions), write_region, &writing, err);
+    if (ok)
+        record(&writing);
+    tb_region_maps_close(writing.maps);
+    free(writing.outcomes);
+    return ok;
+}
