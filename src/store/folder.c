@@ -48,6 +48,7 @@ struct tb_folder *tb_folder_open(struct tb_run *run, const char *path, enum tb_a
     if (access != TB_READ && tb_path_is_link(tb_path_join(path, ".cache").text))
         tb_remove_tree(tb_path_join(path, ".cache").text); /* nothing is written through a link */
     tb_load_known_hashes(run, tb_folder_cache_path(folder, "hashes.json").text);
+    tb_warning_log_load(&folder->warnings, tb_folder_cache_path(folder, "warnings.json").text);
     return folder;
 }
 
@@ -57,7 +58,11 @@ void tb_folder_close(struct tb_folder *folder)
         return;
     if (folder->committed)
         tb_save_known_hashes(folder->files.run, tb_folder_cache_path(folder, "hashes.json").text);
+    if (folder->committed)
+        tb_warning_log_save(&folder->warnings, folder->files.run,
+                            tb_folder_cache_path(folder, "warnings.json").text);
     tb_folder_outdate(folder, TB_IMPORT);
+    json_decref(folder->warnings.stages);
     tb_publisher_close(&folder->files);
     free(folder);
 }
@@ -81,6 +86,7 @@ void tb_folder_outdate(struct tb_folder *folder, enum tb_stage stage)
 {
     /* Mips have no files of their own: they are levels of the atlas's pages. */
     static const char *const files_of[] = {"", "pairs.tif", "control.tif", "atlas/", NULL};
+    tb_warning_log_start(&folder->warnings, folder->files.run, stage);
     for (int later = stage; later < TB_STAGE_COUNT; later++) {
         json_decref(folder->stages[later]);
         folder->stages[later] = NULL;

@@ -4,6 +4,7 @@
 
 #include "store/map.h"
 #include "store/publish.h"
+#include "store/warning_log.h"
 
 enum { TB_FORMAT_VERSION = 1, TB_NAME_LENGTH = 128 };
 
@@ -28,6 +29,7 @@ struct tb_folder {
     /* Each stage's record: its options and findings. NULL until the stage has run. */
     json_t *stages[TB_STAGE_COUNT];
     json_t *atlas; /* the atlas's geometry and maps, or NULL */
+    struct tb_warning_log warnings;
     bool committed;
 };
 

@@ -1,0 +1,42 @@
+#include "store/warning_log.h"
+
+#include "base/files.h"
+#include "base/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void tb_warning_log_load(struct tb_warning_log *log, const char *path)
+{
+    struct tb_error ignored;
+    log->stages = tb_json_load(path, &ignored);
+}
+
+static void file_new_warnings(struct tb_warning_log *log, const struct tb_run *run)
+{
+    for (; log->running && log->filed < json_array_size(run->warnings); log->filed++)
+        json_array_append(json_array_get(log->stages, log->stage),
+                          json_array_get(run->warnings, log->filed));
+}
+
+void tb_warning_log_start(struct tb_warning_log *log, const struct tb_run *run, int stage)
+{
+    file_new_warnings(log, run);
+    json_t *kept = log->stages || stage == 0 ? json_array() : NULL;
+    for (int i = 0; i <= stage; i++) {
+        json_t *earlier = i < stage ? json_array_get(log->stages, i) : NULL;
+        json_array_append_new(kept, earlier ? json_incref(earlier) : json_array());
+    }
+    json_decref(log->stages);
+    *log = (struct tb_warning_log){kept, true, stage, log->filed};
+}
+
+void tb_warning_log_save(struct tb_warning_log *log, const struct tb_run *run, const char *path)
+{
+    struct tb_error ignored;
+    file_new_warnings(log, run);
+    char *text = json_dumps(log->stages, JSON_INDENT(1));
+    if (text && tb_make_folders(tb_path_folder(path).text, &ignored))
+        tb_replace_file(path, text, strlen(text), &ignored);
+    free(text);
+}
