@@ -12,6 +12,9 @@
 
 TB_DECLARE_SIMD(tb_predict_floats, uint8_t *coded, const void *samples, size_t width, size_t rows);
 
+/* Each byte becomes the sum of those up to it. */
+TB_DECLARE_SIMD(tb_running_sum, uint8_t *bytes, size_t count);
+
 /* Overwrites `coded` as it goes. */
 TB_DECLARE_SIMD(tb_unpredict_floats, void *samples, uint8_t *coded, size_t width, size_t rows);
 

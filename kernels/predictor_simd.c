@@ -16,7 +16,7 @@ typedef uint8_t bytes16 __attribute__((vector_size(16)));
             22 - (n), 23 - (n), 24 - (n), 25 - (n), 26 - (n), 27 - (n), 28 - (n), 29 - (n),  \
             30 - (n), 31 - (n))
 
-static void running_sum(uint8_t *bytes, size_t count)
+void TB_SIMD(tb_running_sum)(uint8_t *bytes, size_t count)
 {
     bytes16 carried = {0};
     size_t i = 0;
@@ -67,7 +67,7 @@ static void join_planes(uint8_t *restrict bytes, const uint8_t *restrict planes,
 void TB_SIMD(tb_unpredict_floats)(void *samples, uint8_t *coded, size_t width, size_t rows)
 {
     for (size_t y = 0; y < rows; y++) {
-        running_sum(coded + 4 * width * y, 4 * width);
+        TB_SIMD(tb_running_sum)(coded + 4 * width * y, 4 * width);
         join_planes((uint8_t *)samples + 4 * width * y, coded + 4 * width * y, width);
     }
 }

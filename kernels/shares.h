@@ -14,8 +14,13 @@
 /* In place; layer k starts at planes + k * stride. Returns how many texels were empty. */
 size_t tb_normalise_weights(uint8_t *planes, size_t stride, size_t texels, int layers);
 
-/* The same from finite amounts that are not negative, on any scale. Both have planes of `texels`. */
+/* The same from finite amounts that are not negative, on any scale. Both have planes of `texels`.
+ */
 size_t tb_share_amounts(uint8_t *planes, const float *amounts, size_t texels, int layers);
+
+/* Adds value / full_scale to each amount. NaN and what is below zero add nothing. */
+TB_DECLARE_SIMD(tb_add_amounts, float *amounts, const float *values, size_t count,
+                float full_scale);
 
 TB_DECLARE_SIMD(tb_share_bytes, uint8_t *planes, size_t stride, size_t texels, int layers,
                 size_t *empty);

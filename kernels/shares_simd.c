@@ -86,3 +86,13 @@ void TB_SIMD(tb_share_floats)(uint8_t *planes, const float *amounts, size_t texe
         }
     }
 }
+
+void TB_SIMD(tb_add_amounts)(float *restrict amounts, const float *restrict values, size_t count,
+                             float full_scale)
+{
+    const float most = 1e30F; /* so that sums stay finite */
+    for (size_t i = 0; i < count; i++) {
+        float value = values[i] > 0 ? values[i] : 0;
+        amounts[i] += (value < most ? value : most) / full_scale;
+    }
+}

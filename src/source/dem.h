@@ -3,8 +3,8 @@
 #define TB_DEM_H
 
 #include "format/georef.h"
-#include "source/field.h"
 #include "source/raster.h"
+#include "source/surface.h"
 
 enum tb_encoding { TB_TERRAIN_RGB, TB_TERRARIUM };
 extern const char *const tb_encoding_names[];

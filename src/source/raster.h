@@ -5,14 +5,9 @@
 #include "base/files.h"
 #include "base/grid.h"
 #include "base/run.h"
+#include "kernels/cells.h"
 
-enum tb_cell { TB_CELL_U8, TB_CELL_U16, TB_CELL_I16, TB_CELL_U32, TB_CELL_I32, TB_CELL_F32 };
 extern const char *const tb_cell_names[];
-
-static inline size_t tb_cell_size(enum tb_cell cell)
-{
-    return cell == TB_CELL_U8 ? 1 : cell <= TB_CELL_I16 ? 2 : 4;
-}
 
 /* What a source is wanted for. */
 enum tb_role {
@@ -37,6 +32,7 @@ struct tb_raster_request {
     int band; /* from 0: the one whose nodata, scale and unit are wanted */
     struct tb_raw_options raw;
     struct tb_size likely_size; /* settles a headerless mask's layout; may be 0 x 0 */
+    bool quiet;                 /* another tile of its set has made the same guesses known */
 };
 
 /* What the open rasters of a run share: a cache of decoded blocks and a place for scratch files. */
@@ -81,6 +77,9 @@ struct tb_raster {
                  size_t stride, struct tb_error *err);
     void (*close)(struct tb_raster *raster); /* releases `state`, after a failed open too */
 
+    /* A user that will read each cell once, in this many bands, says so: blocks are then freed as
+     * soon as they have been read. */
+    int bands_streamed;
     struct tb_blocks *blocks; /* the cache's */
 };
 
@@ -95,6 +94,14 @@ struct tb_reader {
 struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
                                  const struct tb_raster_request *request, struct tb_error *err);
 void tb_raster_close(struct tb_raster *raster); /* takes NULL */
+
+/* For rasters that are made of others: one to fill in as a reader would, then to make ready. */
+struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,
+                                const struct tb_raster_request *request, struct tb_error *err);
+bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err);
+
+/* Makes the blocks strips of a few rows. */
+void tb_raster_use_strips(struct tb_raster *raster);
 
 /* Whether a folder is one source to some reader, and not a collection of them. */
 bool tb_raster_is_folder_format(const char *path);

@@ -140,7 +140,7 @@ static inline void make_sample(const struct line *line, const struct tap *tap, c
 }
 
 /* Gives down->count rows of `width` results. */
-static bool resample_rows(const struct tb_field *source, const struct line *across,
+static bool resample_rows(const struct tb_surface *source, const struct line *across,
                           const struct line *down, int width, float *narrowed, struct tb_error *err)
 {
     int most_rows = TB_CLAMP(MOST_SAMPLES / across->count, 1, down->count);
@@ -159,7 +159,7 @@ static bool resample_rows(const struct tb_field *source, const struct line *acro
     return ok;
 }
 
-static bool resample_part(const struct tb_field *source, const struct tb_axis axes[2],
+static bool resample_part(const struct tb_surface *source, const struct tb_axis axes[2],
                           enum tb_resampling method, struct tb_rect rect, float *samples,
                           size_t stride, struct tb_error *err)
 {
@@ -187,19 +187,19 @@ static bool resample_part(const struct tb_field *source, const struct tb_axis ax
     return ok;
 }
 
-static bool is_shift(struct tb_axis axis)
+bool tb_axis_is_shift(struct tb_axis axis)
 {
     return axis.step == 1 && axis.origin == floor(axis.origin) && fabs(axis.origin) < 1 << 30;
 }
 
-bool tb_resample(const struct tb_field *source, struct tb_axis across, struct tb_axis down,
+bool tb_resample(const struct tb_surface *source, struct tb_axis across, struct tb_axis down,
                  enum tb_resampling method, struct tb_rect rect, float *samples,
                  struct tb_error *err)
 {
-    if (is_shift(across) && is_shift(down)) {
+    if (tb_axis_is_shift(across) && tb_axis_is_shift(down)) {
         rect.x += (int)across.origin;
         rect.y += (int)down.origin;
-        return tb_field_read(source, rect, samples, err);
+        return tb_surface_read(source, rect, samples, err);
     }
     const struct tb_axis axes[] = {across, down};
     double step_x = TB_CLAMP(fabs(across.step), 1, source->width);
@@ -228,10 +228,10 @@ static bool read_band(void *context, struct tb_rect rect, float *samples, struct
     return true;
 }
 
-struct tb_field tb_map_field(struct tb_map_band *band)
+struct tb_surface tb_map_surface(struct tb_map_band *band)
 {
     const struct tb_map_shape *shape = tb_map_shape(band->map);
-    return (struct tb_field){shape->width, shape->height, band, read_band};
+    return (struct tb_surface){shape->width, shape->height, band, read_band};
 }
 
 bool tb_resample_map(struct tb_map *map, int band, struct tb_size size, enum tb_resampling method,
@@ -240,14 +240,14 @@ bool tb_resample_map(struct tb_map *map, int band, struct tb_size size, enum tb_
     const struct tb_map_shape *shape = tb_map_shape(map);
     if (size.width == shape->width && size.height == shape->height)
         return tb_map_read(map, rect, band, samples, err);
-    struct tb_field field = tb_map_field(&(struct tb_map_band){map, band});
+    struct tb_surface surface = tb_map_surface(&(struct tb_map_band){map, band});
     struct tb_axis across = tb_axis_fit(shape->width, size.width);
     struct tb_axis down = tb_axis_fit(shape->height, size.height);
     if (shape->sample != TB_U8)
-        return tb_resample(&field, across, down, shape->sample == TB_U32 ? TB_NEAREST : method,
+        return tb_resample(&surface, across, down, shape->sample == TB_U32 ? TB_NEAREST : method,
                            rect, samples, err);
     float *values = tb_alloc_floats(tb_area(rect), err);
-    bool ok = values && tb_resample(&field, across, down, method, rect, values, err);
+    bool ok = values && tb_resample(&surface, across, down, method, rect, values, err);
     for (size_t i = 0; ok && i < tb_area(rect); i++)
         ((uint8_t *)samples)[i] = isnan(values[i]) ? 0 : (uint8_t)(values[i] + 0.5F);
     free(values);

@@ -6,7 +6,7 @@
 #ifndef TB_RESAMPLE_H
 #define TB_RESAMPLE_H
 
-#include "source/field.h"
+#include "source/surface.h"
 #include "store/map.h"
 
 enum tb_resampling {
@@ -22,8 +22,9 @@ struct tb_axis {
 
 /* The axis that puts the first and last samples of two grids together. */
 struct tb_axis tb_axis_fit(int source_samples, int result_samples);
+bool tb_axis_is_shift(struct tb_axis axis); /* by a whole number of samples */
 
-bool tb_resample(const struct tb_field *source, struct tb_axis across, struct tb_axis down,
+bool tb_resample(const struct tb_surface *source, struct tb_axis across, struct tb_axis down,
                  enum tb_resampling method, struct tb_rect rect, float *samples,
                  struct tb_error *err);
 
@@ -37,7 +38,7 @@ struct tb_map_band {
     int band;
 };
 
-/* Bytes come as 0 to 255 and words as their bits. The band must outlast the field. */
-struct tb_field tb_map_field(struct tb_map_band *band);
+/* Bytes come as 0 to 255 and words as their bits. The band must outlast the surface. */
+struct tb_surface tb_map_surface(struct tb_map_band *band);
 
 #endif

@@ -1,0 +1,193 @@
+#include "cli/options/import.h"
+
+#include "compute/layout.h"
+#include "source/classes.h"
+#include "source/rules/rules.h"
+
+static const char *const alphas[] = {"auto", "layer", "ignore", NULL};
+static const char *const combinations[] = {"normalize", "stack", NULL};
+
+#define AT(field) offsetof(struct tb_import_options, field)
+static const struct tb_option paint_options[] = {
+    {.name = "weights",
+     .letter = 'w',
+     .kind = TB_OPT_LIST,
+     .at = AT(masks.weights),
+     .path = TB_NAMED_PATH,
+     .value = "[NAMES=]FILE",
+     .help = "A mask, or a folder of them; each channel is the next layer. NAMES, as in "
+             "grass,rock,-,grass, sends channels to layers: - skips one, and a repeated name sums"},
+    {.name = "layer-names",
+     .kind = TB_OPT_TEXT,
+     .at = AT(masks.layer_names),
+     .value = "NAME,...",
+     .help = "The layers in order. Channels with no name of their own take these in turn"},
+    {.name = "base-layer",
+     .kind = TB_OPT_TEXT,
+     .at = AT(masks.base_layer),
+     .value = "NAME",
+     .help = "A layer that takes whatever the masks leave uncovered; a new one goes first"},
+    {.name = "combine",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(masks.combine),
+     .choices = combinations,
+     .fallback = "normalize",
+     .help = "Where masks overlap: share in proportion, or let each layer cover those before it"},
+    {.name = "alpha",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(masks.alpha),
+     .choices = alphas,
+     .fallback = "auto",
+     .help = "Whether a mask's alpha is a layer. auto: unless it is at full scale everywhere"},
+    {.name = "invert",
+     .kind = TB_OPT_LIST,
+     .at = AT(masks.invert),
+     .value = "LAYER",
+     .help = "Invert a layer's mask, by name or by number from 0"},
+    {.name = "mask-levels",
+     .kind = TB_OPT_LIST,
+     .at = AT(masks.levels),
+     .value = "LAYER=LOW:HIGH",
+     .help = "Stretch a layer's mask, which runs from 0 to 1, so that LOW is empty and HIGH full"},
+    {.name = "classes",
+     .kind = TB_OPT_TEXT,
+     .at = AT(masks.classes),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "A land-cover raster, whose classes become layers"},
+    {.name = "class-table",
+     .kind = TB_OPT_TEXT,
+     .at = AT(masks.class_table),
+     .path = TB_DOCUMENT_PATH,
+     .choices = tb_class_table_names,
+     .value = "nlcd|worldcover|FILE",
+     .help = "Which class goes to which layer, as CSV or JSON (default: a layer for each class)"},
+    {.name = "feather",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(masks.feather),
+     .max = 1e6,
+     .value = "METRES",
+     .help = "The width of the blend between classes (default: one land-cover cell)"},
+    {.name = "edge-noise",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(masks.edge_noise),
+     .max = 1e6,
+     .value = "METRES",
+     .help = "The most that noise moves a class's edge (default: one cell, where cells are coarser "
+             "than the terrain)"},
+    {.name = "seed",
+     .kind = TB_OPT_INT,
+     .at = AT(masks.seed),
+     .max = INT_MAX,
+     .value = "N",
+     .help = "Chooses the pattern of noise (default: 0)"},
+    {.name = "rules",
+     .kind = TB_OPT_TEXT,
+     .at = AT(rules),
+     .path = TB_DOCUMENT_PATH,
+     .choices = tb_rules_presets,
+     .value = "PRESET|FILE.json",
+     .help = "Paint layers by slope and height, over any that are given (default: temperate, when "
+             "none is)"},
+    {.name = "holes",
+     .kind = TB_OPT_TEXT,
+     .at = AT(extras.holes),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "A mask that is not zero where the ground is cut away"},
+    {.name = "navigable",
+     .kind = TB_OPT_TEXT,
+     .at = AT(extras.navigable),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "A mask that is not zero where the ground can be walked"},
+    {.name = "rotation",
+     .kind = TB_OPT_TEXT,
+     .at = AT(extras.rotation),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "Texture rotation: turns as floats, or one turn over a whole-number type's range"},
+    {.name = "scale",
+     .kind = TB_OPT_TEXT,
+     .at = AT(extras.scale),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "Texture scale, as multipliers"},
+    {.name = "color",
+     .kind = TB_OPT_TEXT,
+     .at = AT(extras.color),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "A colour map: grey, RGB or RGBA"},
+    {.name = "custom",
+     .kind = TB_OPT_LIST,
+     .at = AT(extras.custom),
+     .path = TB_NAMED_PATH,
+     .value = "NAME=FILE",
+     .help = "The whole-number values of a layout's custom field"},
+    {.name = "control",
+     .kind = TB_OPT_TEXT,
+     .at = AT(extras.control),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "A packed control map to take apart, instead of --weights"},
+    {.name = "from-layout",
+     .kind = TB_OPT_TEXT,
+     .at = AT(extras.from_layout),
+     .path = TB_DOCUMENT_PATH,
+     .choices = tb_layout_presets,
+     .value = "compact|terrain3d|FILE.json",
+     .help = "The layout that --control was packed in"},
+    {0},
+};
+
+const struct tb_option_group tb_paint_group = {.title = "Weights and other maps",
+                                               .options = paint_options};
+
+static bool has_group(const struct tb_call *call, const struct tb_option_group *group)
+{
+    for (int i = 0; tb_command_group(call->command, i); i++)
+        if (tb_command_group(call->command, i) == group)
+            return true;
+    return false;
+}
+
+static bool take_group(struct tb_call *call, const struct tb_option_group *group, void *values,
+                       struct tb_error *err)
+{
+    int count = call->argument_count;
+    call->argument_count = has_group(call, group) ? count : 0;
+    bool ok = tb_call_options(call, group, values, err);
+    call->argument_count = count;
+    return ok;
+}
+
+bool tb_call_import_options(struct tb_call *call, struct tb_import_options *options,
+                            struct tb_error *err)
+{
+    *options = (struct tb_import_options){0};
+    return take_group(call, &tb_height_range_group, &options->dem, err) &&
+           take_group(call, &tb_dem_group, &options->dem, err) &&
+           take_group(call, &tb_plan_group, &options->plan, err) &&
+           take_group(call, &tb_paint_group, options, err);
+}
+
+void tb_call_record_import(const struct tb_call *call, struct tb_folder *folder)
+{
+    static const struct tb_option_group *const groups[] = {TB_IMPORT_GROUPS};
+    json_t *options = json_object();
+    for (size_t i = 0; i < TB_COUNT(groups); i++)
+        if (has_group(call, groups[i]))
+            json_object_update_new(options, tb_call_record(call, groups[i]));
+    json_object_set_new(folder->stages[TB_IMPORT], "options", options);
+}
+
+bool tb_call_import(struct tb_call *call, struct tb_folder *folder, struct tb_error *err)
+{
+    struct tb_import_options options;
+    if (!tb_call_import_options(call, &options, err) ||
+        !tb_import(folder, call->operands, &options, err))
+        return false;
+    tb_call_record_import(call, folder);
+    return true;
+}

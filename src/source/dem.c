@@ -1,0 +1,323 @@
+#include "source/blocks.h"
+#include "source/mosaic.h"
+#include "source/read/gdal.h"
+#include "source/voids.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_REMARKED = 3 }; /* sources whose guesses are spelled out; the rest are much the same */
+
+struct tb_dem_view {
+    struct tb_dem *dem;
+    struct tb_georef place;
+    struct view_sheet {
+        struct tb_regrid regrid;
+        struct tb_rect reach; /* the part of the view that it may cover */
+    } sheets[];
+};
+
+/* Thumbnails lie among downloads, and other files with no place cannot be arranged. */
+static bool choose_files(struct tb_dem *dem, struct tb_error *err)
+{
+    struct tb_gathering *files = &dem->files;
+    bool any_placed = false;
+    for (int i = 0; i < files->count; i++)
+        any_placed |= files->items[i].raster->placed;
+    for (int i = 0; i < files->count && files->count > 1; i++) {
+        struct tb_gathered *item = &files->items[i];
+        if (item->raster->placed)
+            continue;
+        if (!any_placed || !item->from_folder)
+            return tb_fail(err, TB_BAD_INPUT,
+                           "%s: has no place on the map, so it cannot be joined to %s; name one "
+                           "source, or the tiles of one name_x0_y0 set. Masks go after --weights",
+                           item->raster->path.text, files->items[i == 0].raster->path.text);
+        tb_note(dem->run, "source-skipped", "%s: has no place on the map, and was left out",
+                item->raster->path.text);
+        tb_raster_close(item->raster);
+        memmove(item, item + 1, (--files->count - i--) * sizeof *item);
+    }
+    if (files->count > 1 && !(isnan(dem->options.spacing) && isnan(dem->options.ground_width)))
+        return tb_fail(err, TB_USAGE, "a mosaic has its own spacing; --resolution resamples it");
+    return true;
+}
+
+static bool open_pieces(struct tb_dem *dem, struct tb_error *err)
+{
+    if (!(dem->pieces = tb_alloc(dem->files.count, sizeof *dem->pieces, err)))
+        return false;
+    for (int i = 0; i < dem->files.count; i++) {
+        struct tb_raster *raster = dem->files.items[i].raster;
+        if (raster->crs)
+            tb_gdal_start(dem->run, false);
+        const struct tb_raster *before = dem->files.items[TB_MAX(i - 1, 0)].raster;
+        bool quiet = i >= MOST_REMARKED && before->height_unit == raster->height_unit &&
+                     !before->crs == !raster->crs;
+        if (!tb_piece_open(&dem->pieces[dem->piece_count++], raster, &dem->options, quiet, err))
+            return false;
+        if (i > 0 && dem->files.items[i].from_folder && before->width == raster->width &&
+            before->height == raster->height && before->transform[0] == raster->transform[0] &&
+            before->transform[3] == raster->transform[3] && tb_crs_same(before->crs, raster->crs))
+            tb_warn(dem->run, "same-ground",
+                    "%s: covers the same ground as %s, and hides it; if one is not a DEM, name the "
+                    "files instead of their folder",
+                    raster->path.text, before->path.text);
+    }
+    dem->placed = dem->pieces[0].placed;
+    return true;
+}
+
+static bool check_options(const struct tb_dem_options *options, struct tb_error *err)
+{
+    struct tb_void_policy policy;
+    if (!isnan(options->spacing) && !isnan(options->ground_width))
+        return tb_fail(err, TB_USAGE, "--spacing and --ground-width say the same thing; give one");
+    if (options->crs && options->ground_units != TB_UNSET)
+        return tb_fail(err, TB_USAGE, "--source-crs has its own units; drop --ground-units");
+    if (options->units != TB_UNSET && options->source_range.given)
+        return tb_fail(err, TB_USAGE,
+                       "--source-range is for values with no unit; drop it or --units");
+    if (options->encoding != TB_UNSET && (options->band != TB_UNSET || options->units != TB_UNSET))
+        return tb_fail(err, TB_USAGE,
+                       "--encoding gives metres from three bands; drop --band and --units");
+    return tb_void_policy(options->voids, &policy, err);
+}
+
+struct tb_dem *tb_dem_open(struct tb_run *run, struct tb_list paths,
+                           const struct tb_dem_options *options, const char *scratch,
+                           struct tb_error *err)
+{
+    struct tb_dem *dem = tb_alloc(1, sizeof *dem, err);
+    if (!dem)
+        return NULL;
+    dem->run = run;
+    dem->options = *options;
+    dem->arrangement.edges = TB_MAX(options->tile_edges, 0);
+    dem->arrangement.origin = TB_MAX(options->tile_origin, 0);
+    struct tb_raster_request request = {
+        .role = TB_ROLE_HEIGHTS, .band = TB_MAX(options->band, 1) - 1, .raw = options->raw};
+    if (check_options(options, err) && (dem->sources = tb_sources_open(run, scratch, err)) &&
+        tb_gather(&dem->files, dem->sources, paths, &request, &dem->arrangement, err) &&
+        choose_files(dem, err) && open_pieces(dem, err) && tb_make_sheets(dem, err))
+        return dem;
+    tb_dem_close(dem);
+    return NULL;
+}
+
+void tb_dem_close(struct tb_dem *dem)
+{
+    if (!dem)
+        return;
+    for (int i = 0; i < dem->sheet_count; i++)
+        free(dem->sheets[i].members);
+    for (int i = 0; i < dem->piece_count; i++)
+        tb_piece_close(&dem->pieces[i]);
+    tb_gathering_close(&dem->files);
+    tb_sources_close(dem->sources);
+    free(dem->sheets);
+    free(dem->pieces);
+    free(dem);
+}
+
+struct void_search {
+    bool has_void, has_ground;
+};
+
+static bool has_both(void *context, const float *stored, size_t count)
+{
+    struct void_search *search = context;
+    struct tb_survey survey;
+    TB_BEST(tb_survey_floats)(&survey, stored, count);
+    search->has_void |= survey.voids > 0;
+    search->has_ground |= survey.voids < count;
+    return search->has_void && search->has_ground;
+}
+
+static bool mend_piece(struct tb_dem *dem, int index, struct tb_error *err)
+{
+    static const struct tb_georef nowhere;
+    struct tb_piece *piece = &dem->pieces[index];
+    struct void_search search = {0};
+    if (!tb_piece_scan(piece, has_both, &search, err))
+        return false;
+    if (!search.has_void || !search.has_ground)
+        return true;
+    const char *scratch = dem->sources->scratch.text;
+    struct tb_path path = tb_path_draft(tb_path("%s/mended%d.tif", scratch, index).text);
+    struct tb_map *heights = tb_spool_surface(dem->run, scratch, tb_piece_surface(piece), err);
+    struct tb_filling filling = {0};
+    bool ok = heights && tb_filling_open(&filling, dem->run, scratch, heights, err);
+    if (ok) {
+        struct tb_surface filled = tb_filling_surface(&filling);
+        ok =
+            tb_map_write(dem->run, path.text, tb_map_shape(heights), &nowhere, TB_COMPRESS_FAST,
+                         tb_fill_from_surface, &filled, err) &&
+            (piece->mended = tb_raster_open(dem->sources, path.text, &piece->raster->request, err));
+        json_object_del(dem->run->inputs, path.text);
+    }
+    struct tb_error ignored;
+    if (!ok)
+        tb_remove_file(path.text, &ignored);
+    tb_filling_close(&filling);
+    tb_map_close(heights);
+    return ok;
+}
+
+bool tb_dem_mend_voids(struct tb_dem *dem, struct tb_error *err)
+{
+    struct tb_void_policy policy;
+    bool ok = tb_void_policy(dem->options.voids, &policy, err);
+    for (int i = 0; ok && !policy.holes && i < dem->piece_count; i++) {
+        dem->pieces[i].void_height = policy.height;
+        ok = !isnan(policy.height) || mend_piece(dem, i, err);
+    }
+    return ok;
+}
+
+int tb_dem_source_count(const struct tb_dem *dem)
+{
+    return dem->piece_count;
+}
+
+bool tb_dem_footprint(const struct tb_dem *dem, int source, const char *crs,
+                      struct tb_footprint *footprint, struct tb_error *err)
+{
+    const struct tb_grid *grid = &dem->pieces[source].grid;
+    const char *path = dem->pieces[source].raster->path.text;
+    struct tb_crs_facts facts;
+    if (!tb_crs_describe(grid->crs, &facts, err))
+        return false;
+    if (!facts.on_globe)
+        return tb_fail(err, TB_BAD_INPUT, "%s: has no place on the Earth; give it one with %s",
+                       path, dem->placed ? "--source-crs" : "a world file and --source-crs");
+    struct tb_transform *transform = tb_transform_open(grid->crs, crs, err);
+    if (!transform)
+        return tb_fail(err, TB_BAD_INPUT, "%s: %s", path, err->message);
+    double outer[4], inner[4];
+    tb_trace_outline(grid, (double[]){-0.5, -0.5, grid->width - 0.5, grid->height - 0.5}, transform,
+                     outer, inner);
+    double column = (grid->width - 1) / 2.0, row = (grid->height - 1) / 2.0;
+    double x[] = {column, column + 0.25, column}, y[] = {row, row, row + 0.25};
+    for (int i = 0; i < 3; i++)
+        tb_grid_to_world(grid, &x[i], &y[i]);
+    tb_transform_points(transform, 3, x, y);
+    tb_transform_close(transform);
+    double step = 4 * fmin(hypot(x[1] - x[0], y[1] - y[0]), hypot(x[2] - x[0], y[2] - y[0]));
+    *footprint = (struct tb_footprint){outer[0], outer[1], outer[2], outer[3], step};
+    return isfinite(outer[0] + outer[3] + step) ||
+           tb_fail(err, TB_BAD_INPUT, "%s: lies where the projection cannot show it", path);
+}
+
+/* Spares a mosaic of many sheets from locating every tile in each of them. */
+static bool find_reach(struct view_sheet *sheet, struct tb_error *err)
+{
+    const struct tb_grid *from = &sheet->regrid.from, *to = &sheet->regrid.to;
+    struct tb_transform *forward = NULL;
+    if (sheet->regrid.transform && !(forward = tb_transform_open(from->crs, to->crs, err)))
+        return false;
+    double box[4], inner[4];
+    bool traced = tb_trace_outline(
+        from, (double[]){-0.5, -0.5, from->width - 0.5, from->height - 0.5}, forward, box, inner);
+    tb_transform_close(forward);
+    tb_grid_from_world(to, &box[0], &box[3]);
+    tb_grid_from_world(to, &box[2], &box[1]);
+    double margin = 2 + (box[2] - box[0] + box[1] - box[3]) / 100;
+    if (traced && isfinite(margin)) {
+        int left = (int)TB_CLAMP(box[0] - margin, 0, to->width);
+        int top = (int)TB_CLAMP(box[3] - margin, 0, to->height);
+        sheet->reach =
+            (struct tb_rect){left, top, (int)TB_CLAMP(box[2] + margin, 0, to->width) - left,
+                             (int)TB_CLAMP(box[1] + margin, 0, to->height) - top};
+    }
+    return true;
+}
+
+struct tb_dem_view *tb_dem_view(struct tb_dem *dem, const struct tb_georef *place,
+                                struct tb_size size, struct tb_error *err)
+{
+    struct tb_dem_view *view =
+        tb_alloc(1, sizeof *view + dem->sheet_count * sizeof(struct view_sheet), err);
+    if (!view)
+        return NULL;
+    view->dem = dem;
+    view->place = *place;
+    struct tb_grid grid = tb_grid_of(&view->place, size);
+    for (int i = 0; i < dem->sheet_count; i++) {
+        const struct tb_sheet *sheet = &dem->sheets[i];
+        bool is_local = TB_MAX(sheet->spacing[0] * sheet->grid.width,
+                               sheet->spacing[1] * sheet->grid.height) < 1e6;
+        if (!tb_regrid_open(&view->sheets[i].regrid, &sheet->grid, &grid, TB_CUBIC, err) ||
+            (dem->sheet_count > 2 && is_local && !find_reach(&view->sheets[i], err))) {
+            tb_error_set(err, err->status, "%s: %s", sheet->members[0].piece->raster->path.text,
+                         err->message);
+            tb_dem_view_close(view);
+            return NULL;
+        }
+    }
+    return view;
+}
+
+void tb_dem_view_close(struct tb_dem_view *view)
+{
+    for (int i = 0; view && i < view->dem->sheet_count; i++)
+        tb_regrid_close(&view->sheets[i].regrid);
+    free(view);
+}
+
+void tb_dem_view_stream(struct tb_dem_view *view)
+{
+    int dx, dy;
+    for (int i = 0; i < view->dem->sheet_count; i++) {
+        const struct tb_sheet *sheet = &view->dem->sheets[i];
+        if (sheet->step > 0 || !tb_regrid_is_shift(&view->sheets[i].regrid, &dx, &dy))
+            continue;
+        for (int m = 0; m < sheet->member_count; m++) {
+            const struct tb_piece *piece = sheet->members[m].piece;
+            piece->raster->bands_streamed = piece->encoding != TB_UNSET ? piece->raster->bands
+                                            : piece->must_be_grey       ? 3
+                                                                        : 1;
+        }
+    }
+}
+
+bool tb_dem_read(struct tb_dem_view *view, struct tb_rect rect, float *heights,
+                 struct tb_error *err)
+{
+    float *under = NULL;
+    bool ok = true, started = false;
+    struct tb_survey survey = {.voids = 1};
+    /* From the finest down, for as long as anything is still void. */
+    for (int i = view->dem->sheet_count - 1; ok && i >= 0 && survey.voids > 0; i--) {
+        const struct view_sheet *sheet = &view->sheets[i];
+        if (tb_area(sheet->reach) > 0 && tb_area(tb_rect_meet(sheet->reach, rect)) == 0)
+            continue;
+        struct tb_surface surface = tb_sheet_surface(&view->dem->sheets[i]);
+        ok = (!started || under || (under = tb_alloc_floats(tb_area(rect), err))) &&
+             tb_regrid_read(&sheet->regrid, &surface, rect, started ? under : heights, err);
+        for (size_t at = 0; ok && started && at < tb_area(rect); at++)
+            heights[at] = isnan(heights[at]) ? under[at] : heights[at];
+        started = true;
+        if (ok && i > 0)
+            TB_BEST(tb_survey_floats)(&survey, heights, tb_area(rect));
+    }
+    if (!started)
+        tb_fill_floats(heights, tb_area(rect), NAN);
+    free(under);
+    return ok;
+}
+
+void tb_dem_report(struct tb_dem *dem)
+{
+    /* One flat tile of a mosaic says nothing of its precision. */
+    bool terraced = !dem->options.smooth_steps;
+    int most = 0;
+    for (int i = 0; i < dem->piece_count; i++) {
+        terraced &= dem->pieces[i].findings.level_count <= TB_FEW_LEVELS;
+        most =
+            dem->pieces[i].findings.level_count > dem->pieces[most].findings.level_count ? i : most;
+    }
+    for (int i = 0; i < dem->piece_count; i++)
+        tb_findings_warn(&dem->pieces[i].findings, dem->pieces[i].raster, terraced && i == most);
+}

@@ -1,0 +1,198 @@
+#include "source/findings.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* Metres: past the deepest trench and the highest summit on Earth. */
+static const double deepest = -11100, tallest = 9000;
+static const struct tb_sighting none = {UINT64_MAX, 0};
+
+void tb_findings_init(struct tb_findings *findings, int width)
+{
+    *findings = (struct tb_findings){
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .width = width,
+        .plausible_low = -FLT_MAX,
+        .plausible_high = FLT_MAX,
+        .fill = none,
+        .implausible = none,
+        .zero = none,
+        .lowest = INFINITY,
+        .highest = -INFINITY,
+        .lowest_above_zero = INFINITY,
+    };
+}
+
+void tb_findings_set_metres(struct tb_findings *findings, double scale, double offset,
+                            bool unsigned_16)
+{
+    double low = (deepest - offset) / scale, high = (tallest - offset) / scale;
+    findings->in_metres = true;
+    findings->unsigned_16 = unsigned_16;
+    findings->scale = scale;
+    findings->offset = offset;
+    findings->plausible_low = (float)TB_CLAMP(TB_MIN(low, high), -FLT_MAX, FLT_MAX);
+    findings->plausible_high = (float)TB_CLAMP(TB_MAX(low, high), -FLT_MAX, FLT_MAX);
+}
+
+/* Where values are scaled, as in Terragen, the ends of the type's range are real heights. */
+static bool is_fill(const struct tb_findings *findings, float value)
+{
+    static const float usual[] = {-9999, -32767, -32768, -99999, -999999, -9999999, 32767};
+    if (fabsf(value) > 1e30F)
+        return true;
+    bool implausible = value < findings->plausible_low || value > findings->plausible_high;
+    if (findings->trusts_all || !(implausible || (value == -9999 && findings->scale == 1)))
+        return false;
+    for (size_t i = 0; i < TB_COUNT(usual); i++)
+        if (value == usual[i])
+            return true;
+    return findings->unsigned_16 && value == UINT16_MAX;
+}
+
+static void keep_first(struct tb_sighting *kept, struct tb_sighting other)
+{
+    if (other.at < kept->at)
+        *kept = other;
+}
+
+static void look_closely(struct tb_findings *findings, struct tb_rect rect, float *stored)
+{
+    struct tb_sighting fill = none, implausible = none, zero = none;
+    float above_zero = INFINITY, low = TB_MAX(findings->plausible_low, -9998.0F);
+    float high = TB_MIN(findings->plausible_high, 1e30F);
+    for (int y = 0; y < rect.height; y++)
+        for (int x = 0; x < rect.width; x++, stored++) {
+            struct tb_sighting here = {(uint64_t)(rect.y + y) * findings->width + rect.x + x,
+                                       *stored};
+            if (*stored == 0) {
+                keep_first(&zero, here);
+            } else if (!(*stored < low || *stored > high)) {
+                above_zero = *stored < above_zero ? *stored : above_zero;
+            } else if (is_fill(findings, *stored)) {
+                keep_first(&fill, isinf(*stored) ? none : here);
+                *stored = NAN;
+            } else if (*stored < findings->plausible_low || *stored > findings->plausible_high) {
+                keep_first(&implausible, here);
+            }
+        }
+    pthread_mutex_lock(&findings->lock);
+    keep_first(&findings->fill, fill);
+    keep_first(&findings->implausible, implausible);
+    keep_first(&findings->zero, zero);
+    findings->lowest_above_zero = TB_MIN(findings->lowest_above_zero, above_zero);
+    pthread_mutex_unlock(&findings->lock);
+}
+
+/* `levels` is in rising order. Returns the new count. */
+static int add_level(float *levels, int count, float value)
+{
+    int low = 0;
+    for (int high = count; low < high;) {
+        int middle = (low + high) / 2;
+        if (levels[middle] < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (count > TB_FEW_LEVELS || (low < count && levels[low] == value))
+        return count;
+    memmove(levels + low + 1, levels + low, (count - low) * sizeof *levels);
+    levels[low] = value;
+    return count + 1;
+}
+
+static void count_levels(struct tb_findings *findings, const float *stored, size_t count)
+{
+    float levels[TB_FEW_LEVELS + 1], recent[64];
+    int found = 0;
+    for (size_t i = 0; i < TB_COUNT(recent); i++)
+        recent[i] = NAN;
+    for (size_t i = 0; i < count && found <= TB_FEW_LEVELS; i++) {
+        uint32_t bits;
+        memcpy(&bits, &stored[i], sizeof bits);
+        float *seen = &recent[bits * 0x9E3779B1U >> 26];
+        if (*seen != stored[i] && !isnan(stored[i]))
+            found = add_level(levels, found, *seen = stored[i]);
+    }
+    pthread_mutex_lock(&findings->lock);
+    for (int i = 0; i < found; i++)
+        findings->level_count = add_level(findings->levels, findings->level_count, levels[i]);
+    pthread_mutex_unlock(&findings->lock);
+}
+
+void tb_findings_inspect(struct tb_findings *findings, struct tb_rect rect, float *stored)
+{
+    struct tb_survey survey;
+    TB_BEST(tb_survey_floats)(&survey, stored, tb_area(rect));
+    bool strays = survey.lowest < TB_MAX(findings->plausible_low, -9998.0F) ||
+                  survey.highest > TB_MIN(findings->plausible_high, 1e30F);
+    bool floor_is_zero = findings->in_metres && survey.lowest == 0;
+    if (strays || floor_is_zero)
+        look_closely(findings, rect, stored);
+    if (strays)
+        TB_BEST(tb_survey_floats)(&survey, stored, tb_area(rect));
+    if (findings->level_count <= TB_FEW_LEVELS)
+        count_levels(findings, stored, tb_area(rect));
+    pthread_mutex_lock(&findings->lock);
+    findings->lowest = TB_MIN(findings->lowest, survey.lowest);
+    findings->highest = TB_MAX(findings->highest, survey.highest);
+    if (survey.lowest > 0)
+        findings->lowest_above_zero = TB_MIN(findings->lowest_above_zero, survey.lowest);
+    pthread_mutex_unlock(&findings->lock);
+}
+
+double tb_findings_level_gap(const struct tb_findings *findings)
+{
+    int count = findings->level_count;
+    if (count < 2 || count > TB_FEW_LEVELS)
+        return 0;
+    double gap = INFINITY;
+    for (int i = 1; i < count; i++)
+        gap = TB_MIN(gap, (double)findings->levels[i] - findings->levels[i - 1]);
+    return gap;
+}
+
+static struct tb_phrase where(const struct tb_findings *findings, struct tb_sighting sighting)
+{
+    return tb_phrase("first at column %d, row %d", (int)(sighting.at % findings->width),
+                     (int)(sighting.at / findings->width));
+}
+
+void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster *raster,
+                      bool of_terraces)
+{
+    struct tb_run *run = raster->run;
+    const char *path = raster->path.text;
+    float fill = findings->fill.stored, odd = findings->implausible.stored;
+    if (findings->fill.at != none.at)
+        tb_warn(run, "undeclared-nodata",
+                "%s: %.9g, %s, is a fill value that the file does not declare, and was taken for a "
+                "void; confirm that with --nodata %.9g, or keep it with --nodata none",
+                path, fill, where(findings, findings->fill).text, fill);
+    if (findings->implausible.at != none.at)
+        tb_warn(run, "implausible-heights",
+                "%s: %.9g m, %s, is no height on Earth; give --units if the values are not metres, "
+                "or --nodata %.9g if it marks a void",
+                path, odd * findings->scale + findings->offset,
+                where(findings, findings->implausible).text, odd);
+    /* A coast comes down to the sea. A collar of fill leaves a gap that no ground is in. */
+    double gap = findings->lowest_above_zero * findings->scale;
+    if (findings->zero.at != none.at && !findings->trusts_all && findings->lowest == 0 &&
+        findings->offset == 0 && isfinite(gap) && gap > 100 && findings->level_count > 16 &&
+        findings->lowest_above_zero > findings->highest / 16)
+        tb_warn(run, "suspect-zeros",
+                "%s: has the value 0, %s, while all its other ground is above %.0f m; if 0 marks a "
+                "void, give --nodata 0",
+                path, where(findings, findings->zero).text, floor(gap));
+    /* A handful of samples cannot have many levels. */
+    int levels = findings->level_count;
+    bool coarse =
+        raster->cell == TB_CELL_U8 || (double)raster->width * raster->height > 4 * TB_FEW_LEVELS;
+    if (of_terraces && coarse && levels > 1 && levels <= TB_FEW_LEVELS)
+        tb_warn(run, "terracing",
+                "%s: has only %d height levels, so slopes will show steps; use a finer source, or "
+                "--smooth-steps",
+                path, levels);
+}

@@ -1,0 +1,46 @@
+/* findings.h: what is amiss in a source's stored values, gathered as they are read. Reading a
+ * sample twice, or in another order, changes nothing. */
+#ifndef TB_FINDINGS_H
+#define TB_FINDINGS_H
+
+#include "source/raster.h"
+
+#include <stdatomic.h>
+
+enum { TB_FEW_LEVELS = 256 };
+
+struct tb_sighting {
+    uint64_t at; /* the first in row order; UINT64_MAX for none */
+    float stored;
+};
+
+struct tb_findings {
+    pthread_mutex_t lock;
+    int width;
+    bool trusts_all; /* no value is taken for fill */
+    bool in_metres, unsigned_16;
+    double scale, offset;
+    float plausible_low, plausible_high; /* as stored */
+
+    struct tb_sighting fill, implausible, zero;
+    float lowest, highest, lowest_above_zero;
+    atomic_int level_count; /* stops at TB_FEW_LEVELS + 1 */
+    float levels[TB_FEW_LEVELS + 1];
+};
+
+void tb_findings_init(struct tb_findings *findings, int width);
+
+/* For a source with real units, whose values can be judged. Call it before threads read. */
+void tb_findings_set_metres(struct tb_findings *findings, double scale, double offset,
+                            bool unsigned_16);
+
+/* Also makes voids of infinities and of well-known fill values. Safe from many threads. */
+void tb_findings_inspect(struct tb_findings *findings, struct tb_rect rect, float *stored);
+
+/* The least gap between the levels seen, or 0 when they are many. */
+double tb_findings_level_gap(const struct tb_findings *findings);
+
+void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster *raster,
+                      bool of_terraces);
+
+#endif

@@ -1,0 +1,202 @@
+/* What a source's numbers mean: where its samples lie, and how high they are. */
+#include "source/piece.h"
+
+#include "source/read/gdal.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const tb_height_unit_names[] = {"m", "ft", "us-ft", "dm", "cm", "mm", "km", NULL};
+const char *const tb_ground_unit_names[] = {"m", "ft", "us-ft", "km", NULL};
+
+static const struct tb_range default_range = {true, 0, 512};
+
+static void leave_unplaced(struct tb_piece *piece, double across, double down)
+{
+    piece->placed = false;
+    piece->grid = (struct tb_grid){piece->raster->width, piece->raster->height,
+                                   .transform = {0, across, 0, 0, 0, down}};
+}
+
+/* No survey has cells of a centimetre within a stone's throw of its origin. */
+static bool looks_like_degrees(const struct tb_raster *raster)
+{
+    const double *t = raster->transform;
+    double east = t[0] + raster->width * t[1], south = t[3] + raster->height * t[5];
+    return TB_MAX(fabs(t[1]), fabs(t[5])) < 0.02 && TB_MAX(fabs(t[0]), fabs(east)) <= 361 &&
+           TB_MAX(fabs(t[3]), fabs(south)) <= 90.1 && t[0] != 0 && t[3] != 0;
+}
+
+static bool choose_crs(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
+                       struct tb_error *err)
+{
+    const struct tb_raster *raster = piece->raster;
+    const char *crs = options->crs;
+    if (!crs && !raster->crs && looks_like_degrees(raster)) {
+        crs = "EPSG:4326";
+        if (!quiet)
+            tb_warn(raster->run, "assumed-degrees",
+                    "%s: has no CRS, and its coordinates look like degrees, so WGS 84 is assumed; "
+                    "--source-crs or --ground-units says otherwise",
+                    raster->path.text);
+    } else if (!crs && !raster->crs && !quiet) {
+        tb_note(raster->run, "no-crs",
+                "%s: has no CRS, so its coordinates are taken for metres; --source-crs or "
+                "--ground-units says otherwise",
+                raster->path.text);
+    }
+    if (crs) {
+        tb_gdal_start(raster->run, false);
+        if (!(piece->own_crs = tb_crs_parse(crs, err)))
+            return tb_fail(err, TB_USAGE, "--source-crs: %s", err->message);
+    }
+    piece->grid.crs = crs ? piece->own_crs : raster->crs;
+    return true;
+}
+
+bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
+                    struct tb_error *err)
+{
+    const struct tb_raster *raster = piece->raster;
+    const char *path = raster->path.text;
+    double spacing = isnan(options->spacing) ? options->ground_width / TB_MAX(raster->width - 1, 1)
+                                             : options->spacing;
+    if (!raster->placed) {
+        if (options->crs)
+            return tb_fail(err, TB_BAD_INPUT,
+                           "%s: has no coordinates for --source-crs to explain; "
+                           "give it a world file, or use --spacing",
+                           path);
+        if (isnan(spacing) && !quiet)
+            tb_note(raster->run, "assumed-spacing",
+                    "%s: does not say how far apart its samples are, so 1 m is assumed; give "
+                    "--spacing or --ground-width",
+                    path);
+        spacing = isnan(spacing) ? 1 : spacing;
+        leave_unplaced(piece, spacing, -spacing);
+        return true;
+    }
+    const double *t = raster->transform;
+    if (!isnan(spacing) && (spacing != t[1] || spacing != fabs(t[5]))) {
+        tb_note(
+            raster->run, "place-dropped",
+            "%s: a spacing was given, so the file's own and its place on the map are set aside; "
+            "--resolution resamples instead",
+            path);
+        leave_unplaced(piece, copysign(spacing, t[1]), copysign(spacing, t[5]));
+        return true;
+    }
+    piece->placed = true;
+    piece->grid = (struct tb_grid){.width = raster->width, .height = raster->height};
+    memcpy(piece->grid.transform, t, sizeof piece->grid.transform);
+    if (options->ground_units == TB_UNSET)
+        return choose_crs(piece, options, quiet, err);
+    for (int i = 0; i < 6; i++)
+        piece->grid.transform[i] *= tb_unit_metres(tb_ground_unit_names[options->ground_units]);
+    return true;
+}
+
+/* Erosion and sculpting leave a 0..1 file a little outside its range. */
+static bool leaves_unit_range(void *context, const float *stored, size_t count)
+{
+    struct tb_survey survey;
+    TB_BEST(tb_survey_floats)(&survey, stored, count);
+    return *(bool *)context = survey.lowest < -0.5F || survey.highest > 1.5F;
+}
+
+static bool decide_unitless(struct tb_piece *piece, const struct tb_dem_options *options,
+                            struct tb_error *err)
+{
+    const struct tb_raster *raster = piece->raster;
+    if (!raster->is_picture || options->units != TB_UNSET)
+        return true;
+    piece->unitless = options->source_range.given || raster->cell <= TB_CELL_U16;
+    if (piece->unitless || raster->cell != TB_CELL_F32)
+        return true;
+    bool in_metres = false;
+    if (!tb_piece_scan(piece, leaves_unit_range, &in_metres, err))
+        return false;
+    piece->unitless = !in_metres;
+    return true;
+}
+
+static void scale_by_range(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet)
+{
+    const struct tb_raster *raster = piece->raster;
+    struct tb_range range =
+        options->source_range.given ? options->source_range : options->height_range;
+    if (!range.given && !quiet)
+        tb_warn(raster->run, "unitless-heights",
+                "%s: its values have no unit, so 0 to %.0f is taken for %g to %g m; give "
+                "--height-range MIN:MAX, or --units m if they are metres already",
+                raster->path.text, raster->full_scale, default_range.min, default_range.max);
+    range = range.given ? range : default_range;
+    piece->scale = (range.max - range.min) / raster->full_scale;
+    piece->offset = range.min;
+}
+
+static bool scale_by_unit(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
+                          struct tb_error *err)
+{
+    const struct tb_raster *raster = piece->raster;
+    const char *path = raster->path.text;
+    double unit = options->units == TB_UNSET ? raster->height_unit
+                                             : tb_unit_metres(tb_height_unit_names[options->units]);
+    struct tb_crs_facts ground = {.unit = 1};
+    if (unit == 0 && piece->grid.crs && !tb_crs_describe(piece->grid.crs, &ground, err))
+        return false;
+    if (unit == 0 && !ground.geographic && fabs(ground.unit - 0.3048) < 1e-3) {
+        unit = ground.unit;
+        if (!quiet)
+            tb_warn(raster->run, "assumed-feet",
+                    "%s: its grid is in feet and its heights have no unit, so they are taken for "
+                    "feet too; say which with --units",
+                    path);
+    } else if (unit != 0 && unit != 1 && options->units == TB_UNSET && !quiet) {
+        tb_note(
+            raster->run, "height-units",
+            "%s: its heights are in units of %.9g m, and were converted; --units overrides this",
+            path, unit);
+    } else if (unit == 0 && raster->is_picture && !quiet) {
+        tb_note(raster->run, "assumed-metres",
+                "%s: its values are taken for metres; --units or --source-range says otherwise",
+                path);
+    }
+    if ((raster->scale != 1 || raster->offset != 0) && !quiet)
+        tb_note(raster->run, "scale-and-offset",
+                "%s: applied its tags: height = %.9g x value + %.9g", path, raster->scale,
+                raster->offset);
+    if (options->source_range.given && !quiet)
+        tb_warn(raster->run, "source-range-unused",
+                "%s: has units, so --source-range does not apply; --z-scale and --z-offset do",
+                path);
+    unit = unit == 0 ? 1 : unit;
+    piece->scale = raster->scale * unit;
+    piece->offset = raster->offset * unit;
+    return true;
+}
+
+bool tb_piece_scale(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
+                    struct tb_error *err)
+{
+    if (piece->encoding != TB_UNSET) {
+        piece->scale = piece->encoding == TB_TERRARIUM ? 1 / 256.0 : 0.1;
+        piece->offset = piece->encoding == TB_TERRARIUM ? -32768 : -10000;
+    } else if (!decide_unitless(piece, options, err)) {
+        return false;
+    } else if (piece->unitless) {
+        scale_by_range(piece, options, quiet);
+    } else if (!scale_by_unit(piece, options, quiet, err)) {
+        return false;
+    }
+    if (!isfinite(piece->scale + piece->offset))
+        return tb_fail(err, TB_BAD_INPUT, "%s: its scale or offset is not a finite number",
+                       piece->raster->path.text);
+    if (!piece->unitless)
+        tb_findings_set_metres(&piece->findings, piece->scale, piece->offset,
+                               piece->raster->cell == TB_CELL_U16);
+    double stretch = isnan(options->z_scale) ? 1 : options->z_scale;
+    piece->scale *= stretch;
+    piece->offset = piece->offset * stretch + (isnan(options->z_offset) ? 0 : options->z_offset);
+    return true;
+}

@@ -1,0 +1,145 @@
+#include "source/raster.h"
+
+#include "source/blocks.h"
+#include "source/read/gdal.h"
+#include "source/read/readers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { HEAD_SIZE = 4096, MOST_SIDE = 1 << 24, STRIP_ROWS = 32, STRIP_BYTES = 4 << 20 };
+
+const char *const tb_cell_names[] = {"u8", "u16", "i16", "u32", "i32", "f32", NULL};
+
+/* Those that know a file by its content come first. GDAL takes any file that is left. */
+static const struct tb_reader *const readers[] = {
+    &tb_gdal_reader,
+};
+
+static const struct tb_reader *reader_of(const char *path, const uint8_t *head, size_t size)
+{
+    for (size_t i = 0; i < TB_COUNT(readers); i++)
+        if (readers[i]->recognises(path, head, size))
+            return readers[i];
+    return NULL;
+}
+
+bool tb_raster_is_folder_format(const char *path)
+{
+    return reader_of(path, (const uint8_t *)"", 0) != NULL;
+}
+
+static bool read_head(const char *path, uint8_t *head, size_t *size, struct tb_error *err)
+{
+    struct tb_file file = {0};
+    if (!tb_file_open(&file, path, err))
+        return false;
+    *size = TB_MIN(file.size, HEAD_SIZE);
+    bool ok = *size > 0 ? tb_file_read(&file, 0, head, *size, err)
+                        : tb_fail(err, TB_BAD_INPUT, "%s: the file is empty", path);
+    tb_file_close(&file);
+    return ok;
+}
+
+static bool open_by_content(struct tb_raster *raster, struct tb_error *err)
+{
+    const char *path = raster->path.text;
+    enum tb_path_kind kind = tb_path_stamp(path).kind;
+    if (kind == TB_PATH_ABSENT && tb_gdal_is_address(path))
+        return tb_gdal_reader.open(raster, err);
+    uint8_t head[HEAD_SIZE + 1] = {0};
+    size_t size = 0;
+    if (kind != TB_PATH_FOLDER && !read_head(path, head, &size, err))
+        return false;
+    const struct tb_reader *reader = reader_of(path, head, size);
+    if (!reader)
+        return tb_fail(err, TB_BAD_INPUT, "%s: is a folder; name one file", path);
+    tb_run_read(raster->run, path);
+    return reader->open(raster, err);
+}
+
+struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,
+                                const struct tb_raster_request *request, struct tb_error *err)
+{
+    struct tb_raster *raster = tb_alloc(1, sizeof *raster, err);
+    if (raster) {
+        raster->run = sources->run;
+        raster->sources = sources;
+        raster->path = tb_path("%s", path);
+        raster->request = *request;
+    }
+    return raster;
+}
+
+void tb_raster_use_strips(struct tb_raster *raster)
+{
+    size_t row = (size_t)raster->width * raster->bands * tb_cell_size(raster->cell);
+    raster->block_width = raster->width;
+    raster->block_height = STRIP_ROWS;
+    while (raster->block_height > 1 && row * raster->block_height > STRIP_BYTES)
+        raster->block_height /= 2;
+}
+
+bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)
+{
+    static const double largest[] = {UINT8_MAX, UINT16_MAX, INT16_MAX, UINT32_MAX, INT32_MAX, 1};
+    const char *path = raster->path.text;
+    if (TB_MIN(raster->width, raster->height) < 1 ||
+        TB_MAX(raster->width, raster->height) > MOST_SIDE)
+        return tb_fail(err, TB_BAD_INPUT, "%s: is %d x %d; a side must be from 1 to %d", path,
+                       raster->width, raster->height, MOST_SIDE);
+    if (raster->full_scale == 0)
+        raster->full_scale = largest[raster->cell];
+    if (raster->scale == 0)
+        raster->scale = 1;
+    if (raster->block_width == 0)
+        tb_raster_use_strips(raster);
+    return raster->read || tb_blocks_open(raster, err);
+}
+
+struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
+                                 const struct tb_raster_request *request, struct tb_error *err)
+{
+    struct tb_raster *raster = tb_raster_new(sources, path, request, err);
+    if (!raster || !open_by_content(raster, err) || !tb_raster_ready(raster, err)) {
+        tb_raster_close(raster);
+        return NULL;
+    }
+    /* A DEM's palette only tints it, but a picture's holds its values. */
+    bool expands =
+        request->role == TB_ROLE_HEIGHTS ? raster->is_picture : request->role != TB_ROLE_NUMBERS;
+    return raster->palette_size > 0 && expands ? tb_palette_expand(raster, err) : raster;
+}
+
+void tb_raster_close(struct tb_raster *raster)
+{
+    if (!raster)
+        return;
+    tb_blocks_close(raster);
+    if (raster->close)
+        raster->close(raster);
+    free(raster->crs);
+    free(raster);
+}
+
+bool tb_raster_read(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
+                    size_t stride, struct tb_error *err)
+{
+    if (tb_area(rect) == 0)
+        return true;
+    return (raster->read ? raster->read : tb_blocks_read)(raster, rect, band, cells, stride, err);
+}
+
+bool tb_raster_read_floats(struct tb_raster *raster, struct tb_rect rect, int band, float *samples,
+                           struct tb_error *err)
+{
+    if (raster->cell == TB_CELL_F32)
+        return tb_raster_read(raster, rect, band, samples, rect.width, err);
+    size_t count = tb_area(rect);
+    void *cells = tb_reserve(&(struct tb_buffer){0}, count * tb_cell_size(raster->cell), err);
+    bool ok = cells && tb_raster_read(raster, rect, band, cells, rect.width, err);
+    if (ok)
+        TB_BEST(tb_cells_to_floats)(samples, cells, raster->cell, count);
+    free(cells);
+    return ok;
+}

@@ -1,0 +1,30 @@
+/* gdal.h: GDAL, kept quiet, off the network and from writing beside its inputs. */
+#ifndef TB_GDAL_H
+#define TB_GDAL_H
+
+#include "source/raster.h"
+
+/* Call before any other use. Registering every driver takes time that a TIFF does not need. */
+void tb_gdal_start(const struct tb_run *run, bool every_driver);
+
+/* Whether a name that is not a file's is one that GDAL may know: a URL, "NETCDF:file:z"... */
+bool tb_gdal_is_address(const char *name);
+bool tb_gdal_is_remote(const char *name);
+
+/* Fails with this thread's last GDAL error, after `what`. */
+bool tb_gdal_fail(const char *path, const char *what, struct tb_error *err);
+
+/* Passes the files that a VRT names, at any depth, to tb_run_read. Refuses missing ones, and URLs
+ * without --allow-network. Does nothing for any other file. */
+bool tb_vrt_check(struct tb_run *run, const char *path, struct tb_error *err);
+
+/* Opens a raster with one driver, or with any when that is NULL. */
+bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err);
+
+/* The short name of the driver that takes a file for its own, or NULL. */
+const char *tb_gdal_identify(const struct tb_run *run, const char *path);
+
+/* For a picture that another reader decodes: its place, from a world file or .aux.xml beside it. */
+bool tb_gdal_read_sidecars(struct tb_raster *raster, struct tb_error *err);
+
+#endif

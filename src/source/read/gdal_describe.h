@@ -1,0 +1,16 @@
+/* gdal_describe.h: what an open GDAL dataset says of itself, in a raster's terms. */
+#ifndef TB_GDAL_DESCRIBE_H
+#define TB_GDAL_DESCRIBE_H
+
+#include "source/raster.h"
+
+#include <gdal.h>
+
+/* Fills in everything but the functions. `name` is what was opened. */
+bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char *name,
+                      struct tb_error *err);
+
+/* Whether a mask or an alpha band, rather than a value, marks a DEM's voids. */
+bool tb_gdal_masks_voids(const struct tb_raster *raster, GDALDatasetH dataset);
+
+#endif

@@ -1,0 +1,135 @@
+#include "stage/import_parts.h"
+
+#include "source/mosaic.h"
+
+#include <math.h>
+
+static bool check_options(const struct tb_import_options *options, struct tb_error *err)
+{
+    const struct tb_mask_options *masks = &options->masks;
+    const struct tb_extra_options *extras = &options->extras;
+    bool has_masks = masks->weights.count > 0 || masks->classes;
+    if (extras->control && !extras->from_layout)
+        return tb_fail(err, TB_USAGE,
+                       "--control needs --from-layout compact, terrain3d or FILE.json");
+    if (extras->from_layout && !extras->control)
+        return tb_fail(err, TB_USAGE, "--from-layout needs --control FILE");
+    if (extras->control && has_masks)
+        return tb_fail(err, TB_USAGE,
+                       "--control holds the weights already; drop --weights and --classes");
+    if (!masks->classes &&
+        (masks->class_table || !isnan(masks->feather) || !isnan(masks->edge_noise)))
+        return tb_fail(err, TB_USAGE,
+                       "--class-table, --feather and --edge-noise need --classes FILE");
+    if (!has_masks && (masks->base_layer || masks->invert.count + masks->levels.count > 0 ||
+                       (masks->layer_names && !extras->control)))
+        return tb_fail(
+            err, TB_USAGE,
+            "--layer-names, --base-layer, --invert and --mask-levels need --weights or --classes");
+    return true;
+}
+
+/* `dem` is NULL when the heights come from elsewhere. */
+static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
+                       void *context, struct tb_error *err)
+{
+    const struct tb_import_options *options = importer->options;
+    struct tb_folder *folder = importer->folder;
+    struct tb_painter *painter = NULL;
+    struct tb_extra_sources *extras = NULL;
+    tb_folder_outdate(folder, TB_IMPORT);
+    importer->origins = json_array();
+    bool ok =
+        tb_void_policy(options->dem.voids, &importer->voids, err) &&
+        (!options->extras.control || (importer->unpacker = tb_unpacker_open(importer, err))) &&
+        (painter = tb_painter_open(importer, err)) &&
+        (extras = tb_extra_sources_open(importer, err)) &&
+        tb_import_height_map(importer, heights, context, err);
+    if (ok && dem)
+        tb_dem_report(dem);
+    ok = ok && tb_extra_sources_write(extras, err) &&
+         (!importer->unpacker || tb_unpacker_write_fields(importer->unpacker, err)) &&
+         tb_painter_write(painter, err);
+    if (ok) {
+        folder->stages[TB_IMPORT] = json_pack("{sI}", "voids", (json_int_t)importer->void_count);
+        if (dem)
+            tb_report_sources(importer->run, dem);
+        tb_report_ground(importer->run, &folder->terrain, importer->void_count,
+                         tb_void_fate(importer->voids).text);
+        tb_report_layers(importer);
+    }
+    tb_extra_sources_close(extras);
+    tb_painter_close(painter);
+    tb_unpacker_close(importer->unpacker);
+    tb_map_close(importer->unfilled);
+    json_decref(importer->origins);
+    return ok;
+}
+
+bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *context,
+                       const struct tb_import_options *options, struct tb_error *err)
+{
+    const struct tb_terrain *terrain = &folder->terrain;
+    struct tb_grid grid = {terrain->width, terrain->height,
+                           .transform = {0, terrain->spacing, 0, 0, 0, -terrain->spacing}};
+    if (terrain->georef.known)
+        grid = tb_grid_of(&terrain->georef, (struct tb_size){terrain->width, terrain->height});
+    struct tb_importer importer = {
+        .run = folder->files.run,
+        .folder = folder,
+        .options = options,
+        .name = folder->files.folder.text,
+        .frame = {tb_sources_open(folder->files.run, folder->files.staging.text, err), grid, grid,
+                  terrain->spacing, terrain->georef.known, .raw = options->dem.raw},
+    };
+    bool ok = importer.frame.sources && check_options(options, err) &&
+              write_maps(&importer, NULL, heights, context, err);
+    tb_sources_close(importer.frame.sources);
+    return ok;
+}
+
+static bool fill_from_view(void *view, struct tb_rect rect, void *planes, int worker,
+                           struct tb_error *err)
+{
+    (void)worker;
+    return tb_dem_read(view, rect, planes, err);
+}
+
+static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const struct tb_plan *plan,
+                           const struct tb_import_options *options, struct tb_error *err)
+{
+    folder->terrain.width = plan->size.width;
+    folder->terrain.height = plan->size.height;
+    folder->terrain.spacing = plan->spacing;
+    folder->terrain.georef = plan->place;
+    struct tb_importer importer = {
+        .run = folder->files.run,
+        .folder = folder,
+        .options = options,
+        .name = dem->pieces[0].raster->path.text,
+        .frame = {dem->sources, tb_grid_of(&plan->place, plan->size), tb_finest_sheet(dem)->grid,
+                  plan->spacing, dem->placed, options->dem.raw, dem->arrangement},
+    };
+    struct tb_dem_view *view = tb_dem_view(dem, &plan->place, plan->size, err);
+    if (view)
+        tb_dem_view_stream(view);
+    bool ok = view && write_maps(&importer, dem, fill_from_view, view, err);
+    tb_dem_view_close(view);
+    return ok;
+}
+
+bool tb_import(struct tb_folder *folder, struct tb_list sources,
+               const struct tb_import_options *options, struct tb_error *err)
+{
+    double started = tb_seconds();
+    struct tb_run *run = folder->files.run;
+    struct tb_plan plan;
+    struct tb_dem *dem = NULL;
+    bool ok = check_options(options, err) &&
+              (dem = tb_dem_open(run, sources, &options->dem, folder->files.staging.text, err)) &&
+              tb_plan_grid(dem, &options->plan, &plan, err);
+    tb_run_timed(run, "opening the heights", started);
+    ok = ok && import_planned(folder, dem, &plan, options, err);
+    tb_dem_close(dem);
+    return ok;
+}
