@@ -69,7 +69,7 @@ static bool resample_band(const struct tb_fit *fit, struct tb_map *map, int band
     struct tb_axis across = {fit->x.first, fit->x.step}, down = {fit->y.first, fit->y.step};
     bool bytes = tb_map_shape(map)->sample == TB_U8;
     enum tb_resampling method = !smooth ? TB_NEAREST : bytes ? TB_LINEAR : TB_CUBIC;
-    struct tb_field field = tb_map_field(&source);
+    struct tb_surface field = tb_map_surface(&source);
     if (!bytes)
         return tb_resample(&field, across, down, method, rect, samples, err);
     float *values = tb_alloc_floats(tb_area(rect), err);
