@@ -1,0 +1,181 @@
+#include "cli/command.h"
+
+#include "inspect/preview/preview.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct arguments {
+    const char *output;
+    struct tb_preview_options picture;
+};
+
+#define AT(field) offsetof(struct arguments, field)
+static const struct tb_option options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .kind = TB_OPT_TEXT,
+     .at = AT(output),
+     .path = TB_PATH,
+     .value = "FILE",
+     .help = "The picture to write (default: the terrain's name with .png, in the current folder)"},
+    {.name = "show",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(picture.show),
+     .choices = tb_show_names,
+     .help = "What to draw (default: shaded, which is relief coloured by layer). layers is decoded "
+             "from the "
+             "control words, weights is what they were made from, and error is the difference"},
+    {.name = "view",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(picture.view),
+     .choices = tb_view_names,
+     .fallback = "plan",
+     .help = "Draw it from above, as the atlas stores it with its block grid, or in perspective"},
+    {.name = "level",
+     .kind = TB_OPT_INT,
+     .at = AT(picture.level),
+     .max = 19,
+     .value = "N",
+     .help = "Read this mip level of the atlas; 0 is the finest"},
+    {.name = "layer",
+     .kind = TB_OPT_TEXT,
+     .at = AT(picture.layer),
+     .value = "NAME",
+     .help = "Draw one layer's share in grey; by name or number"},
+    {.name = "field",
+     .kind = TB_OPT_TEXT,
+     .at = AT(picture.field),
+     .value = "NAME",
+     .help = "The custom field to draw (default: the first)"},
+    {.name = "window",
+     .kind = TB_OPT_NUMBERS,
+     .at = AT(picture.window),
+     .count = 4,
+     .value = "X,Y,W,H",
+     .help = "Use only these samples"},
+    {.name = "pixels",
+     .kind = TB_OPT_INT,
+     .at = AT(picture.pixels),
+     .min = 16,
+     .max = 4096,
+     .fallback = "1200",
+     .value = "N",
+     .help = "The most pixels along the picture's longer side, legend aside"},
+    {.name = "tint",
+     .kind = TB_OPT_LIST,
+     .at = AT(picture.tints),
+     .value = "LAYER=RRGGBB",
+     .help = "A layer's colour (default: by its name, such as grass or snow)"},
+    {.name = "bearing",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(picture.camera.bearing),
+     .min = -360,
+     .max = 360,
+     .fallback = "330",
+     .value = "DEGREES",
+     .help = "The compass direction that the 3D view faces"},
+    {.name = "pitch",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(picture.camera.pitch),
+     .min = 5,
+     .max = 90,
+     .fallback = "32",
+     .value = "DEGREES",
+     .help = "How steeply the 3D view looks down"},
+    {.name = "exaggeration",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(picture.camera.exaggeration),
+     .min = 0.01,
+     .max = 100,
+     .value = "FACTOR",
+     .help =
+         "Stretch heights for shading and the 3D view (default: 1 to 5, more for gentle ground)"},
+    {.name = "no-legend",
+     .kind = TB_OPT_FLAG,
+     .at = AT(picture.no_legend),
+     .help = "Leave the legend off the picture"},
+    {0},
+};
+
+static const struct tb_option_group group = {.title = "Picture", .options = options};
+
+static struct tb_path default_output(const char *terrain, const char *extension)
+{
+    struct tb_path manifest = tb_path_join(terrain, "terrain.json");
+    struct tb_path folder = tb_path_folder(manifest.text);
+    const char *name = tb_path_name(folder.text);
+    return tb_path("%s%s", name[0] && name[0] != '.' ? name : "preview", extension);
+}
+
+static bool save(struct tb_run *run, const char *path, const void *bytes, size_t size,
+                 struct tb_error *err)
+{
+    if (!tb_run_may_publish(run, err) || !tb_make_folders(tb_path_folder(path).text, err) ||
+        !tb_replace_file(path, bytes, size, err))
+        return false;
+    tb_run_wrote(run, path);
+    return true;
+}
+
+static void report(struct tb_run *run, const struct tb_picture *picture, const char *path)
+{
+    const struct tb_legend *legend = &picture->legend;
+    tb_result(run, "size", json_pack("[ii]", picture->canvas.width, picture->canvas.height));
+    tb_result(run, "legend", tb_legend_json(legend));
+    if (!isnan(picture->mean))
+        tb_result(run, "mean", json_real(picture->mean));
+    tb_say(run, "%s: %s. %s", path, legend->title.text, legend->facts.text);
+    for (int i = 0; i < legend->key_count; i++)
+        tb_say(run, "  %s  %s", tb_color_text(legend->keys[i].color).text, legend->keys[i].label);
+}
+
+static bool write_picture(struct tb_run *run, struct tb_folder *folder,
+                          const struct tb_preview_options *wanted, const char *path,
+                          struct tb_error *err)
+{
+    struct tb_buffer png = {0};
+    struct tb_picture *picture = tb_preview_draw(folder, wanted, err);
+    bool ok =
+        picture && (wanted->no_legend || tb_legend_draw(&picture->legend, &picture->canvas, err));
+    size_t size = ok ? tb_picture_encode(picture, run->compression, &png, err) : 0;
+    if ((ok = size && save(run, path, png.data, size, err)))
+        report(run, picture, path);
+    tb_picture_free(picture);
+    free(png.data);
+    return ok;
+}
+
+static bool run_preview(struct tb_call *call, struct tb_error *err)
+{
+    const char *terrain = call->operands.items[0];
+    struct arguments arguments;
+    if (!tb_call_options(call, &group, &arguments, err))
+        return false;
+    struct tb_path path =
+        arguments.output ? tb_path("%s", arguments.output) : default_output(terrain, ".png");
+    if (!tb_ends_with(path.text, ".png"))
+        return tb_fail(err, TB_USAGE, "%s: preview writes PNG; give -o a name that ends in .png",
+                       path.text);
+    struct tb_folder *folder = tb_folder_open(call->run, terrain, TB_READ, err);
+    bool ok = folder && write_picture(call->run, folder, &arguments.picture, path.text, err);
+    tb_folder_close(folder);
+    return ok;
+}
+
+const struct tb_command tb_command_preview = {
+    .name = "preview",
+    .operands = "TERRAIN",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Draw a terrain, to see it without an engine",
+    .description =
+        "Draws any map of a terrain, at any level, as a PNG with a legend. --show says what is "
+        "drawn and --view from where.\n\n"
+        "A terrain larger than the picture is averaged down as it streams past, and a "
+        "smaller one is enlarged by a whole factor.",
+    .example = "preview alps --view 3d -o alps.png",
+    .computes = true,
+    .groups = {&group},
+    .run = run_preview,
+};
