@@ -1,12 +1,13 @@
 #include "cli/command.h"
 
-#include "inspect/preview/preview.h"
+#include "inspect/preview/page.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 struct arguments {
     const char *output;
+    bool html;
     struct tb_preview_options picture;
 };
 
@@ -18,7 +19,13 @@ static const struct tb_option options[] = {
      .at = AT(output),
      .path = TB_PATH,
      .value = "FILE",
-     .help = "The picture to write (default: the terrain's name with .png, in the current folder)"},
+     .help = "The file to write (default: the terrain's name with .png or .html, in the current "
+             "folder)"},
+    {.name = "html",
+     .kind = TB_OPT_FLAG,
+     .at = AT(html),
+     .help = "Write one self-contained page instead: the pictures, layers, warnings, file sizes "
+             "and a WebGL view of the atlas. An -o that ends in .html implies it"},
     {.name = "show",
      .kind = TB_OPT_CHOICE,
      .at = AT(picture.show),
@@ -59,9 +66,9 @@ static const struct tb_option options[] = {
      .at = AT(picture.pixels),
      .min = 16,
      .max = 4096,
-     .fallback = "1200",
      .value = "N",
-     .help = "The most pixels along the picture's longer side, legend aside"},
+     .help = "The most pixels along the picture's longer side, legend aside (default: 1200, or 800 "
+             "in a page)"},
     {.name = "tint",
      .kind = TB_OPT_LIST,
      .at = AT(picture.tints),
@@ -100,12 +107,12 @@ static const struct tb_option options[] = {
 
 static const struct tb_option_group group = {.title = "Picture", .options = options};
 
-static struct tb_path default_output(const char *terrain, const char *extension)
+static struct tb_path name_of(const char *terrain)
 {
     struct tb_path manifest = tb_path_join(terrain, "terrain.json");
     struct tb_path folder = tb_path_folder(manifest.text);
     const char *name = tb_path_name(folder.text);
-    return tb_path("%s%s", name[0] && name[0] != '.' ? name : "preview", extension);
+    return tb_path("%s", name[0] && name[0] != '.' ? name : "terrain");
 }
 
 static bool save(struct tb_run *run, const char *path, const void *bytes, size_t size,
@@ -146,19 +153,47 @@ static bool write_picture(struct tb_run *run, struct tb_folder *folder,
     return ok;
 }
 
+static bool write_page(struct tb_run *run, struct tb_folder *folder,
+                       const struct tb_preview_options *wanted, const char *path,
+                       struct tb_error *err)
+{
+    struct tb_text page = {0};
+    bool ok = tb_page_write(&page, folder, name_of(folder->files.folder.text).text, wanted, err) &&
+              save(run, path, page.data, page.length, err);
+    if (ok)
+        tb_say(run, "%s: a page of %.1f MB that needs no network", path, (double)page.length / 1e6);
+    tb_text_free(&page);
+    return ok;
+}
+
 static bool run_preview(struct tb_call *call, struct tb_error *err)
 {
+    static const char *const of_one_picture[] = {"show",  "view",  "level",
+                                                 "layer", "field", "no-legend"};
     const char *terrain = call->operands.items[0];
     struct arguments arguments;
     if (!tb_call_options(call, &group, &arguments, err))
         return false;
+    const char *output = arguments.output;
+    bool named_page = output && (tb_ends_with(output, ".html") || tb_ends_with(output, ".htm"));
+    bool html = arguments.html || named_page;
+    const char *extension = html ? ".html" : ".png";
+    if (output && !named_page && !tb_ends_with(output, extension))
+        return tb_fail(err, TB_USAGE, "%s: give -o a name that ends in %s", output,
+                       html ? ".html" : ".png, or .html for a page");
+    for (size_t i = 0; html && i < TB_COUNT(of_one_picture); i++)
+        if (tb_call_has(call, of_one_picture[i]))
+            return tb_fail(err, TB_USAGE,
+                           "--%s is for a single picture, and a page has them all; leave it out, "
+                           "or write a .png",
+                           of_one_picture[i]);
+    if (arguments.picture.pixels == TB_UNSET)
+        arguments.picture.pixels = html ? 800 : 1200;
     struct tb_path path =
-        arguments.output ? tb_path("%s", arguments.output) : default_output(terrain, ".png");
-    if (!tb_ends_with(path.text, ".png"))
-        return tb_fail(err, TB_USAGE, "%s: preview writes PNG; give -o a name that ends in .png",
-                       path.text);
+        output ? tb_path("%s", output) : tb_path("%s%s", name_of(terrain).text, extension);
     struct tb_folder *folder = tb_folder_open(call->run, terrain, TB_READ, err);
-    bool ok = folder && write_picture(call->run, folder, &arguments.picture, path.text, err);
+    bool ok = folder && (html ? write_page : write_picture)(call->run, folder, &arguments.picture,
+                                                            path.text, err);
     tb_folder_close(folder);
     return ok;
 }

@@ -100,17 +100,16 @@ bool tb_palette_choose(struct tb_palette *palette, const struct tb_terrain *terr
 
 struct tb_color tb_ramp_color(enum tb_ramp ramp, float share)
 {
-    enum { STEPS = 6 };
-    static const uint32_t stops[][STEPS + 1] = {
+    static const uint32_t stops[][TB_RAMP_STEPS + 1] = {
 
         [TB_RAMP_LAND] = {0x24504a, 0x47794b, 0x8fa35c, 0xc9b570, 0xbf9a72, 0xd3c4b8, 0xffffff},
         [TB_RAMP_HEAT] = {0x000000, 0x2e1458, 0x74206e, 0xb83a56, 0xea6c28, 0xf8b42c, 0xfffcc0},
         [TB_RAMP_WHEEL] = {0xd85a5a, 0xd0c050, 0x58b860, 0x48b8c0, 0x5868d0, 0xc060c0, 0xd85a5a},
     };
-    float place = (share > 0 ? TB_MIN(share, 1) : 0) * STEPS;
-    int stop = TB_MIN((int)place, STEPS - 1);
+    float place = (share > 0 ? TB_MIN(share, 1) : 0) * TB_RAMP_STEPS;
+    int stop = TB_MIN((int)place, TB_RAMP_STEPS - 1);
     if (ramp == TB_RAMP_GREY) /* exactly linear, so that values can be read back */
-        return tb_color_scale(tb_color(0xffffff), place / STEPS);
+        return tb_color_scale(tb_color(0xffffff), place / TB_RAMP_STEPS);
     return tb_color_mix(tb_color(stops[ramp][stop]), tb_color(stops[ramp][stop + 1]),
                         place - (float)stop);
 }

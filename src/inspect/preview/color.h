@@ -52,6 +52,7 @@ bool tb_find_layer(const struct tb_terrain *terrain, const char *name, const cha
                    int *layer, struct tb_error *err);
 
 enum tb_ramp { TB_RAMP_GREY, TB_RAMP_LAND, TB_RAMP_HEAT, TB_RAMP_WHEEL };
+enum { TB_RAMP_STEPS = 6 }; /* a ramp is linear between this many + 1 even stops */
 
 struct tb_color tb_ramp_color(enum tb_ramp ramp, float share);
 

@@ -130,9 +130,11 @@ json_t *tb_legend_json(const struct tb_legend *legend)
                                               tb_color_text(legend->keys[i].color).text));
     if (legend->has_ramp) {
         json_t *colors = json_array();
-        for (int i = 0; i <= 6; i++)
+        for (int i = 0; i <= TB_RAMP_STEPS; i++)
             json_array_append_new(
-                colors, json_string(tb_color_text(tb_ramp_color(legend->ramp, (float)i / 6)).text));
+                colors,
+                json_string(
+                    tb_color_text(tb_ramp_color(legend->ramp, (float)i / TB_RAMP_STEPS)).text));
         ramp = json_pack("{s:s, s:s, s:o}", "low", legend->low.text, "high", legend->high.text,
                          "colors", colors);
     }

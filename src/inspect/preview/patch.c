@@ -1,5 +1,5 @@
 /* patch.c: the colour, height and hole of each texel in a part of the lattice. */
-#include "inspect/preview/show.h"
+#include "inspect/preview/subject.h"
 
 #include <math.h>
 
@@ -59,7 +59,7 @@ static struct tb_texel unpack(const struct tb_subject *subject, uint32_t word)
 }
 
 static void color_words(const struct tb_subject *subject, struct tb_patch *patch,
-                        struct tb_tally *tally)
+                        struct tb_census *census)
 {
     size_t count = tb_area(patch->part);
     for (size_t i = 0; i < count;) {
@@ -72,16 +72,16 @@ static void color_words(const struct tb_subject *subject, struct tb_patch *patch
             patch->cells[i].hole = texel.hole;
         }
         double run = (double)(i - start);
-        tally->shares[texel.base] += run * (1 - texel.blend);
-        tally->shares[texel.overlay] += run * texel.blend;
-        tally->quantity += subject->show == TB_SHOW_BLEND ? run * texel.blend : 0;
-        tally->holes += run * texel.hole;
-        tally->blocked += run * (!texel.hole && !texel.navigable);
+        census->shares[texel.base] += run * (1 - texel.blend);
+        census->shares[texel.overlay] += run * texel.blend;
+        census->quantity += subject->show == TB_SHOW_BLEND ? run * texel.blend : 0;
+        census->holes += run * texel.hole;
+        census->blocked += run * (!texel.hole && !texel.navigable);
     }
 }
 
 static bool color_weights(const struct tb_subject *subject, struct tb_patch *patch,
-                          struct tb_tally *tally, struct tb_error *err)
+                          struct tb_census *census, struct tb_error *err)
 {
     for (int layer = 0; layer < subject->lattice->folder->terrain.layer_count; layer++) {
         if (subject->layer != TB_UNSET && layer != subject->layer)
@@ -94,14 +94,14 @@ static bool color_weights(const struct tb_subject *subject, struct tb_patch *pat
             patch->cells[i].color = tb_color_add(patch->cells[i].color, color, patch->values[i]);
             sum += patch->values[i];
         }
-        tally->shares[layer] += sum / 255;
+        census->shares[layer] += sum / 255;
     }
     return true;
 }
 
 /* Both sets of weights sum to 1, so half their L1 distance is 1 less what they have in common. */
 static bool color_error(const struct tb_subject *subject, struct tb_patch *patch,
-                        struct tb_tally *tally, struct tb_error *err)
+                        struct tb_census *census, struct tb_error *err)
 {
     size_t count = tb_area(patch->part);
     struct tb_pair *pairs = patch->pairs;
@@ -125,7 +125,7 @@ static bool color_error(const struct tb_subject *subject, struct tb_patch *patch
     }
     for (size_t i = 0; i < count; i++) {
         patch->cells[i].color = tb_ramp_color(TB_RAMP_HEAT, 2 * pairs[i].error);
-        tally->quantity += TB_MAX(pairs[i].error, 0);
+        census->quantity += TB_MAX(pairs[i].error, 0);
     }
     return true;
 }
@@ -167,7 +167,7 @@ static void color_ground(const struct tb_subject *subject, struct tb_patch *patc
 }
 
 static bool read_shape(const struct tb_subject *subject, struct tb_patch *patch,
-                       struct tb_tally *tally, struct tb_error *err)
+                       struct tb_census *census, struct tb_error *err)
 {
     const struct tb_input *heights = &subject->inputs[TB_IN_HEIGHTS],
                           *holes = &subject->inputs[TB_IN_HOLES];
@@ -179,12 +179,12 @@ static bool read_shape(const struct tb_subject *subject, struct tb_patch *patch,
     if (holes->open && !read_channel(holes, patch, 0, err))
         return false;
     for (size_t i = 0; holes->open && i < count; i++)
-        tally->holes += patch->cells[i].hole = patch->values[i] > 0;
+        census->holes += patch->cells[i].hole = patch->values[i] > 0;
     return true;
 }
 
 bool tb_subject_read(const struct tb_subject *subject, struct tb_rect part, struct tb_patch *patch,
-                     struct tb_tally *tally, struct tb_error *err)
+                     struct tb_census *census, struct tb_error *err)
 {
     size_t count = tb_area(part);
     size_t each =
@@ -196,17 +196,17 @@ bool tb_subject_read(const struct tb_subject *subject, struct tb_rect part, stru
     patch->words = (uint32_t *)(patch->pairs + count);
     patch->values = (float *)(patch->words + count);
     const struct tb_input *words = &subject->inputs[TB_IN_WORDS];
-    if (!read_shape(subject, patch, tally, err) ||
+    if (!read_shape(subject, patch, census, err) ||
         (words->open && !tb_input_words(words, part, patch->words, err)))
         return false;
     if (subject->show == TB_SHOW_ERROR)
-        return color_error(subject, patch, tally, err);
+        return color_error(subject, patch, census, err);
     if (subject->show == TB_SHOW_NORMAL || subject->show == TB_SHOW_COLOR)
         return color_channels(subject, patch, err);
     if (subject->inputs[TB_IN_CHANNELS].open)
-        return color_weights(subject, patch, tally, err);
+        return color_weights(subject, patch, census, err);
     if (words->open)
-        color_words(subject, patch, tally);
+        color_words(subject, patch, census);
     else
         color_ground(subject, patch);
     return true;

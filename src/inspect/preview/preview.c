@@ -1,4 +1,4 @@
-#include "inspect/preview/show.h"
+#include "inspect/preview/subject.h"
 
 #include "format/png.h"
 
@@ -178,7 +178,7 @@ static bool draw(struct drawing *drawing, struct tb_folder *folder, struct tb_er
     const struct tb_preview_options *options = drawing->options;
     struct tb_subject *subject = &drawing->subject;
     struct tb_picture *picture = drawing->picture;
-    struct tb_tally means;
+    struct tb_census means;
     subject->lattice = &drawing->lattice;
     subject->palette = &picture->palette;
     if (!tb_palette_choose(&picture->palette, &folder->terrain, options->tints, err) ||

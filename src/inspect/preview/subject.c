@@ -1,5 +1,5 @@
 /* subject.c: opening what a picture needs, and saying afterwards what it shows. */
-#include "inspect/preview/show.h"
+#include "inspect/preview/subject.h"
 
 #include "stage/control.h"
 
@@ -153,7 +153,7 @@ static void set_ramp(struct tb_legend *legend, enum tb_ramp ramp, double low, do
     legend->high = tb_phrase("%g%s", high, unit);
 }
 
-static void describe_layers(const struct tb_subject *subject, const struct tb_tally *means,
+static void describe_layers(const struct tb_subject *subject, const struct tb_census *means,
                             struct tb_picture *picture)
 {
     const struct tb_terrain *terrain = &subject->lattice->folder->terrain;
@@ -177,7 +177,7 @@ static void describe_layers(const struct tb_subject *subject, const struct tb_ta
                       means->shares[i]);
 }
 
-void tb_subject_describe(const struct tb_subject *subject, const struct tb_tally *means,
+void tb_subject_describe(const struct tb_subject *subject, const struct tb_census *means,
                          struct tb_picture *picture)
 {
     const struct tb_terrain *terrain = &subject->lattice->folder->terrain;

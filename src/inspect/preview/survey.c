@@ -2,7 +2,7 @@
  *
  * A band is cut into columns of whole cells, so threads share no cell and every sum has one order.
  */
-#include "inspect/preview/show.h"
+#include "inspect/preview/subject.h"
 
 #include "base/threads.h"
 
@@ -16,7 +16,7 @@ struct survey {
     int step;    /* texels along the side of a part, at most */
     int columns; /* texels across one task */
     struct tb_patch patches[TB_MAX_JOBS];
-    struct tb_tally tallies[]; /* one for each task of a band */
+    struct tb_census censuses[]; /* one for each task of a band */
 };
 
 static void add_patch(const struct survey *survey, const struct tb_patch *patch)
@@ -51,7 +51,7 @@ static bool survey_column(void *context, size_t item, int worker, struct tb_erro
     for (int x = left; x < right; x += width) {
         struct tb_rect part = {x, survey->band.y, TB_MIN(width, right - x), survey->band.height};
         if (!tb_subject_read(survey->subject, part, &survey->patches[worker],
-                             &survey->tallies[item], err))
+                             &survey->censuses[item], err))
             return false;
         add_patch(survey, &survey->patches[worker]);
     }
@@ -69,21 +69,21 @@ static int band_rows(const struct tb_subject *subject, int step, size_t memory)
     return step;
 }
 
-static void average_tallies(const struct tb_tally *tallies, int count, double texels,
-                            struct tb_tally *means)
+static void average_censuses(const struct tb_census *censuses, int count, double texels,
+                             struct tb_census *means)
 {
-    *means = (struct tb_tally){0};
+    *means = (struct tb_census){0};
     for (int i = 0; i < count; i++) {
         for (size_t layer = 0; layer < TB_COUNT(means->shares); layer++)
-            means->shares[layer] += tallies[i].shares[layer] / texels;
-        means->quantity += tallies[i].quantity / texels;
-        means->holes += tallies[i].holes / texels;
-        means->blocked += tallies[i].blocked / texels;
+            means->shares[layer] += censuses[i].shares[layer] / texels;
+        means->quantity += censuses[i].quantity / texels;
+        means->holes += censuses[i].holes / texels;
+        means->blocked += censuses[i].blocked / texels;
     }
 }
 
 bool tb_subject_survey(struct tb_subject *subject, int factor, struct tb_scene *scene,
-                       struct tb_tally *means, struct tb_error *err)
+                       struct tb_census *means, struct tb_error *err)
 {
     const struct tb_lattice *lattice = subject->lattice;
     struct tb_run *run = lattice->folder->files.run;
@@ -110,7 +110,7 @@ bool tb_subject_survey(struct tb_subject *subject, int factor, struct tb_scene *
         ok = ok && tb_parallel(jobs, tasks, survey_column, survey, err);
         tb_run_progress(run, "preview", top + survey->band.height, lattice->height);
     }
-    average_tallies(survey->tallies, tasks, (double)lattice->width * lattice->height, means);
+    average_censuses(survey->censuses, tasks, (double)lattice->width * lattice->height, means);
     for (int i = 0; i < jobs; i++) {
         free(survey->patches[i].memory.data);
         free(survey->patches[i].scratch.data);

@@ -1,6 +1,6 @@
-/* show.h: what can be shown of a terrain: the maps that it takes, its colours and its legend. */
-#ifndef TB_PREVIEW_SHOW_H
-#define TB_PREVIEW_SHOW_H
+/* subject.h: what can be shown of a terrain: the maps that it takes, its colours and its legend. */
+#ifndef TB_PREVIEW_SUBJECT_H
+#define TB_PREVIEW_SUBJECT_H
 
 #include "compute/layout.h"
 #include "inspect/preview/lattice.h"
@@ -26,7 +26,7 @@ struct tb_subject {
 };
 
 /* Sums over texels. */
-struct tb_tally {
+struct tb_census {
     double shares[256], quantity, holes, blocked;
 };
 
@@ -52,14 +52,14 @@ struct tb_patch {
 
 /* Fills patch->cells for a part of the inputs' current band. */
 bool tb_subject_read(const struct tb_subject *subject, struct tb_rect part, struct tb_patch *patch,
-                     struct tb_tally *tally, struct tb_error *err);
+                     struct tb_census *census, struct tb_error *err);
 
-/* Averages `factor` x `factor` texels into each cell, and the tally over all of them. */
+/* Averages `factor` x `factor` texels into each cell, and the census over all of them. */
 bool tb_subject_survey(struct tb_subject *subject, int factor, struct tb_scene *scene,
-                       struct tb_tally *means, struct tb_error *err);
+                       struct tb_census *means, struct tb_error *err);
 
 /* Sets the picture's shares and mean, and the legend's title, keys and ramp. */
-void tb_subject_describe(const struct tb_subject *subject, const struct tb_tally *means,
+void tb_subject_describe(const struct tb_subject *subject, const struct tb_census *means,
                          struct tb_picture *picture);
 
 enum { TB_HOLE_COLOR = 0xe5484d, TB_BLOCKED_COLOR = 0xe8a33d, TB_OPEN_COLOR = 0x56705f };
