@@ -4,6 +4,7 @@
 
 #include "source/masks.h"
 #include "source/plan.h"
+#include "source/rules/rules.h"
 #include "store/folder.h"
 
 /* Paths, or NULL. */
@@ -18,7 +19,7 @@ struct tb_import_options {
     struct tb_plan_options plan;
     struct tb_mask_options masks;
     struct tb_extra_options extras;
-    const char *rules; /* paint the terrain where nothing else does; NULL for the built-in ones */
+    struct tb_rules_options rules;
 };
 
 /* Stages the maps into a folder opened with TB_CREATE, and fills folder->terrain and

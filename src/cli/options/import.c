@@ -2,7 +2,6 @@
 
 #include "compute/layout.h"
 #include "source/classes.h"
-#include "source/rules/rules.h"
 
 static const char *const alphas[] = {"auto", "layer", "ignore", NULL};
 static const char *const combinations[] = {"normalize", "stack", NULL};
@@ -81,14 +80,6 @@ static const struct tb_option paint_options[] = {
      .max = INT_MAX,
      .value = "N",
      .help = "Chooses the pattern of noise (default: 0)"},
-    {.name = "rules",
-     .kind = TB_OPT_TEXT,
-     .at = AT(rules),
-     .path = TB_DOCUMENT_PATH,
-     .choices = tb_rules_presets,
-     .value = "PRESET|FILE.json",
-     .help = "Paint layers by slope and height, over any that are given (default: temperate, when "
-             "none is)"},
     {.name = "holes",
      .kind = TB_OPT_TEXT,
      .at = AT(extras.holes),
@@ -169,7 +160,8 @@ bool tb_call_import_options(struct tb_call *call, struct tb_import_options *opti
     return take_group(call, &tb_height_range_group, &options->dem, err) &&
            take_group(call, &tb_dem_group, &options->dem, err) &&
            take_group(call, &tb_plan_group, &options->plan, err) &&
-           take_group(call, &tb_paint_group, options, err);
+           take_group(call, &tb_paint_group, options, err) &&
+           take_group(call, &tb_rules_group, &options->rules, err);
 }
 
 void tb_call_record_import(const struct tb_call *call, struct tb_folder *folder)

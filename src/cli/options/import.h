@@ -8,11 +8,12 @@
 extern const struct tb_option_group tb_dem_group;          /* struct tb_dem_options */
 extern const struct tb_option_group tb_height_range_group; /* --height-range, in the same struct */
 extern const struct tb_option_group tb_plan_group;         /* struct tb_plan_options */
-extern const struct tb_option_group tb_paint_group; /* masks, rules, extras: tb_import_options */
+extern const struct tb_option_group tb_paint_group; /* masks and extras: tb_import_options */
+extern const struct tb_option_group tb_rules_group; /* struct tb_rules_options */
 
 /* For a command's .groups: all that concerns heights, and all of import. */
 #define TB_HEIGHT_GROUPS &tb_height_range_group, &tb_dem_group, &tb_plan_group
-#define TB_IMPORT_GROUPS TB_HEIGHT_GROUPS, &tb_paint_group
+#define TB_IMPORT_GROUPS TB_HEIGHT_GROUPS, &tb_paint_group, &tb_rules_group
 
 /* Groups that the command does not have take their defaults. */
 bool tb_call_import_options(struct tb_call *call, struct tb_import_options *options,

@@ -29,7 +29,7 @@ static int reach(double radius, double spacing)
     return (int)TB_CLAMP(radius / spacing + 0.5, 1, TB_RULES_MAX_HALO);
 }
 
-int tb_rules_halo(const struct tb_rules *rules, double spacing)
+double tb_rules_radius(const struct tb_rules *rules)
 {
     double radius = rules->slope_radius;
     for (int i = 0; i < rules->rule_count; i++) {
@@ -39,7 +39,12 @@ int tb_rules_halo(const struct tb_rules *rules, double spacing)
                 conditions[measure].shifts[TB_BY_CURVATURE].value != 0)
                 radius = TB_MAX(radius, rules->curvature_radius);
     }
-    return reach(radius, spacing);
+    return radius;
+}
+
+int tb_rules_halo(const struct tb_rules *rules, double spacing)
+{
+    return reach(tb_rules_radius(rules), spacing);
 }
 
 static ptrdiff_t stride(const struct tb_rules_window *window)
@@ -210,8 +215,6 @@ static void paint_strip(struct strip *strip, uint8_t *weights)
                 narrow_cover(strip, rule, kind);
         TB_BEST(tb_paint_under)(plane(strip, FIRST_LAYER + rule->layer), bare, cover, count);
     }
-    if (rules->given_count == 0)
-        TB_BEST(tb_paint_add)(plane(strip, FIRST_LAYER), bare, 0, 1, count);
     float *total = memset(cover, 0, count * sizeof *cover);
     for (int i = 0; i < rules->layer_count; i++) {
         float *layer = plane(strip, FIRST_LAYER + i);
@@ -251,7 +254,7 @@ void tb_rules_navigable(const struct tb_rules *rules, const struct tb_rules_wind
             TB_BEST(tb_paint_gradient)(east, south, row, stride(window), samples, spacing, count);
             TB_BEST(tb_paint_slope)(slope, northness, east, south, count);
             for (int i = 0; i < count; i++) /* a ramp right at the limit passes */
-                *navigable++ = slope[i] <= rules->navigable_slope + 0.002;
+                *navigable++ &= slope[i] <= rules->navigable_slope + 0.002;
         }
     }
 }
@@ -263,6 +266,7 @@ void tb_rules_vary(const struct tb_rules *rules, const struct tb_variation *vari
     struct tb_noise patches =
         tb_noise(tb_noise_hash(ROTATION_STREAM, 0, rules->seed), variation->size / window->spacing);
     enum stream stream = variation == &rules->scale ? SCALE_STREAM : ROTATION_STREAM;
+    double unit = stream == ROTATION_STREAM ? 360 : 1;
     uint64_t hashes[TB_TILE];
     for (int y = 0; y < window->height; y++) {
         for (int x = 0; x < window->width; x += TB_TILE) {
@@ -270,7 +274,8 @@ void tb_rules_vary(const struct tb_rules *rules, const struct tb_variation *vari
             tb_noise_patches(&patches, window->x + x, window->y + y, count, hashes);
             for (int i = 0; i < count; i++) {
                 float share = tb_noise_unit(tb_noise_mix(hashes[i] + stream));
-                *values++ = (float)(variation->min + (variation->max - variation->min) * share);
+                *values++ =
+                    (float)((variation->min + (variation->max - variation->min) * share) / unit);
             }
         }
     }

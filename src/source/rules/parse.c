@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -206,23 +205,12 @@ static bool read_variation(const json_t *document, const char *key, double lowes
            tb_fail(err, TB_BAD_INPUT, "%s: the min is above the max", where.text);
 }
 
-static bool read_document(const json_t *document, struct tb_rules *rules, const char *where,
-                          struct tb_error *err)
+bool tb_rules_parse(struct tb_rules *rules, const json_t *document, const char *where,
+                    struct tb_error *err)
 {
-    static const char *const keys[] = {"paint",
-                                       "seed",
-                                       "slope_radius",
-                                       "curvature_radius",
-                                       "noise_size",
-                                       "navigable_slope",
-                                       "rotation",
-                                       "scale",
-                                       NULL};
-    rules->curvature_radius = 100;
-    rules->noise_size = 200;
-    rules->navigable_slope = NAN;
-    rules->rotation = (struct tb_variation){.size = 16, .max = 360};
-    rules->scale = (struct tb_variation){.size = 16, .min = 1, .max = 2};
+    static const char *const keys[] = {
+        "preset",     "paint",           "seed",     "slope_radius", "curvature_radius",
+        "noise_size", "navigable_slope", "rotation", "scale",        NULL};
     if (!check_object(document, keys, where, err) ||
         !read_seed(document, &rules->seed, where, err) ||
         !read_number(document, "slope_radius", 0, FAR, &rules->slope_radius, where, err) ||
@@ -232,32 +220,17 @@ static bool read_document(const json_t *document, struct tb_rules *rules, const 
         !read_variation(document, "rotation", -360, &rules->rotation, where, err) ||
         !read_variation(document, "scale", 0.001, &rules->scale, where, err))
         return false;
-    rules->rotation.min /= 360;
-    rules->rotation.max /= 360;
     const json_t *paint = json_object_get(document, "paint");
-    if (paint && (!json_is_array(paint) || json_array_size(paint) > TB_MAX_RULES))
-        return tb_fail(err, TB_BAD_INPUT, "%s: \"paint\" must be a list of at most %d rules", where,
-                       TB_MAX_RULES);
-    for (size_t i = 0; i < json_array_size(paint); i++)
-        if (!read_rule(json_array_get(paint, i), rules,
-                       tb_phrase("%s: rule %zu", where, i + 1).text, err))
+    if (paint && !json_is_array(paint))
+        return tb_fail(err, TB_BAD_INPUT, "%s: \"paint\" must be a list of rules", where);
+    if (rules->rule_count + json_array_size(paint) > TB_MAX_RULES)
+        return tb_fail(err, TB_BAD_INPUT, "%s: there can be at most %d rules", where, TB_MAX_RULES);
+    for (size_t i = 0; i < json_array_size(paint); i++) {
+        struct tb_phrase rule =
+            json_array_size(paint) > 1 ? tb_phrase(": rule %zu", i + 1) : tb_phrase("%s", "");
+        if (!read_rule(json_array_get(paint, i), rules, tb_phrase("%s%s", where, rule.text).text,
+                       err))
             return false;
-    return rules->layer_count > 0 ||
-           tb_fail(err, TB_BAD_INPUT,
-                   "%s: nothing is painted; add a rule to \"paint\", or give --weights", where);
-}
-
-struct tb_rules *tb_rules_parse(const json_t *document, struct tb_list given, const char *where,
-                                struct tb_error *err)
-{
-    struct tb_rules *rules = tb_alloc(1, sizeof *rules, err);
-    if (!rules)
-        return NULL;
-    rules->layer_count = rules->given_count = given.count;
-    for (int i = 0; i < given.count; i++)
-        snprintf(rules->layer_names[i], TB_RULE_NAME_LENGTH, "%s", given.items[i]);
-    if (read_document(document, rules, where, err))
-        return rules;
-    free(rules);
-    return NULL;
+    }
+    return true;
 }

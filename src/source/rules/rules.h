@@ -66,15 +66,29 @@ struct tb_rules {
 
 extern const char *const tb_rules_presets[]; /* the first is the default */
 
-/* Reads a preset by name, a JSON file or JSON in place; NULL is the default preset. */
-json_t *tb_rules_document(const char *source, struct tb_error *err);
+/* What was not given is NULL, empty or NAN. */
+struct tb_rules_options {
+    const char *source;   /* a preset's name, a JSON file or JSON in place */
+    struct tb_list paint; /* LAYER,MEASURE=MIN:MAX,... */
+    struct tb_list masks; /* NAME=FILE */
+    double navigable_slope, vary_rotation;
+    struct tb_range vary_scale;
+};
 
-/* `given` names the layers that the rules paint over. `where` starts each message. */
-struct tb_rules *tb_rules_parse(const json_t *document, struct tb_list given, const char *where,
-                                struct tb_error *err);
+bool tb_rules_given(const struct tb_rules_options *options);
 
-/* Both steps, for a terrain with no layers yet. */
-struct tb_rules *tb_rules_load(const char *source, struct tb_error *err);
+/* A preset, then the document, then the flags, each adding to the last. `given` names the layers
+ * that they paint over; where there are none and no rule covers all the ground, the default
+ * preset goes underneath. `seed` may be TB_UNSET. */
+struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options *options, int seed,
+                               struct tb_list given, struct tb_error *err);
+
+/* Adds a document's rules, and takes its settings but for "preset". `where` starts each message. */
+bool tb_rules_parse(struct tb_rules *rules, const json_t *document, const char *where,
+                    struct tb_error *err);
+
+/* The metres that the rules look around a sample. */
+double tb_rules_radius(const struct tb_rules *rules);
 
 /* The samples that a window needs on every side: from 1 to TB_RULES_MAX_HALO. */
 int tb_rules_halo(const struct tb_rules *rules, double spacing);
@@ -99,7 +113,7 @@ bool tb_rules_read_heights(struct tb_map *heights, struct tb_rect rect, int halo
 bool tb_rules_paint(const struct tb_rules *rules, const struct tb_rules_window *window,
                     uint8_t *planes, struct tb_buffer *scratch, struct tb_error *err);
 
-/* 1 where the slope is at most navigable_slope, and 0 elsewhere. */
+/* Clears the flags where the slope is above navigable_slope. */
 void tb_rules_navigable(const struct tb_rules *rules, const struct tb_rules_window *window,
                         uint8_t *navigable);
 
