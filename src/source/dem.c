@@ -121,93 +121,9 @@ void tb_dem_close(struct tb_dem *dem)
     free(dem);
 }
 
-struct void_search {
-    bool has_void, has_ground;
-};
-
-static bool has_both(void *context, const float *stored, size_t count)
-{
-    struct void_search *search = context;
-    struct tb_survey survey;
-    TB_BEST(tb_survey_floats)(&survey, stored, count);
-    search->has_void |= survey.voids > 0;
-    search->has_ground |= survey.voids < count;
-    return search->has_void && search->has_ground;
-}
-
-static bool mend_piece(struct tb_dem *dem, int index, struct tb_error *err)
-{
-    static const struct tb_georef nowhere;
-    struct tb_piece *piece = &dem->pieces[index];
-    struct void_search search = {0};
-    if (!tb_piece_scan(piece, has_both, &search, err))
-        return false;
-    if (!search.has_void || !search.has_ground)
-        return true;
-    const char *scratch = dem->sources->scratch.text;
-    struct tb_path path = tb_path_draft(tb_path("%s/mended%d.tif", scratch, index).text);
-    struct tb_map *heights = tb_spool_surface(dem->run, scratch, tb_piece_surface(piece), err);
-    struct tb_filling filling = {0};
-    bool ok = heights && tb_filling_open(&filling, dem->run, scratch, heights, err);
-    if (ok) {
-        struct tb_surface filled = tb_filling_surface(&filling);
-        ok =
-            tb_map_write(dem->run, path.text, tb_map_shape(heights), &nowhere, TB_COMPRESS_FAST,
-                         tb_fill_from_surface, &filled, err) &&
-            (piece->mended = tb_raster_open(dem->sources, path.text, &piece->raster->request, err));
-        json_object_del(dem->run->inputs, path.text);
-    }
-    struct tb_error ignored;
-    if (!ok)
-        tb_remove_file(path.text, &ignored);
-    tb_filling_close(&filling);
-    tb_map_close(heights);
-    return ok;
-}
-
-bool tb_dem_mend_voids(struct tb_dem *dem, struct tb_error *err)
-{
-    struct tb_void_policy policy;
-    bool ok = tb_void_policy(dem->options.voids, &policy, err);
-    for (int i = 0; ok && !policy.holes && i < dem->piece_count; i++) {
-        dem->pieces[i].void_height = policy.height;
-        ok = !isnan(policy.height) || mend_piece(dem, i, err);
-    }
-    return ok;
-}
-
 int tb_dem_source_count(const struct tb_dem *dem)
 {
     return dem->piece_count;
-}
-
-bool tb_dem_footprint(const struct tb_dem *dem, int source, const char *crs,
-                      struct tb_footprint *footprint, struct tb_error *err)
-{
-    const struct tb_grid *grid = &dem->pieces[source].grid;
-    const char *path = dem->pieces[source].raster->path.text;
-    struct tb_crs_facts facts;
-    if (!tb_crs_describe(grid->crs, &facts, err))
-        return false;
-    if (!facts.on_globe)
-        return tb_fail(err, TB_BAD_INPUT, "%s: has no place on the Earth; give it one with %s",
-                       path, dem->placed ? "--source-crs" : "a world file and --source-crs");
-    struct tb_transform *transform = tb_transform_open(grid->crs, crs, err);
-    if (!transform)
-        return tb_fail(err, TB_BAD_INPUT, "%s: %s", path, err->message);
-    double outer[4], inner[4];
-    tb_trace_outline(grid, (double[]){-0.5, -0.5, grid->width - 0.5, grid->height - 0.5}, transform,
-                     outer, inner);
-    double column = (grid->width - 1) / 2.0, row = (grid->height - 1) / 2.0;
-    double x[] = {column, column + 0.25, column}, y[] = {row, row, row + 0.25};
-    for (int i = 0; i < 3; i++)
-        tb_grid_to_world(grid, &x[i], &y[i]);
-    tb_transform_points(transform, 3, x, y);
-    tb_transform_close(transform);
-    double step = 4 * fmin(hypot(x[1] - x[0], y[1] - y[0]), hypot(x[2] - x[0], y[2] - y[0]));
-    *footprint = (struct tb_footprint){outer[0], outer[1], outer[2], outer[3], step};
-    return isfinite(outer[0] + outer[3] + step) ||
-           tb_fail(err, TB_BAD_INPUT, "%s: lies where the projection cannot show it", path);
 }
 
 /* Spares a mosaic of many sheets from locating every tile in each of them. */
@@ -288,18 +204,23 @@ bool tb_dem_read(struct tb_dem_view *view, struct tb_rect rect, float *heights,
     float *under = NULL;
     bool ok = true, started = false;
     struct tb_survey survey = {.voids = 1};
-    /* From the finest down, for as long as anything is still void. */
-    for (int i = view->dem->sheet_count - 1; ok && i >= 0 && survey.voids > 0; i--) {
+    /* From the finest down while anything is still void; what was mended yields to all of them. */
+    for (int count = view->dem->sheet_count, n = 2 * count - 1; ok && n >= 0 && survey.voids > 0;
+         n--) {
+        int i = n % count;
         const struct view_sheet *sheet = &view->sheets[i];
+        if (n < count && !view->dem->sheets[i].has_patches)
+            continue;
         if (tb_area(sheet->reach) > 0 && tb_area(tb_rect_meet(sheet->reach, rect)) == 0)
             continue;
-        struct tb_surface surface = tb_sheet_surface(&view->dem->sheets[i]);
+        struct tb_surface surface = n < count ? tb_sheet_patches(&view->dem->sheets[i])
+                                              : tb_sheet_surface(&view->dem->sheets[i]);
         ok = (!started || under || (under = tb_alloc_floats(tb_area(rect), err))) &&
              tb_regrid_read(&sheet->regrid, &surface, rect, started ? under : heights, err);
         for (size_t at = 0; ok && started && at < tb_area(rect); at++)
             heights[at] = isnan(heights[at]) ? under[at] : heights[at];
         started = true;
-        if (ok && i > 0)
+        if (ok && (count > 1 || view->dem->sheets[i].has_patches))
             TB_BEST(tb_survey_floats)(&survey, heights, tb_area(rect));
     }
     if (!started)

@@ -34,21 +34,23 @@ struct tb_dem *tb_dem_open(struct tb_run *run, struct tb_list paths,
                            struct tb_error *err);
 void tb_dem_close(struct tb_dem *dem); /* after its views; takes NULL */
 
-/* Applies options->voids to each source, so that views of any spacing agree on what was filled.
- * Call it before making views. Without it, and under "hole", voids stay NaN. */
+/* Applies options->voids to each source in which reading has met a void, so that a source with
+ * none is decoded only once. Until then, voids are NaN. Nothing may be reading meanwhile. */
 bool tb_dem_mend_voids(struct tb_dem *dem, struct tb_error *err);
 
-/* Where one source lies in some CRS, to the outer edges of its cells. */
+/* Where one source lies, in degrees, to the outer edges of its cells. East is never less than
+ * west, so either may be past 180. */
 struct tb_footprint {
     double west, south, east, north;
-    double step; /* its finer spacing, near its centre */
+    double step;    /* its finer spacing near its centre, in Mercator's metres */
+    bool overhangs; /* it is in Mercator, and runs past the edge of that map */
 };
 
 int tb_dem_source_count(const struct tb_dem *dem);
 
-/* `crs` is WKT or "EPSG:3857". Fails for a source with no place on the Earth. */
-bool tb_dem_footprint(const struct tb_dem *dem, int source, const char *crs,
-                      struct tb_footprint *footprint, struct tb_error *err);
+/* Fails for a source with no place on the Earth. */
+bool tb_dem_footprint(const struct tb_dem *dem, int source, struct tb_footprint *footprint,
+                      struct tb_error *err);
 
 /* The surface on a grid, of any size: a whole zoom level of a web map, say. */
 struct tb_dem_view;

@@ -15,7 +15,8 @@ struct tb_sheet {
         int x, y; /* of its first sample */
     } * members;
     int member_count;
-    double step; /* the metres that --smooth-steps may move a height by, in all; or 0 */
+    double step;      /* the metres that --smooth-steps may move a height by, in all; or 0 */
+    bool has_patches; /* tb_dem_mend_voids has mended a member */
 };
 
 struct tb_dem {
@@ -33,6 +34,7 @@ struct tb_dem {
 
 bool tb_make_sheets(struct tb_dem *dem, struct tb_error *err);
 struct tb_surface tb_sheet_surface(struct tb_sheet *sheet);
+struct tb_surface tb_sheet_patches(struct tb_sheet *sheet); /* its mended members alone */
 
 static inline struct tb_sheet *tb_finest_sheet(const struct tb_dem *dem)
 {

@@ -61,14 +61,16 @@ static bool read_stored(struct tb_piece *piece, struct tb_rect rect, float *stor
 static bool read_metres(void *context, struct tb_rect rect, float *heights, struct tb_error *err)
 {
     struct tb_piece *piece = context;
-    if (piece->mended)
-        return tb_raster_read_floats(piece->mended, rect, 0, heights, err);
     if (!read_stored(piece, rect, heights, err))
         return false;
     if (piece->scale != 1 || piece->offset != 0)
         TB_BEST(tb_scale_floats)(heights, tb_area(rect), piece->scale, piece->offset);
-    for (size_t i = 0; !isnan(piece->void_height) && i < tb_area(rect); i++)
-        heights[i] = isnan(heights[i]) ? piece->void_height : heights[i];
+    struct tb_survey survey;
+    TB_BEST(tb_survey_floats)(&survey, heights, tb_area(rect));
+    if (survey.voids > 0)
+        piece->met_void = true;
+    if (survey.voids < tb_area(rect))
+        piece->met_ground = true;
     return true;
 }
 

@@ -20,8 +20,9 @@ struct tb_piece {
     float nodata[2];      /* the file's and the user's, or NaN */
     struct tb_findings findings;
 
-    struct tb_raster *mended; /* a scratch file that stands in for it, with the voids filled */
-    float void_height;        /* or NaN */
+    atomic_bool met_void, met_ground; /* in what has been read */
+    struct tb_raster *mended;         /* a scratch copy with the voids filled */
+    float void_height;                /* or NaN */
 };
 
 /* Makes known each guess, unless `quiet`. Close it whether or not this succeeds. */

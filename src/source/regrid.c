@@ -31,7 +31,7 @@ void tb_grid_from_world(const struct tb_grid *grid, double *x, double *y)
 
 void tb_regrid_locate(const struct tb_regrid *regrid, int count, double *x, double *y)
 {
-    double middle_x = regrid->from.width / 2.0, middle_y = regrid->from.height / 2.0;
+    double middle_x = (regrid->from.width - 1) / 2.0, middle_y = (regrid->from.height - 1) / 2.0;
     tb_grid_to_world(&regrid->from, &middle_x, &middle_y);
     for (int i = 0; i < count; i++)
         tb_grid_to_world(&regrid->to, &x[i], &y[i]);
