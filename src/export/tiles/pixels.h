@@ -1,0 +1,31 @@
+/* pixels.h: arithmetic on one square tile of heights, where NaN is ground that no source has. */
+#ifndef TB_PIXELS_H
+#define TB_PIXELS_H
+
+#include "source/dem.h"
+
+size_t tb_count_voids(const float *heights, size_t count);
+
+/* Each result is the mean of those of its 2 x 2 heights that are there. */
+void tb_halve_heights(const float *heights, int side, float *half);
+
+/* A void beside known heights takes their mean, and any other is interpolated from the zoom above:
+ * `coarse` is the same ground and one pixel more all round, side / 2 + 2 pixels a side. `spare`
+ * has room for a tile. */
+void tb_fill_from_coarse(float *heights, int side, const float *coarse, float *spare);
+
+/* Fills the voids from the tile's own heights, of which there must be one. */
+bool tb_fill_from_itself(float *heights, int side, struct tb_error *err);
+
+struct tb_height_code {
+    double offset, per_metre; /* a colour's three bytes hold (height + offset) * per_metre */
+    double step;              /* heights are first rounded to this many metres; 0 for not */
+};
+
+struct tb_height_code tb_height_code(enum tb_encoding encoding, double step);
+
+/* Writes RGB, and gives the number of heights that lay beyond the encoding's range. */
+size_t tb_encode_heights(const float *heights, size_t count, struct tb_height_code code,
+                         uint8_t *rgb);
+
+#endif
