@@ -88,11 +88,36 @@ bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *
     return ok;
 }
 
-static bool fill_from_view(void *view, struct tb_rect rect, void *planes, int worker,
+struct detailed_view {
+    struct tb_dem_view *view;
+    struct tb_detail detail;
+};
+
+static bool fill_from_view(void *context, struct tb_rect rect, void *planes, int worker,
                            struct tb_error *err)
 {
     (void)worker;
-    return tb_dem_read(view, rect, planes, err);
+    const struct detailed_view *source = context;
+    if (!tb_dem_read(source->view, rect, planes, err))
+        return false;
+    if (source->detail.deviation > 0)
+        tb_detail_add(&source->detail, rect, planes);
+    return true;
+}
+
+static void plan_detail(const struct tb_importer *importer, const struct tb_dem *dem,
+                        const struct tb_plan *plan, struct tb_detail *detail)
+{
+    const struct tb_import_options *options = importer->options;
+    const double *cell = tb_finest_sheet(dem)->spacing;
+    double samples = fmax(cell[0], cell[1]) / plan->spacing;
+    tb_detail_init(detail, &plan->place, samples, options->detail,
+                   options->masks.seed == TB_UNSET ? 0 : options->masks.seed);
+    if (samples < 1.5)
+        tb_warn(importer->run, "not-enlarged",
+                "%s: is not enlarged, so --detail only disturbs what was measured; give a finer "
+                "--resolution or a larger --size",
+                importer->name);
 }
 
 static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const struct tb_plan *plan,
@@ -113,7 +138,10 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
     struct tb_dem_view *view = tb_dem_view(dem, &plan->place, plan->size, err);
     if (view)
         tb_dem_view_stream(view);
-    bool ok = view && write_maps(&importer, dem, fill_from_view, view, err);
+    struct detailed_view source = {.view = view};
+    if (options->detail > 0)
+        plan_detail(&importer, dem, plan, &source.detail);
+    bool ok = view && write_maps(&importer, dem, fill_from_view, &source, err);
     tb_dem_view_close(view);
     return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef TB_IMPORT_H
 #define TB_IMPORT_H
 
+#include "source/generate.h"
 #include "source/masks.h"
 #include "source/plan.h"
 #include "source/rules/rules.h"
@@ -20,6 +21,8 @@ struct tb_import_options {
     struct tb_mask_options masks;
     struct tb_extra_options extras;
     struct tb_rules_options rules;
+    double detail;                        /* metres of noise to add to a DEM */
+    const struct tb_landscape *landscape; /* what generated heights are a window of; or NULL */
 };
 
 /* Stages the maps into a folder opened with TB_CREATE, and fills folder->terrain and

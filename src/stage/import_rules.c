@@ -67,7 +67,10 @@ struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *
     ruling->importer = importer;
     ruling->rules = tb_rules_open(importer->run, &options->rules, options->masks.seed,
                                   (struct tb_list){names, terrain->layer_count}, err);
-    if (ruling->rules)
+    bool shore =
+        options->landscape && terrain->layer_count == 0 &&
+        (!options->rules.source || tb_name_index(tb_rules_presets, options->rules.source) >= 0);
+    if (ruling->rules && (!shore || tb_landscape_add_shore(options->landscape, ruling->rules, err)))
         ruling->workers = tb_alloc(importer->run->jobs, sizeof *ruling->workers, err);
     if (ruling->workers)
         ruling->masks = tb_alloc(ruling->rules->mask_count + 1, sizeof *ruling->masks, err);
@@ -114,20 +117,36 @@ bool tb_ruling_start(struct tb_ruling *ruling, struct tb_error *err)
 static struct tb_rules_window window_at(const struct tb_ruling *ruling, struct tb_rect rect)
 {
     const struct tb_terrain *terrain = &ruling->importer->folder->terrain;
-    const struct tb_georef *place = &terrain->georef;
-    struct tb_rules_window window = {rect.width,
-                                     rect.height,
-                                     rect.x,
-                                     rect.y,
-                                     .spacing = terrain->spacing,
-                                     .height_min = terrain->height_min,
-                                     .height_max = terrain->height_max};
-    if (place
-            ->known) { /* grids usually start on a whole or a half cell: 0.75 keeps clear of both */
-        window.x += llrint(floor(place->west / place->step + 0.75));
-        window.y += llrint(floor(-place->north / place->step + 0.75));
-    }
-    return window;
+    const struct tb_landscape *landscape = ruling->importer->options->landscape;
+    int64_t origin[2] = {0};
+    if (landscape)
+        memcpy(origin, landscape->origin, sizeof origin);
+    else if (terrain->georef.known)
+        tb_georef_origin(&terrain->georef, origin);
+    return (struct tb_rules_window){rect.width,
+                                    rect.height,
+                                    origin[0] + rect.x,
+                                    origin[1] + rect.y,
+                                    .spacing = terrain->spacing,
+                                    .height_min = terrain->height_min,
+                                    .height_max = terrain->height_max};
+}
+
+/* A generated landscape goes on past the terrain's edges, and is painted as its neighbours are. */
+static bool read_heights(struct tb_ruling *ruling, struct tb_rect rect, int worker,
+                         struct tb_rules_window *window, struct tb_error *err)
+{
+    const struct tb_terrain *terrain = &ruling->importer->folder->terrain;
+    const struct tb_landscape *landscape = ruling->importer->options->landscape;
+    struct tb_buffer *heights = &ruling->workers[worker].heights;
+    int halo = tb_rules_halo(ruling->rules, window->spacing);
+    if (!tb_rules_read_heights(ruling->heights, rect, halo, heights, window, err))
+        return false;
+    if (landscape)
+        tb_landscape_surround(landscape, tb_rect_grow(rect, halo),
+                              (struct tb_rect){0, 0, terrain->width, terrain->height},
+                              heights->data);
+    return true;
 }
 
 static bool read_mask(struct tb_rule_mask *mask, struct tb_rect rect, const uint8_t *planes,
@@ -167,9 +186,7 @@ bool tb_ruling_paint(struct tb_ruling *ruling, struct tb_rect rect, uint8_t *pla
                        err))
             return false;
     window.masks = masks;
-    return masks &&
-           tb_rules_read_heights(ruling->heights, rect, tb_rules_halo(rules, window.spacing),
-                                 &own->heights, &window, err) &&
+    return masks && read_heights(ruling, rect, worker, &window, err) &&
            tb_rules_paint(rules, &window, planes, &own->scratch, err);
 }
 
@@ -180,8 +197,7 @@ static bool fill_navigable(void *context, struct tb_rect rect, void *planes, int
     struct tb_rules_window window = window_at(ruling, rect);
     memset(planes, 1, tb_area(rect));
     if ((ruling->given_navigable && !tb_map_read(ruling->given_navigable, rect, 0, planes, err)) ||
-        !tb_rules_read_heights(ruling->heights, rect, tb_rules_halo(ruling->rules, window.spacing),
-                               &ruling->workers[worker].heights, &window, err))
+        !read_heights(ruling, rect, worker, &window, err))
         return false;
     tb_rules_navigable(ruling->rules, &window, planes);
     return true;

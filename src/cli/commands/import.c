@@ -3,13 +3,7 @@
 
 static bool run_import(struct tb_call *call, struct tb_error *err)
 {
-    const char *output;
-    if (!tb_call_options(call, &tb_terrain_output_group, &output, err))
-        return false;
-    struct tb_folder *folder = tb_folder_open(call->run, output, TB_CREATE, err);
-    bool ok = folder && tb_call_import(call, folder, err) && tb_folder_commit(folder, err);
-    tb_folder_close(folder);
-    return ok;
+    return tb_call_new_terrain(call, tb_call_import, err);
 }
 
 const struct tb_command tb_command_import = {

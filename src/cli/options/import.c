@@ -1,5 +1,6 @@
 #include "cli/options/import.h"
 
+#include "cli/options/common.h"
 #include "compute/layout.h"
 #include "source/classes.h"
 
@@ -135,6 +136,20 @@ static const struct tb_option paint_options[] = {
 const struct tb_option_group tb_paint_group = {.title = "Weights and other maps",
                                                .options = paint_options};
 
+static const struct tb_option detail_options[] = {
+    {.name = "detail",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(detail),
+     .max = 1e4,
+     .value = "METRES",
+     .help = "Roughen enlarged heights with noise that is finer than the source's cells, and has "
+             "this standard deviation"},
+    {0},
+};
+
+const struct tb_option_group tb_detail_group = {.title = "Made-up detail",
+                                                .options = detail_options};
+
 static bool has_group(const struct tb_call *call, const struct tb_option_group *group)
 {
     for (int i = 0; tb_command_group(call->command, i); i++)
@@ -160,6 +175,7 @@ bool tb_call_import_options(struct tb_call *call, struct tb_import_options *opti
     return take_group(call, &tb_height_range_group, &options->dem, err) &&
            take_group(call, &tb_dem_group, &options->dem, err) &&
            take_group(call, &tb_plan_group, &options->plan, err) &&
+           take_group(call, &tb_detail_group, options, err) &&
            take_group(call, &tb_paint_group, options, err) &&
            take_group(call, &tb_rules_group, &options->rules, err);
 }
@@ -182,4 +198,17 @@ bool tb_call_import(struct tb_call *call, struct tb_folder *folder, struct tb_er
         return false;
     tb_call_record_import(call, folder);
     return true;
+}
+
+bool tb_call_new_terrain(struct tb_call *call,
+                         bool (*stage)(struct tb_call *, struct tb_folder *, struct tb_error *),
+                         struct tb_error *err)
+{
+    const char *output;
+    if (!tb_call_options(call, &tb_terrain_output_group, &output, err))
+        return false;
+    struct tb_folder *folder = tb_folder_open(call->run, output, TB_CREATE, err);
+    bool ok = folder && stage(call, folder, err) && tb_folder_commit(folder, err);
+    tb_folder_close(folder);
+    return ok;
 }

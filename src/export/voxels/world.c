@@ -1,7 +1,8 @@
 #include "export/voxels/world.h"
 
-#include "base/hash.h"
+#include "inspect/preview/color.h"
 #include "kernels/noise.h"
+#include "source/generate.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,14 +17,17 @@ static const struct tb_block_kind plain_kinds[] = {
     [TB_TRUNK] = {"trunk", 0x5c4228}, [TB_LEAVES] = {"leaves", 0x356b2c},
 };
 
-static uint32_t layer_color(const char *name)
+static uint32_t hex_of(struct tb_color color)
 {
-    return 0x404040 + (tb_hash(name, strlen(name), 0) & 0x7f7f7f);
+    return tb_color_byte(color.r) << 16 | tb_color_byte(color.g) << 8 | tb_color_byte(color.b);
 }
 
 /* A layer named like a solid kind is that kind; any other is a kind of its own. */
 static bool add_layer_kinds(struct tb_voxel_world *world, struct tb_error *err)
 {
+    struct tb_palette palette;
+    if (!tb_palette_choose(&palette, world->terrain, (struct tb_list){0}, err))
+        return false;
     for (int layer = 0; layer < world->terrain->layer_count; layer++) {
         const char *name = world->terrain->layer_names[layer];
         int kind = TB_STONE;
@@ -35,7 +39,8 @@ static bool add_layer_kinds(struct tb_voxel_world *world, struct tb_error *err)
                            "leave out --top-block layer",
                            world->terrain->layer_count, TB_MAX_KINDS);
         if (kind == world->kind_count)
-            world->kinds[world->kind_count++] = (struct tb_block_kind){name, layer_color(name)};
+            world->kinds[world->kind_count++] =
+                (struct tb_block_kind){name, hex_of(palette.colors[layer])};
         world->layer_kinds[layer] = kind;
     }
     return true;
@@ -44,6 +49,17 @@ static bool add_layer_kinds(struct tb_voxel_world *world, struct tb_error *err)
 static double blocks_up_to(const struct tb_voxel_world *world, double height)
 {
     return rint((height - world->floor) / world->block_height);
+}
+
+static void find_origin(const struct tb_folder *folder, int64_t *origin)
+{
+    json_int_t x, z;
+    if (json_unpack(folder->stages[TB_IMPORT], "{s{s[II]}}", "generated", "origin", &x, &z) == 0) {
+        origin[0] = TB_CLAMP(x, -INT64_MAX / 2, INT64_MAX / 2);
+        origin[1] = TB_CLAMP(z, -INT64_MAX / 2, INT64_MAX / 2);
+    } else if (folder->terrain.georef.known) {
+        tb_georef_origin(&folder->terrain.georef, origin);
+    }
 }
 
 bool tb_voxel_world_plan(struct tb_voxel_world *world, const struct tb_folder *folder,
@@ -62,6 +78,7 @@ bool tb_voxel_world_plan(struct tb_voxel_world *world, const struct tb_folder *f
         .kind_count = TB_COUNT(plain_kinds),
     };
     memcpy(world->kinds, plain_kinds, sizeof plain_kinds);
+    find_origin(folder, world->origin);
 
     double top = fmax(terrain->highest, options->sea);
     if (!(blocks_up_to(world, top) <= TB_MAX_COLUMN))

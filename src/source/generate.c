@@ -1,0 +1,118 @@
+#include "source/generate.h"
+
+#include <math.h>
+
+const char *const tb_noise_names[] = {"value", "ridged", "warped", NULL};
+
+static const double FEATURE_SAMPLES = 512, RELIEF_TO_FEATURE = 0.3;
+
+/* Both are shares of the relief. */
+static const double COASTAL_PLAIN = 0.06, BEACH = 0.006;
+
+void tb_landscape_init(struct tb_landscape *landscape, const struct tb_landscape_options *options)
+{
+    double feature =
+        isnan(options->feature_size) ? FEATURE_SAMPLES * options->spacing : options->feature_size;
+    *landscape = (struct tb_landscape){
+        .origin = {(int64_t)options->origin[0], (int64_t)options->origin[1]},
+        .feature_size = feature,
+        .relief = isnan(options->relief) ? RELIEF_TO_FEATURE * feature : options->relief,
+        .sea = options->sea,
+    };
+    tb_relief_init(&landscape->noise, options->noise, options->seed, feature / options->spacing);
+}
+
+/* Presses the noise into 0..relief with a curve that never clips, and leaves the low ground broad
+ * and the high ground steep. */
+static void to_heights(float *values, int count, float relief)
+{
+    for (int i = 0; i < count; i++) {
+        float share = 0.5F + 0.5F * values[i] / sqrtf(values[i] * values[i] + 3);
+        values[i] = relief * share * (0.5F + 0.5F * share);
+    }
+}
+
+/* Draws the ground near sea level towards it, which makes shallows and coastal plains. */
+static void level_coasts(float *heights, int count, float sea, float reach)
+{
+    for (int i = 0; i < count; i++) {
+        float above = heights[i] - sea, far = above / reach;
+        heights[i] -= 0.7F * above / (1 + far * far);
+    }
+}
+
+void tb_landscape_read(const struct tb_landscape *landscape, struct tb_rect rect, float *heights,
+                       size_t pitch)
+{
+    int64_t x = landscape->origin[0] + rect.x, y = landscape->origin[1] + rect.y;
+    for (int row = 0; row < rect.height; row++, heights += pitch) {
+        TB_BEST(tb_relief_row)(&landscape->noise, x, y + row, rect.width, heights);
+        to_heights(heights, rect.width, (float)landscape->relief);
+        if (landscape->sea > 0 && landscape->sea < landscape->relief)
+            level_coasts(heights, rect.width, (float)landscape->sea,
+                         (float)(COASTAL_PLAIN * landscape->relief));
+    }
+}
+
+void tb_landscape_surround(const struct tb_landscape *landscape, struct tb_rect wide,
+                           struct tb_rect inner, float *heights)
+{
+    inner = tb_rect_meet(inner, wide);
+    int right = inner.x + inner.width, bottom = inner.y + inner.height;
+    const struct tb_rect sides[] = {
+        {wide.x, wide.y, wide.width, inner.y - wide.y},
+        {wide.x, bottom, wide.width, wide.y + wide.height - bottom},
+        {wide.x, inner.y, inner.x - wide.x, inner.height},
+        {right, inner.y, wide.x + wide.width - right, inner.height},
+    };
+    for (const struct tb_rect *side = sides; side < sides + TB_COUNT(sides); side++)
+        if (tb_area(*side) > 0)
+            tb_landscape_read(landscape, *side,
+                              heights + (size_t)(side->y - wide.y) * wide.width + side->x - wide.x,
+                              wide.width);
+}
+
+bool tb_landscape_add_shore(const struct tb_landscape *landscape, struct tb_rules *rules,
+                            struct tb_error *err)
+{
+    if (isnan(landscape->sea))
+        return true;
+    double beach = BEACH * landscape->relief;
+    json_t *shore = json_pack("{s[{ss s{sf sf}}]}", "paint", "layer", "sand", "height", "max",
+                              landscape->sea + beach, "soft", beach);
+    bool ok = tb_rules_parse(rules, shore, "--sea", err);
+    json_decref(shore);
+    return ok;
+}
+
+void tb_georef_origin(const struct tb_georef *place, int64_t origin[2])
+{
+    /* Grids start on whole or half cells, so round well away from both. */
+    const double corner[] = {place->west, -place->north};
+    for (int axis = 0; axis < 2; axis++) {
+        double cells = floor(corner[axis] / place->step + 0.75);
+        origin[axis] = fabs(cells) < 0x1p62 ? (int64_t)cells : 0;
+    }
+}
+
+void tb_detail_init(struct tb_detail *detail, const struct tb_georef *place, double cell,
+                    double deviation, int seed)
+{
+    detail->deviation = (float)deviation;
+    tb_georef_origin(place, detail->origin);
+    tb_relief_init(&detail->noise, TB_RELIEF_VALUE, seed, fmax(cell, 2));
+}
+
+void tb_detail_add(const struct tb_detail *detail, struct tb_rect rect, float *heights)
+{
+    enum { SPAN = 256 };
+    for (int y = 0; y < rect.height; y++)
+        for (int x = 0; x < rect.width; x += SPAN) {
+            float noise[SPAN], *row = heights + (size_t)y * rect.width + x;
+            int count = TB_MIN(SPAN, rect.width - x);
+            int64_t east = detail->origin[0] + rect.x + x, south = detail->origin[1] + rect.y + y;
+            TB_BEST(tb_relief_row)(&detail->noise, east, south, count, noise);
+            for (int i = 0; i < count; i++)
+                row[i] += detail->deviation * noise[i];
+        }
+}
