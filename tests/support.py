@@ -135,3 +135,10 @@ def read_atlas(folder, name):
         np.concatenate([np.concatenate([page[level] for page in row], 1) for row in pages])
         for level in range(len(pages[0][0]))
     ]
+
+
+def build_shim(name, library):
+    """Compile one of tests/shims, which stand between terrabake and the system."""
+    source = ROOT / "tests" / "shims" / f"{name}.c"
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source], check=True)
+    return os.path.abspath(library)

@@ -17,7 +17,7 @@ static void describe_layout(struct tb_run *run, const struct tb_packing *packing
         if (field->bits > 1)
             tb_text_add(&fields, "-%d", field->offset + field->bits - 1);
     }
-    tb_say(run, "Control   %s layout, %s order; bits: %s", layout->name,
+    tb_say(run, "Control  %s layout, %s order; bits: %s", layout->name,
            tb_order_names[packing->order], fields.data ? fields.data : "none");
     tb_text_free(&fields);
     tb_result(run, "layout", tb_layout_json(layout));
@@ -29,12 +29,12 @@ static void describe_atlas(struct tb_folder *folder, const struct tb_atlas *atla
     struct tb_texture page = tb_atlas_page_texture(atlas, &atlas->maps[0], 0, 0);
     struct tb_phrase gutter =
         atlas->gutter ? tb_phrase(" with a gutter of %d", atlas->gutter) : (struct tb_phrase){""};
-    tb_say(run, "Atlas     %s: %d x %d blocks of %d%s, in %d x %d pages of up to %d x %d",
+    tb_say(run, "Atlas    %s: %d x %d blocks of %d%s, in %d x %d pages of up to %d x %d",
            json_string_value(json_object_get(folder->stages[TB_ATLAS], "maps")),
            atlas->blocks.width, atlas->blocks.height, atlas->block, gutter.text, atlas->pages.width,
            atlas->pages.height, page.width, page.height);
     if (atlas->levels > 1)
-        tb_say(run, "Mips      %d levels, %s; heights agree across blocks up to level %d",
+        tb_say(run, "Mips     %d levels, %s; heights agree across blocks up to level %d",
                atlas->levels, tb_filter_names[atlas->filter],
                tb_atlas_last_safe_level(atlas, TB_ATLAS_HEIGHT));
     tb_result(run, "atlas", json_incref(folder->atlas));
@@ -53,7 +53,7 @@ bool tb_describe_stages(struct tb_folder *folder, enum tb_stage first, enum tb_s
     const json_t *derived = folder->stages[TB_DERIVE];
     if (told[TB_DERIVE])
         tb_say(folder->files.run,
-               "Pairs     chosen by %s: %.2f%% of the weight dropped, %.2f%% false edges",
+               "Pairs    chosen by %s: %.2f%% of the weight dropped, %.2f%% false edges",
                tb_select_names[packing.select],
                100 * json_number_value(json_object_get(derived, "dropped_weight")),
                100 * json_number_value(json_object_get(derived, "false_edges")));
@@ -79,18 +79,18 @@ uint64_t tb_folder_size(const struct tb_folder *folder)
 
 static void describe_terrain(struct tb_run *run, const struct tb_terrain *terrain)
 {
-    tb_say(run, "Size      %d x %d samples, %.6g m apart: %.6g x %.6g m of ground", terrain->width,
+    tb_say(run, "Size     %d x %d samples, %.6g m apart: %.6g x %.6g m of ground", terrain->width,
            terrain->height, terrain->spacing, (terrain->width - 1) * terrain->spacing,
            (terrain->height - 1) * terrain->spacing);
-    tb_say(run, "Heights   %.7g to %.7g m; 16-bit outputs span %.7g to %.7g m", terrain->lowest,
+    tb_say(run, "Heights  %.7g to %.7g m; 16-bit outputs span %.7g to %.7g m", terrain->lowest,
            terrain->highest, terrain->height_min, terrain->height_max);
     const struct tb_georef *georef = &terrain->georef;
     const char *quoted = strchr(georef->crs, '"'), *crs = quoted ? quoted + 1 : "no stated CRS";
     if (georef->known)
-        tb_say(run, "Place     north-west corner at %.10g, %.10g in %.*s", georef->west,
+        tb_say(run, "Place    north-west corner at %.10g, %.10g in %.*s", georef->west,
                georef->north, (int)strcspn(crs, "\""), crs);
     for (int i = 0; i < terrain->layer_count; i++)
-        tb_say(run, "%-9s %d %s", i == 0 ? "Layers" : "", i, terrain->layer_names[i]);
+        tb_say(run, "%-8s %d %s", i == 0 ? "Layers" : "", i, terrain->layer_names[i]);
 }
 
 bool tb_describe_folder(struct tb_folder *folder, struct tb_error *err)
@@ -100,11 +100,11 @@ bool tb_describe_folder(struct tb_folder *folder, struct tb_error *err)
     if (!tb_describe_stages(folder, TB_DERIVE, TB_MIPS, err))
         return false;
     uint64_t size = tb_folder_size(folder);
-    tb_say(run, "Files     %zu, of %.1f MB in all", json_object_size(folder->files.outputs),
+    tb_say(run, "Files    %zu, of %.1f MB in all", json_object_size(folder->files.outputs),
            size / 1e6);
     for (int stage = TB_DERIVE; stage < TB_STAGE_COUNT; stage++)
         if (!folder->stages[stage]) {
-            tb_say(run, "Next      terrabake %s %s", tb_stage_names[stage],
+            tb_say(run, "Next     terrabake %s %s", tb_stage_names[stage],
                    folder->files.folder.text);
             break;
         }

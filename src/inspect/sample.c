@@ -49,7 +49,7 @@ static bool describe_word(struct tb_folder *folder, int x, int y, json_t *sample
         return false;
     struct tb_texel texel = tb_layout_unpack(&packing.layout, word);
     json_t *fields = json_object();
-    tb_say(folder->files.run, "Word      0x%08X", word);
+    tb_say(folder->files.run, "Word     0x%08X", word);
     for (int i = 0; i < packing.layout.field_count; i++) {
         const struct tb_field *field = &packing.layout.fields[i];
         uint32_t value = tb_field_get(field, word);
@@ -79,8 +79,8 @@ static bool describe_texel(struct tb_folder *folder, int x, int y, json_t *sampl
         texel[axis] = block[axis] % atlas.page_blocks * atlas.block + at[axis] -
                       block[axis] * atlas.stride + atlas.gutter;
     }
-    tb_say(folder->files.run, "Atlas     block %d,%d; texel %d,%d of page %d,%d", block[0],
-           block[1], texel[0], texel[1], page[0], page[1]);
+    tb_say(folder->files.run, "Atlas    block %d,%d; texel %d,%d of page %d,%d", block[0], block[1],
+           texel[0], texel[1], page[0], page[1]);
     json_object_set_new(sample, "atlas",
                         json_pack("{s[ii] s[ii] s[ii]}", "block", block[0], block[1], "page",
                                   page[0], page[1], "texel", texel[0], texel[1]));
@@ -96,12 +96,12 @@ bool tb_describe_sample(struct tb_folder *folder, int x, int y, struct tb_error 
     if (!read_sample(folder, "height.tif", x, y, &height, err) ||
         !read_sample(folder, "weights.tif", x, y, weights, err))
         return false;
-    tb_say(run, "Sample    %d,%d: %.7g m high", x, y, height);
+    tb_say(run, "Sample   %d,%d: %.7g m high", x, y, height);
     json_t *shares = json_array();
     for (int layer = 0, told = 0; layer < terrain->layer_count; layer++) {
         json_array_append_new(shares, json_integer(weights[layer]));
         if (weights[layer] > 0)
-            tb_say(run, "%-9s %3d of layer %d, %s", told++ ? "" : "Weights", weights[layer], layer,
+            tb_say(run, "%-8s %3d of layer %d, %s", told++ ? "" : "Weights", weights[layer], layer,
                    terrain->layer_names[layer]);
     }
     json_t *sample =

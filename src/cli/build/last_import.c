@@ -153,6 +153,9 @@ static bool repeat(const struct tb_call *call, struct tb_folder *folder, json_t 
     json_object_foreach (json_object_get(last, "inputs"), name, value)
         tb_run_read(call->run,
                     strcmp(anchor.text, ".") == 0 ? name : tb_path_join(anchor.text, name).text);
+    tb_folder_outdate(folder, TB_IMPORT);
+    json_object_foreach (json_object_get(json_object_get(last, "manifest"), "outputs"), name, value)
+        tb_publisher_keep(&folder->files, name);
     tb_run_repeat(call->run, json_object_get(last, "report"));
     return tb_manifest_read(folder, folder->files.old_manifest, folder->files.folder.text, err);
 }

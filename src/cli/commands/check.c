@@ -26,7 +26,7 @@ static bool run_check(struct tb_call *call, struct tb_error *err)
     if (!tb_call_options(call, &group, &budgets, err))
         return false;
     struct tb_folder *folder = tb_folder_open(call->run, call->operands.items[0], TB_READ, err);
-    bool ok = folder && tb_check(folder, call->device, &budgets, err);
+    bool ok = folder && tb_check(folder, &budgets, err);
     tb_folder_close(folder);
     return ok;
 }

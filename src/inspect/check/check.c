@@ -1,15 +1,10 @@
 #include "inspect/check/check.h"
 
 #include "base/hash.h"
-#include "base/threads.h"
 #include "inspect/check/findings.h"
 #include "inspect/info.h"
-#include "stage/control.h"
-#include "store/tile_codec.h"
 
 #include <math.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 
 /* Reads every byte: a remembered hash would not notice a disk that has gone bad. */
 static bool check_hashes(struct tb_checker *checker, struct tb_error *err)
@@ -37,74 +32,38 @@ static bool check_hashes(struct tb_checker *checker, struct tb_error *err)
     return true;
 }
 
-struct weighing {
-    struct tb_control *control;
-    _Atomic uint64_t kept;
-};
-
-static bool weigh_tile(void *context, size_t tile, int worker, struct tb_error *err)
-{
-    struct weighing *weighing = context;
-    struct tb_control *control = weighing->control;
-    const struct tb_map_shape *shape = tb_map_shape(control->weights);
-    struct tb_rect rect = tb_tile_rect(shape, tile);
-    size_t area = tb_area(rect);
-    uint8_t *pairs = tb_reserve(&control->scratch[worker], 5 * area, err);
-    if (!pairs || !tb_control_read_pairs(control, rect, pairs, worker, err))
-        return false;
-    uint8_t *weights = pairs + 4 * area;
-    uint64_t kept = 0;
-    for (int layer = 0; layer < shape->bands; layer++) {
-        if (!tb_map_read(control->weights, rect, layer, weights, err))
-            return false;
-        for (size_t i = 0; i < area; i++)
-            kept += pairs[i] == layer || pairs[area + i] == layer ? weights[i] : 0;
-    }
-    weighing->kept += kept;
-    return true;
-}
-
-static bool check_dropped(struct tb_checker *checker, struct tb_device *device, double most,
+static bool check_budgets(struct tb_checker *checker, const struct tb_budgets *budgets,
                           struct tb_error *err)
 {
     struct tb_folder *folder = checker->folder;
-    struct weighing weighing = {.control = tb_control_open(folder, device, &checker->packing, err)};
-    bool ok =
-        weighing.control &&
-        tb_parallel(folder->files.run->jobs, tb_tile_count(tb_map_shape(weighing.control->weights)),
-                    weigh_tile, &weighing, err);
-    tb_control_close(weighing.control);
-    if (!ok)
-        return tb_add_unreadable(checker, "weights.tif", err);
-    double all = (double)UINT8_MAX * folder->terrain.width * folder->terrain.height;
-    double percent = 100 * (all - (double)weighing.kept) / all;
-    tb_result(folder->files.run, "dropped_percent", json_real(percent));
-    if (percent > most)
+    if (!isnan(budgets->max_dropped) && !tb_folder_require(folder, TB_DERIVE, err))
+        return false;
+    double dropped =
+        100 * json_number_value(json_object_get(folder->stages[TB_DERIVE], "dropped_weight"));
+    double megabytes = (double)tb_folder_size(folder) / 1e6;
+    if (dropped > budgets->max_dropped)
         tb_add_finding(
             checker, "dropped-weight", "weights.tif",
             "keeping two layers a texel drops %.3g%% of the weight; --max-dropped allows %g%%",
-            percent, most);
+            dropped, budgets->max_dropped);
+    if (megabytes > budgets->max_size)
+        tb_add_finding(checker, "size", "terrain.json",
+                       "the files take %.4g MB; --max-size allows %g", megabytes,
+                       budgets->max_size);
     return true;
 }
 
-bool tb_check(struct tb_folder *folder, struct tb_device *device, const struct tb_budgets *budgets,
-              struct tb_error *err)
+bool tb_check(struct tb_folder *folder, const struct tb_budgets *budgets, struct tb_error *err)
 {
     struct tb_run *run = folder->files.run;
     struct tb_checker checker = {.folder = folder, .findings = json_array()};
     tb_result(run, "findings", checker.findings);
-    if (!tb_packing_of(&checker.packing, folder, err) || !check_hashes(&checker, err) ||
-        !tb_check_maps(&checker, err) ||
-        (folder->stages[TB_ATLAS] && !tb_check_atlas(&checker, err)) ||
-        (!isnan(budgets->max_dropped) &&
-         !check_dropped(&checker, device, budgets->max_dropped, err)))
+    if (!tb_packing_of(&checker.packing, folder, err) || !check_budgets(&checker, budgets, err) ||
+        !check_hashes(&checker, err) || !tb_check_maps(&checker, err) ||
+        (folder->stages[TB_ATLAS] && !tb_check_atlas(&checker, err)))
         return false;
     uint64_t size = tb_folder_size(folder);
     tb_result(run, "bytes", json_integer((json_int_t)size));
-    if (size / 1e6 > budgets->max_size)
-        tb_add_finding(&checker, "size", "terrain.json",
-                       "the files take %.4g MB; --max-size allows %g", size / 1e6,
-                       budgets->max_size);
 
     size_t i, count = json_array_size(checker.findings);
     const json_t *finding;

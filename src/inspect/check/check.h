@@ -2,7 +2,6 @@
 #ifndef TB_CHECK_H
 #define TB_CHECK_H
 
-#include "compute/device.h"
 #include "store/folder.h"
 
 /* NAN for no limit. */
@@ -12,7 +11,6 @@ struct tb_budgets {
 };
 
 /* Reports what it finds under "findings", and fails with TB_FOUND if there is anything. */
-bool tb_check(struct tb_folder *folder, struct tb_device *device, const struct tb_budgets *budgets,
-              struct tb_error *err);
+bool tb_check(struct tb_folder *folder, const struct tb_budgets *budgets, struct tb_error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "stage/atlas/atlas.h"
 
 #include "stage/atlas/pages.h"
+#include "store/tile_codec.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,6 +89,30 @@ static bool record_errors(struct tb_folder *folder, const struct tb_atlas *atlas
     return ok;
 }
 
+static bool warn_of_clamping(struct tb_folder *folder, struct tb_error *err)
+{
+    const struct tb_terrain *terrain = &folder->terrain;
+    if (terrain->lowest >= terrain->height_min && terrain->highest <= terrain->height_max)
+        return true;
+    struct tb_map *map = tb_folder_open_map(folder, "height.tif", err);
+    float *metres = map ? tb_alloc(TB_TILE_SAMPLES, sizeof *metres, err) : NULL;
+    size_t outside = 0;
+    bool ok = metres;
+    for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
+        struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
+        ok = tb_map_read(map, rect, 0, metres, err);
+        for (size_t i = 0; i < tb_area(rect); i++)
+            outside += metres[i] < terrain->height_min || metres[i] > terrain->height_max;
+    }
+    if (ok)
+        tb_warn(folder->files.run, "heights-clamped",
+                "%zu heights lie outside %.9g to %.9g m, and were clamped; widen --height-range",
+                outside, terrain->height_min, terrain->height_max);
+    free(metres);
+    tb_map_close(map);
+    return ok;
+}
+
 /* A last row or column of pages that is nearly empty costs an engine whole extra textures. */
 static void note_spill(const struct tb_folder *folder, const struct tb_atlas *atlas)
 {
@@ -128,5 +153,6 @@ bool tb_stage_atlas(struct tb_folder *folder, const struct tb_atlas *atlas,
     free(kinds);
     note_spill(folder, atlas);
     tb_run_timed(folder->files.run, "atlas", started);
-    return ok && record_errors(folder, atlas, err);
+    return ok && record_errors(folder, atlas, err) &&
+           (!tb_atlas_find(atlas, "height") || warn_of_clamping(folder, err));
 }

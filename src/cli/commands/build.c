@@ -1,0 +1,164 @@
+#include "cli/build/depfile.h"
+#include "cli/build/pin_range.h"
+#include "cli/options/common.h"
+#include "cli/options/export.h"
+#include "cli/options/import.h"
+#include "cli/options/stages.h"
+#include "cli/recipe/recipe.h"
+#include "inspect/info.h"
+
+struct build {
+    const char *output, *depfile, *save_recipe;
+    bool force, explain, allow_outside;
+    struct tb_bake_plan plan;
+    struct tb_exports exports;
+};
+
+#define AT(field) offsetof(struct build, field)
+static const struct tb_option options[] = {
+    {.name = "explain",
+     .kind = TB_OPT_FLAG,
+     .at = AT(explain),
+     .help = "Say what was redone, and why"},
+    {.name = "force",
+     .kind = TB_OPT_FLAG,
+     .at = AT(force),
+     .help = "Redo everything, whatever has changed"},
+    {.name = "depfile",
+     .kind = TB_OPT_TEXT,
+     .at = AT(depfile),
+     .path = TB_PATH,
+     .value = "FILE.d",
+     .help = "List every file that was read, as a rule for TERRAIN/terrain.json that Make and "
+             "Ninja take"},
+    {.name = "save-recipe",
+     .kind = TB_OPT_TEXT,
+     .at = AT(save_recipe),
+     .path = TB_PATH,
+     .value = "FILE.json",
+     .help = "Save this build as a recipe, with a height range that leaves some headroom"},
+    {.name = "allow-outside",
+     .kind = TB_OPT_FLAG,
+     .at = AT(allow_outside),
+     .help = "Let a recipe write outside its own folder and the working folder"},
+    {0},
+};
+
+static const struct tb_option_group group = {.title = "Building", .options = options};
+static const struct tb_option_group *const import_groups[] = {TB_IMPORT_GROUPS, NULL};
+
+static bool bake(struct tb_call *call, const struct build *build, struct tb_folder *folder,
+                 struct tb_error *err)
+{
+    json_t *imported = NULL;
+    bool ok = tb_import_unless_current(call, folder, tb_call_import, import_groups, build->force,
+                                       &imported, err);
+    for (int i = 0; ok && i < build->exports.count; i++)
+        ok = tb_export_check(&build->exports.items[i], folder, err);
+    ok = ok && tb_bake(folder, call->device, &build->plan, err) && tb_folder_commit(folder, err);
+    if (ok)
+        tb_remember_import(folder, imported);
+    json_decref(imported);
+    return ok && tb_describe_stages(folder, TB_DERIVE, TB_MIPS, err);
+}
+
+static bool export_all(const struct build *build, struct tb_folder *folder, struct tb_error *err)
+{
+    for (int i = 0; i < build->exports.count; i++) {
+        const struct tb_export *export = &build->exports.items[i];
+        struct tb_export_result result;
+        if (!tb_export_run(export, folder, build->force, &result, err))
+            return false;
+        if (result.outcome != TB_EXPORT_IN_PLACE)
+            tb_run_explain(folder->files.run, tb_phrase("export %s", export->target->name).text,
+                           result.outcome == TB_EXPORT_WRITTEN, 1, "run", result.reason.text);
+    }
+    return true;
+}
+
+static void explain(struct tb_run *run)
+{
+    size_t i;
+    json_t *work;
+    tb_say(run, "Redone:");
+    json_array_foreach (run->work, i, work) {
+        const char *step, *unit, *reason;
+        int redone, total;
+        if (json_unpack(work, "{ss si si ss ss}", "step", &step, "redone", &redone, "total", &total,
+                        "unit", &unit, "reason", &reason) != 0)
+            continue;
+        struct tb_phrase amount = total > 1 ? tb_phrase("%d of %d %ss", redone, total, unit)
+                                            : tb_phrase("%s", redone ? "all" : "none");
+        tb_say(run, "  %-17s %s: %s", step, amount.text, reason);
+    }
+    tb_result(run, "explain", json_incref(run->work));
+}
+
+/* An option of a stage that no target needs still runs that stage, so that none is ignored. */
+static enum tb_stage last_stage(const struct tb_call *call, enum tb_stage needed)
+{
+    static const struct tb_option_group *const groups[] = {TB_STAGE_GROUPS};
+    static const enum tb_stage stages[] = {TB_DERIVE, TB_PACK, TB_MIPS, TB_MIPS};
+    for (size_t i = 0; i < TB_COUNT(groups); i++)
+        for (const struct tb_option *option = groups[i]->options; option->name; option++)
+            if (tb_call_has(call, option->name))
+                needed = TB_MAX(needed, stages[i]);
+    return needed;
+}
+
+static bool run_build(struct tb_call *call, struct tb_error *err)
+{
+    struct build build;
+    if (!tb_call_options(call, &tb_terrain_output_group, &build.output, err) ||
+        !tb_call_options(call, &group, &build, err) || !tb_call_bake_plan(call, &build.plan, err) ||
+        !tb_call_exports(call, build.output, &build.exports, err))
+        return false;
+    if (call->operands.count == 0)
+        return tb_fail(err, TB_BAD_INPUT, "%s: names no DEM; add \"sources\": [\"dem.tif\"]",
+                       call->recipe);
+    if (build.save_recipe && !tb_is_recipe(build.save_recipe))
+        return tb_fail(err, TB_USAGE,
+                       "--save-recipe %s: build knows a recipe by its name; end it in .json",
+                       build.save_recipe);
+    if (build.save_recipe && !tb_pin_height_range(call, build.output, tb_call_import, err))
+        return false;
+    build.plan.last_stage = last_stage(call, build.exports.last_stage);
+    build.plan.force = build.force;
+
+    struct tb_run *run = call->run;
+    struct tb_folder *folder = tb_folder_open(run, build.output, TB_CREATE, err);
+    bool ok = folder && bake(call, &build, folder, err);
+    if (ok)
+        tb_say(run, "Terrain  %s: %zu files, %.1f MB", build.output,
+               json_object_size(folder->files.outputs) + 1, (double)tb_folder_size(folder) / 1e6);
+    ok = ok && export_all(&build, folder, err) &&
+         (!build.save_recipe || tb_recipe_save(call, build.save_recipe, err)) &&
+         (!build.depfile || tb_write_depfile(run, build.depfile,
+                                             tb_path_join(build.output, "terrain.json").text, err));
+    tb_folder_close(folder);
+    if (ok && build.explain)
+        explain(run);
+    return ok;
+}
+
+const struct tb_command tb_command_build = {
+    .name = "build",
+    .operands = "DEM...|RECIPE.json...",
+    .min_operands = 1,
+    .max_operands = TB_ANY_NUMBER,
+    .summary = "Go from sources to an atlas or an engine's files, redoing only what changed",
+    .description =
+        "Runs the stages that the targets need, in one pass, with the same bytes as the separate "
+        "commands. With no --target it makes an atlas with mips.\n\n"
+        "Building again redoes only what a changed source or option reaches, and touches no file "
+        "whose bytes stay the same.\n\n"
+        "A recipe is a JSON object of these options under their long names, and \"sources\". Its "
+        "paths are relative to itself, and flags override it. Several recipes build one after "
+        "another, whether or not one fails.",
+    .example = "build dem.tif --weights splat.png --target unity -o alps",
+    .takes_recipes = true,
+    .computes = true,
+    .groups = {&tb_terrain_output_group, &group, TB_IMPORT_GROUPS, TB_STAGE_GROUPS,
+               TB_EXPORT_GROUPS},
+    .run = run_build,
+};

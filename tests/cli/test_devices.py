@@ -1,0 +1,47 @@
+"""Vulkan: on lavapipe with the validation layers, absent, and failing part-way."""
+
+import os
+import subprocess
+
+import pytest
+from support import SAMPLE, build_shim, run, run_json, snapshot, warning_ids
+
+NO_DRIVER = {"VK_ICD_FILENAMES": "/nonexistent.json", "VK_DRIVER_FILES": "/nonexistent.json"}
+BUILD = ["build", SAMPLE, "--maps", "all", "--block", 32, "--select", "smooth"]
+
+
+def test_the_validation_layers_are_on_and_silent():
+    validating = {
+        "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+        "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        "VK_LOADER_DEBUG": "layer",
+    }
+    done = run(*BUILD, "--device", "gpu", "--quiet", "-o", "t", env=validating)
+    assert any("Insert" in line and "KHRONOS_validation" in line for line in done.stderr.splitlines())
+    assert done.stdout == "" and "Validation " not in done.stderr and "gpu-failed" not in done.stderr
+
+
+def test_devices_lists_them_and_auto_takes_no_software_gpu():
+    report = run_json("devices")
+    kinds = {device.get("kind", "cpu") for device in report["devices"]}
+    assert {"cpu", "software"} <= kinds
+    assert report["auto"]["device"] == "cpu" or kinds - {"cpu", "software"}
+    assert run_json(*BUILD, "--device", "gpu", "-o", "t")["device"] == "gpu"
+
+
+def test_with_no_driver_gpu_is_refused_and_auto_works():
+    assert "--device cpu" in run(*BUILD, "--device", "gpu", "-o", "t", env=NO_DRIVER, code=5).stderr
+    assert not os.path.exists("t")
+    assert run_json(*BUILD, "-o", "t", env=NO_DRIVER)["device"] == "cpu"
+    assert "none" in run("devices", env=NO_DRIVER).stdout
+
+
+@pytest.mark.parametrize("function, call", [("vkQueueSubmit", 1), ("vkQueueSubmit", 14), ("vkAllocateMemory", 2)])
+def test_a_gpu_that_fails_hands_over_to_the_cpu_with_the_same_bytes(function, call):
+    loader = subprocess.check_output(["cc", "-print-file-name=libvulkan.so.1"], text=True).strip()
+    folder = os.path.dirname(build_shim("failing_gpu", "libvulkan.so.1"))
+    failing = {"LD_LIBRARY_PATH": folder, "REAL_VULKAN": loader, "FAULT": function, "FAULT_AT": str(call)}
+    report = run_json(*BUILD, "--device", "gpu", "-o", "t", env=failing)
+    assert "gpu-failed" in warning_ids(report) and report["device"] == "cpu"
+    run(*BUILD, "--device", "cpu", "-o", "cpu")
+    assert snapshot("t") == snapshot("cpu")
