@@ -3,6 +3,7 @@
 #include "source/blocks.h"
 #include "source/read/gdal.h"
 #include "source/read/readers.h"
+#include "source/regions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ const char *const tb_cell_names[] = {"u8", "u16", "i16", "u32", "i32", "f32", NU
 
 /* Those that know a file by its content come first. GDAL takes any file that is left. */
 static const struct tb_reader *const readers[] = {
+    &tb_regions_reader,
     &tb_gdal_reader,
 };
 

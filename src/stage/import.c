@@ -1,6 +1,7 @@
 #include "stage/import_parts.h"
 
 #include "source/mosaic.h"
+#include "stage/import_regions.h"
 
 #include <math.h>
 
@@ -153,7 +154,11 @@ bool tb_import(struct tb_folder *folder, struct tb_list sources,
     struct tb_run *run = folder->files.run;
     struct tb_plan plan;
     struct tb_dem *dem = NULL;
-    bool ok = check_options(options, err) &&
+    struct tb_adopted_regions regions;
+    struct tb_import_options completed = *options;
+    options = &completed;
+    bool ok = tb_adopt_regions(run, &sources, &completed, &regions, err) &&
+              check_options(options, err) &&
               (dem = tb_dem_open(run, sources, &options->dem, folder->files.staging.text, err)) &&
               tb_plan_grid(dem, &options->plan, &plan, err);
     tb_run_timed(run, "opening the heights", started);
