@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "format/png.h"
+#include "inspect/preview/color.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -71,7 +72,11 @@ bool tb_export_placeholder(struct tb_export_job *job, const char *folder, int la
 {
     enum { SIDE = 64, MIDDLING_HEIGHT = 128 };
     const struct tb_terrain *terrain = &job->folder->terrain;
-    uint8_t color[] = {96 + layer * 71 % 128, 96 + (layer * 43 + 64) % 128, 96 + layer * 29 % 128};
+    struct tb_palette palette;
+    if (!tb_palette_choose(&palette, terrain, (struct tb_list){0}, err))
+        return false;
+    struct tb_color tint = palette.colors[layer];
+    uint8_t color[] = {tb_color_byte(tint.r), tb_color_byte(tint.g), tb_color_byte(tint.b)};
     uint8_t texels[SIDE][SIDE][4];
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {

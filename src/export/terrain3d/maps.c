@@ -1,6 +1,7 @@
 /* A region's height, control and colour, from the terrain folder. */
 #include "export/terrain3d/world.h"
 #include "stage/control.h"
+#include "store/tile_codec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ struct tb_region_maps {
     struct tb_packing packing;
     struct tb_folder *resampled; /* NULL when the terrain's own samples are written */
     struct tb_control *control;
+    bool opaque; /* no colour has an alpha of its own */
 };
 
 struct copying {
@@ -89,6 +91,24 @@ static bool open_control(struct tb_region_maps *maps, struct tb_export_job *job,
     return maps->control;
 }
 
+/* Alpha is roughness in Terrain3D, and an opaque picture does not mean wholly rough ground. */
+static bool find_opacity(struct tb_region_maps *maps, struct tb_error *err)
+{
+    struct tb_map *color = maps->fitted.color;
+    uint8_t *alpha = tb_alloc(TB_TILE_SAMPLES, 1, err);
+    bool ok = alpha;
+    maps->opaque = true;
+    size_t tiles = color ? tb_tile_count(tb_map_shape(color)) : 0;
+    for (size_t tile = 0; ok && maps->opaque && tile < tiles; tile++) {
+        struct tb_rect rect = tb_tile_rect(tb_map_shape(color), tile);
+        ok = tb_map_read(color, rect, 3, alpha, err);
+        for (size_t i = 0; i < tb_area(rect); i++)
+            maps->opaque &= alpha[i] == 255;
+    }
+    free(alpha);
+    return ok;
+}
+
 struct tb_region_maps *tb_region_maps_open(struct tb_export_job *job,
                                            const struct tb_region_world *world,
                                            struct tb_error *err)
@@ -97,7 +117,7 @@ struct tb_region_maps *tb_region_maps_open(struct tb_export_job *job,
     if (!maps)
         return NULL;
     maps->world = world;
-    if (tb_fitted_open(&maps->fitted, job->folder, &world->fit, err) &&
+    if (tb_fitted_open(&maps->fitted, job->folder, &world->fit, err) && find_opacity(maps, err) &&
         open_control(maps, job, err))
         return maps;
     tb_region_maps_close(maps);
@@ -134,17 +154,14 @@ static bool read_control(struct tb_region_maps *maps, struct tb_rect rect, uint3
     return true;
 }
 
-static bool read_color(const struct tb_fitted *fitted, struct tb_rect rect, uint32_t *texels,
+static bool read_color(const struct tb_region_maps *maps, struct tb_rect rect, uint32_t *texels,
                        struct tb_error *err)
 {
+    const struct tb_fitted *fitted = &maps->fitted;
     if (fitted->color && !tb_fitted_color(fitted, rect, (uint8_t *)texels, err))
         return false;
-    /* Alpha is roughness here, and an opaque picture does not mean wholly rough ground. */
-    for (size_t i = 0; i < tb_area(rect); i++)
-        if (!fitted->color)
-            texels[i] = TB_REGION_NEUTRAL_COLOR;
-        else if (texels[i] >> 24 == 255)
-            texels[i] &= TB_REGION_NEUTRAL_COLOR;
+    for (size_t i = 0; maps->opaque && i < tb_area(rect); i++)
+        texels[i] = TB_REGION_NEUTRAL_COLOR & (fitted->color ? texels[i] : UINT32_MAX);
     return true;
 }
 
@@ -161,7 +178,7 @@ bool tb_region_maps_read(struct tb_region_maps *maps, enum tb_region_map map, in
         else if (map == TB_REGION_CONTROL)
             ok = read_control(maps, rect, texels, worker, err);
         else
-            ok = read_color(&maps->fitted, rect, texels, err);
+            ok = read_color(maps, rect, texels, err);
     }
     return ok;
 }
