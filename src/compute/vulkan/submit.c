@@ -22,35 +22,17 @@ static void dispatch(const struct tb_gpu *gpu, VkCommandBuffer commands, const s
     vkCmdDispatch(commands, TB_MIN(groups, MOST_GROUPS), by_plane ? step->planes : 1, 1);
 }
 
-static bool reads_result_of(const struct tb_program *program, int reader, int writer)
-{
-    const struct tb_step *step = &program->steps[reader];
-    struct tb_planes result = program->operands[writer][1];
-    uint32_t start = program->steps[writer].to, size = result.count * result.stride;
-    return step->from - start < size || step->aside - start < size;
-}
-
-/* Steps that wait on nothing still running go out together, since a barrier drains the card. */
 static void record_steps(const struct tb_gpu_lane *lane, const struct tb_program *program)
 {
     VkCommandBuffer commands = lane->commands[TB_COMPUTE];
-    int waves[TB_MAX_STEPS] = {0}, last_wave = 0;
-    for (int i = 0; i < program->step_count; i++) {
-        for (int earlier = 0; earlier < i; earlier++)
-            if (reads_result_of(program, i, earlier))
-                waves[i] = TB_MAX(waves[i], waves[earlier] + 1);
-        last_wave = TB_MAX(last_wave, waves[i]);
-    }
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, lane->gpu->pipeline_layout, 0,
                             1, &lane->descriptors, 0, NULL);
-    for (int wave = 0; wave <= last_wave; wave++) {
-        if (wave > 0)
+    for (int i = 0; i < program->step_count; i++) {
+        if (i > 0)
             barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
                     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
-        for (int i = 0; i < program->step_count; i++)
-            if (waves[i] == wave)
-                dispatch(lane->gpu, commands, &program->steps[i]);
+        dispatch(lane->gpu, commands, &program->steps[i]);
     }
 }
 

@@ -1,0 +1,45 @@
+"""The default build beside the baseline script, and how it scales with area, memory and cores."""
+
+import os
+import sys
+from pathlib import Path
+
+from measure import HERE, Cost, measure, remove, size_of, terrain
+
+
+def clean_build(build: Path, scratch: Path, side: int, *options: object, runs: int = 3) -> Cost:
+    out = scratch / "ours"
+    command = [build / "terrabake", "build", *terrain(scratch, side), "-o", out, *options]
+    return measure(*command, runs=runs, before=lambda: remove(out))
+
+
+def against_the_script(build: Path, scratch: Path, side: int) -> None:
+    out = scratch / "script"
+    files = [word for word in terrain(scratch, side) if word != "--weights"]
+    script = measure(sys.executable, HERE / "baseline.py", out, *files, before=lambda: remove(out))
+    ours = clean_build(build, scratch, side, "--jobs", 2)
+    print(
+        f"{side}: {ours.seconds:.2f} s, {ours.megabytes:.0f} MB;"
+        f" the script {script.seconds:.2f} s, {script.megabytes:.0f} MB;"
+        f" {script.seconds / ours.seconds:.1f}x as fast,"
+        f" outputs {size_of(scratch / 'ours') / size_of(out):.2f}x its size"
+    )
+    remove(out)
+
+
+def main(build: Path, scratch: Path) -> None:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[:2])  # the script would use them all
+    print("On two cores")
+    for side in (4097, 8193):
+        against_the_script(build, scratch, side)
+    small, large = (clean_build(build, scratch, side) for side in (2591, 8193))
+    print(
+        f"ten times the area (2591 to 8193): {large.seconds / small.seconds:.1f}x the time,"
+        f" {large.megabytes / small.megabytes:.1f}x the memory for 3.2x the width"
+    )
+    for budget in (128, 256):
+        cost = clean_build(build, scratch, 8193, "--memory", budget, "--jobs", 16, runs=1)
+        print(f"8193 with --memory {budget} --jobs 16: {cost.megabytes:.0f} MB, {cost.seconds:.2f} s")
+    os.sched_setaffinity(0, cores)
+    remove(scratch / "ours")
