@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "export/common/fitted.h"
 #include "export/common/pictures.h"
+#include "export/common/place.h"
 #include "export/common/starters.h"
 #include "export/textures/convert.h"
 #include "kernels/shares.h"
@@ -24,7 +25,7 @@ static bool plan(struct tb_fit *fit, double corner[2], const struct tb_folder *f
 {
     struct tb_fit_rule rule = {"ogre", TB_FIT_RESAMPLE, 1, 1, .most_pieces = LARGEST_TEXTURE - 1};
     return tb_fit_plan(fit, folder, &rule, options, err) &&
-           tb_fit_corner(fit, folder, options, corner, err);
+           tb_place_corner(fit, folder, options, corner, err);
 }
 
 static bool check(const struct tb_folder *folder, const struct tb_export_options *options,
@@ -170,7 +171,7 @@ static void report(struct tb_export_job *job, const struct terra *terra)
     tb_say(job->run, "    center      %.10g, %.10g, %.10g", center[0], center[1], center[2]);
     tb_say(job->run, "    dimensions  %.10g, %.10g, %.10g", size[0], size[1], size[2]);
     tb_say(job->run, "  Y is up, +X east and +Z south.");
-    tb_fit_report_anchor(job, fit, terra->corner);
+    tb_place_report(job, fit, terra->corner);
     if (tb_fitted_has_holes(&terra->fitted))
         tb_warn(job->run, "holes-dropped", "ogre: Terra has no holes, so it draws them as ground");
 }
@@ -209,8 +210,8 @@ static bool write_ogre(struct tb_export_job *job, struct tb_error *err)
 
 const struct tb_target tb_target_ogre = {
     .name = "ogre",
-    .options = (const char *const[]){"fit", "fit-size", "place", "anchor", "container", "array",
-                                     "bc", "samplers", NULL},
+    .options = (const char *const[]){"fit", "fit-size", "place", "anchor", "anchor-degrees",
+                                     "container", "array", "bc", "samplers", NULL},
     .needs = TB_ATLAS,
     .check = check,
     .write = write_ogre,

@@ -17,7 +17,7 @@ struct tb_export_options {
     int tile;
     bool abut;
     int region;
-    double place[2], anchor[2];
+    double place[2], anchor[2], anchor_degrees[2];
     const char *only;
     const char *images;
     int image_format; /* an enum tb_image_format */

@@ -1,6 +1,7 @@
 /* The unreal target: a Landscape's heightmap, a weight map for each layer, and visibility. */
 #include "export/common/fitted.h"
 #include "export/common/pictures.h"
+#include "export/common/place.h"
 #include "export/common/starters.h"
 
 #include <stdlib.h>
@@ -96,7 +97,7 @@ static bool plan(struct landscape *landscape, const struct tb_folder *folder,
                                                .tile = tile,
                                                .shared = separate};
     return tb_check_tile_count(tb_pictures_tiles(&landscape->pictures), err) &&
-           tb_fit_corner(fit, folder, options, landscape->corner, err);
+           tb_place_corner(fit, folder, options, landscape->corner, err);
 }
 
 static bool check(const struct tb_folder *folder, const struct tb_export_options *options,
@@ -185,7 +186,7 @@ static void report(struct tb_export_job *job, const struct landscape *landscape)
            at[1], at[2]);
     if (landscape->pictures.numbering != TB_UNNUMBERED)
         report_tiles(job, landscape);
-    tb_fit_report_anchor(job, fit, landscape->corner);
+    tb_place_report(job, fit, landscape->corner);
     if (across * down > ADVISED_ACROSS * ADVISED_ACROSS)
         tb_warn(run, "many-components",
                 "unreal: %d components is more than the 1024 that Epic advises; give --tile 8129 "
@@ -224,7 +225,8 @@ static bool write_unreal(struct tb_export_job *job, struct tb_error *err)
 
 const struct tb_target tb_target_unreal = {
     .name = "unreal",
-    .options = (const char *const[]){"fit", "fit-size", "tile", "abut", "place", "anchor", NULL},
+    .options = (const char *const[]){"fit", "fit-size", "tile", "abut", "place", "anchor",
+                                     "anchor-degrees", NULL},
     .needs = TB_IMPORT,
     .check = check,
     .write = write_unreal,

@@ -3,7 +3,17 @@
 import numpy as np
 import pytest
 from engines import export, import_terrain
-from support import random_heights, random_weights, run, run_json, snapshot, warning_ids
+from scipy import ndimage
+from support import (
+    random_heights,
+    random_weights,
+    read_raster,
+    run,
+    run_json,
+    snapshot,
+    warning_ids,
+    write_tiff,
+)
 
 TARGETS = ["terrain3d", "unity", "unreal", "vixen", "images", "ogre"]
 
@@ -100,6 +110,22 @@ def test_wrong_usage_is_named_and_writes_nothing(terrain, options, words):
 def test_too_many_layers(tmp_path, target, layers):
     terrain = import_terrain(tmp_path, random_heights(9, 9), random_weights(9, 9, layers))
     assert f"has {layers} layers" in export(terrain, target, code=3)["error"]
+
+
+def test_an_anchor_in_degrees_holds_crops_of_a_geographic_dem_in_place(tmp_path):
+    heights, cell = np.zeros((200, 200), "f4"), 1 / 3600
+    heights[119:122, 139:142] = [[1, 2, 1], [2, 4, 2], [1, 2, 1]]
+    anchor, peaks = [], []
+    for first in (0, 100):
+        place = (10 + first * cell, cell, 0, 45 - first * cell, 0, -cell)
+        dem = write_tiff(tmp_path / "dem.tif", heights[first:, first:], place, 4326)
+        options = ["-t", "unreal", "--fit", "pad", *anchor, "-o", tmp_path / "t"]
+        settings = run_json("build", dem, *options)["targets"]["unreal"]["settings"]
+        anchor = ["--anchor-degrees", "{},{}".format(*settings["anchor_degrees"])]
+        values = read_raster(tmp_path / "t/unreal/height.png")
+        peak = np.array(ndimage.center_of_mass(values)[::-1])
+        peaks.append((settings["location"][:2] + peak * settings["scale"][:2]) / 100)
+    assert np.abs(peaks[0]).min() > 500 and np.abs(peaks[0] - peaks[1]).max() < 3
 
 
 def test_layer_names_stay_text(tmp_path):

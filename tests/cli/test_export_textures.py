@@ -78,8 +78,9 @@ def test_ktx2_arrays_are_split_at_2048_layers(tmp_path):
         assert stored == b"".join(blocks_of(level, 4 >> index))
 
 
-@pytest.mark.parametrize("gutter, levels", [(0, 3), (1, 3), (2, 3), (3, 3), (4, 3), (8, 3)])
-def test_bc_keeps_every_texel_that_two_blocks_share(tmp_path, gutter, levels):
+@pytest.mark.parametrize("gutter", [0, 1, 2, 3, 4, 8])
+def test_bc_keeps_every_texel_that_two_blocks_share(tmp_path, gutter):
+    levels = 3
     y, x = np.mgrid[:70, :100]
     shares = np.array([1.2 + np.sin(x / (9 + i) + i) * np.cos(y / 11 + i) for i in range(5)])
     weights = np.round(255 * shares / shares.sum(0)).astype("u1")
@@ -100,7 +101,7 @@ def test_bc_keeps_every_texel_that_two_blocks_share(tmp_path, gutter, levels):
             side, overlap = 32 >> index, max(2 * gutter >> index, 1)
             for lines in (texels, texels.swapaxes(0, 1)):
                 for seam in range(side, len(lines), side):
-                    assert np.array_equal(lines[seam - overlap : seam], lines[seam : seam + overlap])
+                    assert (lines[seam - overlap : seam] == lines[seam : seam + overlap]).all()
 
 
 def test_bc_is_refused_where_no_seam_could_be_exact(tmp_path):

@@ -84,4 +84,4 @@ def test_pillow_decodes_our_dds(tmp_path):
     theirs = np.array(Image.open(path))[..., :2]
     assert np.abs(theirs - decode_bc(read_dds(path)[0][0], 256, 256)).max() < 1
     assert np.abs(theirs - plain[..., 2:].astype(int)).max() <= 255 / 14 + 1
-    assert np.array_equal(theirs[127], theirs[128]) and np.array_equal(theirs[:, 127], theirs[:, 128])
+    assert (theirs[127] == theirs[128]).all() and (theirs[:, 127] == theirs[:, 128]).all()

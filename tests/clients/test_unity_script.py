@@ -14,7 +14,8 @@ def test_two_exports_in_one_project_assemble(tmp_path):
     holes = write_tiff(tmp_path / "holes.tif", ((x == 70) & (y == 10)).astype("u1"))
     terrain = import_terrain(tmp_path, heights, weights, "--holes", holes)
     for tile in (33, 65):
-        export(terrain, "unity", "--tile", tile, "--place", "0,0", "-o", tmp_path / f"Assets/{tile}")
+        folder = tmp_path / f"Assets/{tile}"
+        export(terrain, "unity", "--tile", tile, "--place", "0,0", "-o", folder)
     for path in tmp_path.glob("Assets/*/*.png"):
         path.write_bytes(np.array(Image.open(path).convert("RGBA"))[::-1].tobytes())
     sources = [ROOT / "tests/clients/unity/StandIn.cs", *tmp_path.glob("Assets/*/Editor/*.cs")]

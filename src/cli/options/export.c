@@ -13,7 +13,7 @@ static const struct tb_option target_options[] = {
      .path = TB_NAMED_PATH,
      .value = "NAME[=DIR]",
      .help = "What to write, into DIR or else TERRAIN/NAME: atlas, terrain3d, unity, unreal, ogre, "
-             "vixen, images or voxels. May be repeated"},
+             "vixen, images or voxels"},
     {0},
 };
 
@@ -66,6 +66,15 @@ static const struct tb_option export_options[] = {
      .value = "EASTING,NORTHING",
      .help = "Put this point of the terrain's CRS at the world's origin, so that a new crop does "
              "not move the world"},
+    {.name = "anchor-degrees",
+     .kind = TB_OPT_NUMBERS,
+     .count = 2,
+     .at = AT(anchor_degrees),
+     .min = -360,
+     .max = 360,
+     .value = "LAT,LON",
+     .help = "The same, as a latitude and longitude: for a DEM in degrees, each crop of which gets "
+             "a CRS of its own"},
     {.name = "region",
      .kind = TB_OPT_INT,
      .at = AT(region),
@@ -83,8 +92,9 @@ static const struct tb_option export_options[] = {
      .kind = TB_OPT_TEXT,
      .at = AT(images),
      .value = "MAPS",
-     .help = "images: which maps, of height,weights,layers,normal,control,holes,navigable,color,"
-             "rotation,scale,custom_NAME (default: all that were imported)"},
+     .help = "images: which maps, of height, weights, layers, normal, control, holes, navigable, "
+             "color, "
+             "rotation, scale and custom_NAME (default: all that were imported)"},
     {.name = "image-format",
      .kind = TB_OPT_CHOICE,
      .at = AT(image_format),
@@ -127,9 +137,7 @@ static const struct tb_option export_options[] = {
 };
 
 const struct tb_option_group tb_export_group = {
-    .title = "Exporting (write TARGET=VALUE for one target alone, as in --fit unity=pad)",
-    .options = export_options,
-    .per_target = true};
+    .title = "Exporting", .options = export_options, .per_target = true};
 
 static const struct tb_option_group *const groups[] = {TB_EXPORT_GROUPS};
 

@@ -1,4 +1,4 @@
-/* fit.h: choosing a size that an engine takes, and a place in its world. */
+/* fit.h: choosing a size that an engine takes. */
 #ifndef TB_FIT_H
 #define TB_FIT_H
 
@@ -45,15 +45,5 @@ int tb_abutting_tile(int side, int largest);
 
 /* Says what was done, and saves the size and spacing among the settings. */
 void tb_fit_report(struct tb_export_job *job, const struct tb_fit *fit, const char *target);
-
-/* Where the first written sample goes, in metres east and south of the world's origin: as --place
- * or --anchor say, or else so that what is written is centred. */
-bool tb_fit_corner(const struct tb_fit *fit, const struct tb_folder *folder,
-                   const struct tb_export_options *options, double corner[2], struct tb_error *err);
-bool tb_fit_is_placed(const struct tb_export_options *options);
-
-/* Says which point of the map lies at the world's origin, where the terrain is on a map. */
-void tb_fit_report_anchor(struct tb_export_job *job, const struct tb_fit *fit,
-                          const double corner[2]);
 
 #endif

@@ -1,4 +1,5 @@
 /* The terrain3d target: region files for Godot's Terrain3D, and a scene that loads them. */
+#include "export/common/place.h"
 #include "export/common/starters.h"
 #include "export/terrain3d/world.h"
 
@@ -53,9 +54,9 @@ static bool lay_regions(struct tb_region_world *world, const struct tb_folder *f
         return world->size == TB_REGION_LARGEST || err->status != TB_BAD_INPUT
                    ? false
                    : tb_fail(err, TB_BAD_INPUT, "%s, or a larger --region", err->message);
-    if (!tb_fit_corner(&world->fit, folder, options, corner, err))
+    if (!tb_place_corner(&world->fit, folder, options, corner, err))
         return false;
-    bool placed = tb_fit_is_placed(options);
+    bool placed = tb_place_is_fixed(options);
     struct tb_rect *regions = &world->regions;
     return (lay_axis(world->fit.x, world->size, placed, corner[0], &world->x, &regions->x,
                      &regions->width) &&
@@ -195,7 +196,7 @@ static void report(struct tb_export_job *job, const struct tb_region_world *worl
            "  %d x %d regions of %d, from (%d, %d). The north-west sample is at x %.10g, "
            "z %.10g; +X is east and +Z south.",
            regions.width, regions.height, world->size, regions.x, regions.y, corner[0], corner[1]);
-    tb_fit_report_anchor(job, &world->fit, corner);
+    tb_place_report(job, &world->fit, corner);
 }
 
 static bool write_terrain3d(struct tb_export_job *job, struct tb_error *err)
@@ -209,7 +210,8 @@ static bool write_terrain3d(struct tb_export_job *job, struct tb_error *err)
 
 const struct tb_target tb_target_terrain3d = {
     .name = "terrain3d",
-    .options = (const char *const[]){"fit", "fit-size", "region", "place", "anchor", "only", NULL},
+    .options = (const char *const[]){"fit", "fit-size", "region", "place", "anchor",
+                                     "anchor-degrees", "only", NULL},
     .needs = TB_IMPORT,
     .packs = true,
     .check = check,

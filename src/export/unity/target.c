@@ -2,6 +2,7 @@
  */
 #include "export/common/fitted.h"
 #include "export/common/pictures.h"
+#include "export/common/place.h"
 #include "export/common/starters.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static bool plan(struct tiling *tiling, const struct tb_folder *folder,
     struct tb_fit_rule rule = {"unity", TB_FIT_RESAMPLE, quads, 1, .most_pieces = MOST_ACROSS};
     struct tb_fit *fit = &tiling->fit;
     if (!tb_fit_plan(fit, folder, &rule, options, err) ||
-        !tb_fit_corner(fit, folder, options, tiling->corner, err))
+        !tb_place_corner(fit, folder, options, tiling->corner, err))
         return false;
     /* Unity's RAW import divides by 65536, so full scale falls one step short of the top. */
     tiling->size[0] = quads * fit->x.spacing;
@@ -221,7 +222,7 @@ static void report(struct tb_export_job *job, const struct tiling *tiling)
     tb_say(run, "    Position         %.10g, %.10g, %.10g", at[0], at[1], at[2]);
     tb_say(run, "  That is tile 0_0, in the south-west. Each X adds the size's x, to the east, and "
                 "each Y its z, to the north.");
-    tb_fit_report_anchor(job, &tiling->fit, tiling->corner);
+    tb_place_report(job, &tiling->fit, tiling->corner);
 }
 
 static bool write_unity(struct tb_export_job *job, struct tb_error *err)
@@ -241,7 +242,8 @@ static bool write_unity(struct tb_export_job *job, struct tb_error *err)
 
 const struct tb_target tb_target_unity = {
     .name = "unity",
-    .options = (const char *const[]){"fit", "fit-size", "tile", "place", "anchor", NULL},
+    .options =
+        (const char *const[]){"fit", "fit-size", "tile", "place", "anchor", "anchor-degrees", NULL},
     .needs = TB_IMPORT,
     .check = check,
     .write = write_unity,
