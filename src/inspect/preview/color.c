@@ -17,14 +17,14 @@ static const struct {
     const char *word;
     uint32_t hex;
 } materials[] = {
-    {"snow", 0xf2f5f8},      {"ice", 0xcfe4ee},   {"glacier", 0xcfe4ee}, {"water", 0x3f6f94},
+    {"snow", 0xe9eef4},      {"ice", 0xcfe4ee},   {"glacier", 0xcfe4ee}, {"water", 0x3f6f94},
     {"river", 0x3f6f94},     {"lake", 0x3f6f94},  {"road", 0x55524f},    {"path", 0xb09a78},
-    {"sandstone", 0xb4653f}, {"sand", 0xe0c391},  {"beach", 0xe0c391},   {"dune", 0xe0c391},
-    {"salt", 0xece4d2},      {"clay", 0xc98f5e},  {"gravel", 0xb79c7c},  {"scree", 0xa39c90},
-    {"cliff", 0x6d5a50},     {"rock", 0x7d7872},  {"stone", 0x7d7872},   {"forest", 0x3b5d34},
-    {"tree", 0x3b5d34},      {"wood", 0x3b5d34},  {"conifer", 0x2c4a35}, {"scrub", 0x86845a},
-    {"shrub", 0x86845a},     {"heath", 0x928c5c}, {"tundra", 0x928c5c},  {"moss", 0x5c7a3a},
-    {"meadow", 0x9fab5e},    {"field", 0xbdb672}, {"crop", 0xbdb672},    {"grass", 0x7c9a4e},
+    {"sandstone", 0xa86c4c}, {"sand", 0xe0c391},  {"beach", 0xe0c391},   {"dune", 0xe0c391},
+    {"salt", 0xece4d2},      {"clay", 0xc29a70},  {"gravel", 0xb79c7c},  {"scree", 0x99958c},
+    {"cliff", 0x7a6052},     {"rock", 0x7d7872},  {"stone", 0x7d7872},   {"forest", 0x41603c},
+    {"tree", 0x41603c},      {"wood", 0x41603c},  {"conifer", 0x36523f}, {"scrub", 0x86845a},
+    {"shrub", 0x86845a},     {"heath", 0x8c8a62}, {"tundra", 0x8c8a62},  {"moss", 0x5c7a3a},
+    {"meadow", 0x8f9e62},    {"field", 0xbdb672}, {"crop", 0xbdb672},    {"grass", 0x83995a},
     {"wetland", 0x4f7a66},   {"marsh", 0x4f7a66}, {"mud", 0x5f4c3a},     {"dirt", 0x967a56},
     {"soil", 0x967a56},      {"earth", 0x967a56}, {"ground", 0x967a56},
 };
