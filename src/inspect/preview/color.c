@@ -21,7 +21,7 @@ static const struct {
     {"river", 0x3f6f94},     {"lake", 0x3f6f94},  {"road", 0x55524f},    {"path", 0xb09a78},
     {"sandstone", 0xa86c4c}, {"sand", 0xe0c391},  {"beach", 0xe0c391},   {"dune", 0xe0c391},
     {"salt", 0xece4d2},      {"clay", 0xc29a70},  {"gravel", 0xb79c7c},  {"scree", 0x99958c},
-    {"cliff", 0x7a6052},     {"rock", 0x7d7872},  {"stone", 0x7d7872},   {"forest", 0x41603c},
+    {"cliff", 0x7a6052},     {"rock", 0x7b7b77},  {"stone", 0x7b7b77},   {"forest", 0x41603c},
     {"tree", 0x41603c},      {"wood", 0x41603c},  {"conifer", 0x36523f}, {"scrub", 0x86845a},
     {"shrub", 0x86845a},     {"heath", 0x8c8a62}, {"tundra", 0x8c8a62},  {"moss", 0x5c7a3a},
     {"meadow", 0x8f9e62},    {"field", 0xbdb672}, {"crop", 0xbdb672},    {"grass", 0x83995a},

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STRIP_SAMPLES = 8192, OCTAVES = 5 };
+enum { STRIP_SAMPLES = 8192, OCTAVES = 8 };
 
 /* Seeds of their own, so that no two uses of noise are alike. */
 enum stream { SHIFT_STREAM, CONDITION_STREAM, ROTATION_STREAM, SCALE_STREAM };
@@ -76,7 +76,7 @@ static void make_noise(const struct strip *strip, uint64_t seed, double size, fl
     double wavelengths[OCTAVES] = {size / window->spacing};
     float amplitudes[OCTAVES] = {1}, power = 1;
     int count = 1;
-    for (; count < OCTAVES && wavelengths[count - 1] > 2.5; count++) {
+    for (; count < OCTAVES && wavelengths[count - 1] > 4; count++) {
         wavelengths[count] = wavelengths[count - 1] / 2.17;
         amplitudes[count] = amplitudes[count - 1] * persistence;
         power += amplitudes[count] * amplitudes[count];
