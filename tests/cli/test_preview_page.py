@@ -56,7 +56,7 @@ def test_it_holds_everything_and_names_stay_text(tmp_path):
     assert len(links) > 8 and all(link.startswith("data:") for link in links)
     for name in manifest(terrain)["outputs"]:
         assert f"{name}|{(terrain / name).stat().st_size / 1000:.1f} kB" in page.text
-    assert run("shader", terrain, "--language", "glsl").stdout in page.text
+    assert run("shader", terrain, "--lang", "glsl").stdout in page.text
 
     run("preview", terrain, "--show=error", "--pixels=70", "--no-legend", "-o", tmp_path / "e.png")
     source = next(a["src"] for _, a in page.tags if a.get("alt", "").startswith("Error"))

@@ -163,6 +163,8 @@ static void state_facts(const struct drawing *drawing, bool lit)
     if (lattice->atlas)
         *facts = tb_phrase("%s, level %d", facts->text, lattice->level);
     if (drawing->options->view == TB_VIEW_ATLAS)
+        legend->title = tb_phrase("%s, in the atlas", legend->title.text);
+    if (drawing->options->view == TB_VIEW_ATLAS)
         *facts = tb_phrase("%s, %d x %d blocks of %d (white) on %d x %d pages (yellow)",
                            facts->text, atlas->blocks.width, atlas->blocks.height,
                            atlas->block >> lattice->level, atlas->pages.width, atlas->pages.height);

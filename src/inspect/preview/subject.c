@@ -170,7 +170,8 @@ static void describe_layers(const struct tb_subject *subject, const struct tb_ce
         set_ramp(legend, TB_RAMP_GREY, 0, 100, "%");
         return;
     }
-    legend->title = tb_phrase("Layers %s", source);
+    legend->title =
+        tb_phrase("%s %s", subject->show == TB_SHOW_SHADED ? "Shaded layers" : "Layers", source);
     for (int i = 0; i < terrain->layer_count; i++)
         if (means->shares[i] > 0)
             add_share(legend, subject->palette->colors[i], terrain->layer_names[i],
