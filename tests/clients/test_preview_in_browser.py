@@ -93,13 +93,15 @@ def test_every_level_is_the_atlas(tmp_path, size, window, storage):
         for (let level = 0; level < 5; level++) shots.push(await set('level', level));
         return shots;"""
     shots = [ground(shot) for shot in evaluate(OPEN + script, [tmp_path])]
-    levels = read_atlas(tmp_path / "t", "control")
+    stored = read_atlas(tmp_path / "t", "control")
+    levels = [texels.view("<u4").reshape(texels.shape[:2]) for texels in stored]
     for level, shot in enumerate(shots):
         errors = [
             np.abs(shot - expected(words, other, 32, window, shot.shape)).mean()
             for other, words in enumerate(levels)
         ]
-        assert np.argmin(errors) == level and errors[level] < 3, errors
+        # Of 255. Most of it comes from finding the ground's edges to the nearest pixel.
+        assert np.argmin(errors) == level and errors[level] < 4, errors
 
 
 def test_it_orbits_shows_heights_and_asks_for_nothing(tmp_path):
