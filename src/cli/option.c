@@ -155,3 +155,11 @@ size_t tb_target_prefix(const char *text)
         length++;
     return length > 0 && text[length] == '=' ? length + 1 : 0;
 }
+
+bool tb_group_has(const struct tb_option_group *group, const char *name)
+{
+    for (const struct tb_option *option = group->options; option->name; option++)
+        if (strcmp(option->name, name) == 0)
+            return true;
+    return false;
+}

@@ -48,6 +48,8 @@ struct tb_option_group {
     bool per_target; /* values may be given for one target alone: --fit unity=pad */
 };
 
+bool tb_group_has(const struct tb_option_group *group, const char *name);
+
 /* Parses text into the option's field of `values`. NULL text stores the unset value. */
 bool tb_option_store(const struct tb_option *option, const char *text, void *values,
                      struct tb_error *err);

@@ -98,7 +98,16 @@ def test_a_recipe_can_generate():
     flags = [part for key, value in options.items() for part in (f"--{key}", value)]
     generate(*flags)
     assert manifest("t")["outputs"].items() <= manifest("built")["outputs"].items()
-    assert warning_ids(run_json("build", "--generate", *flags, "-o", "plain")) == []
+    assert manifest("t")["stages"]["import"] == manifest("built")["stages"]["import"]
+
+    build = ["build", "--generate", *flags, "-o", "plain", "--strict"]
+    run(*build, "--save-recipe", "saved.json")
+    first = snapshot("plain")
+    for change in (["--sea", 250], ["--origin", "0,0"]):
+        run(*build, *change)
+        assert snapshot("plain")["height.tif"] != first["height.tif"]
+    run("build", "saved.json")
+    assert snapshot("plain") == first
 
 
 def test_build_keeps_generated_and_real_sources_apart():

@@ -31,7 +31,7 @@ static json_t *options_of(const struct tb_call *call, const struct tb_option_gro
         const struct tb_option_group *group, *const *own = groups;
         const struct tb_option *option =
             tb_command_option(call->command, call->arguments[i].name, &group);
-        while (*own && *own != group)
+        while (*own && !tb_group_has(*own, option->name))
             own++;
         if (!*own && strcmp(option->name, "compress") != 0)
             continue;

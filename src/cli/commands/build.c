@@ -2,20 +2,24 @@
 #include "cli/build/pin_range.h"
 #include "cli/options/common.h"
 #include "cli/options/export.h"
-#include "cli/options/import.h"
+#include "cli/options/generate.h"
 #include "cli/options/stages.h"
 #include "cli/recipe/recipe.h"
 #include "inspect/info.h"
 
 struct build {
     const char *output, *depfile, *save_recipe;
-    bool force, explain, allow_outside;
+    bool force, explain, allow_outside, generate;
     struct tb_bake_plan plan;
     struct tb_exports exports;
 };
 
 #define AT(field) offsetof(struct build, field)
 static const struct tb_option options[] = {
+    {.name = "generate",
+     .kind = TB_OPT_FLAG,
+     .at = AT(generate),
+     .help = "Make the heights from noise, as `generate` does, in place of a DEM"},
     {.name = "explain",
      .kind = TB_OPT_FLAG,
      .at = AT(explain),
@@ -46,13 +50,16 @@ static const struct tb_option options[] = {
 
 static const struct tb_option_group group = {.title = "Building", .options = options};
 static const struct tb_option_group *const import_groups[] = {TB_IMPORT_GROUPS, NULL};
+static const struct tb_option_group *const generate_groups[] = {
+    &tb_landscape_group, &tb_window_group, TB_IMPORT_GROUPS, NULL};
 
 static bool bake(struct tb_call *call, const struct build *build, struct tb_folder *folder,
                  struct tb_error *err)
 {
     json_t *imported = NULL;
-    bool ok = tb_import_unless_current(call, folder, tb_call_import, import_groups, build->force,
-                                       &imported, err);
+    bool ok = tb_import_unless_current(
+        call, folder, build->generate ? tb_call_generate : tb_call_import,
+        build->generate ? generate_groups : import_groups, build->force, &imported, err);
     for (int i = 0; ok && i < build->exports.count; i++)
         ok = tb_export_check(&build->exports.items[i], folder, err);
     ok = ok && tb_bake(folder, call->device, &build->plan, err) && tb_folder_commit(folder, err);
@@ -106,6 +113,18 @@ static enum tb_stage last_stage(const struct tb_call *call, enum tb_stage needed
     return needed;
 }
 
+static bool check_source(const struct tb_call *call, bool generate, struct tb_error *err)
+{
+    if (generate || call->operands.count > 0)
+        return tb_check_source_options(call, generate, err);
+    if (call->recipe)
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: names no DEM; add \"sources\": [\"dem.tif\"], or \"generate\": true",
+                       call->recipe);
+    return tb_fail(err, TB_USAGE, "build needs %s, or --generate; for example: terrabake %s",
+                   call->command->operands, call->command->example);
+}
+
 static bool run_build(struct tb_call *call, struct tb_error *err)
 {
     struct build build;
@@ -113,14 +132,14 @@ static bool run_build(struct tb_call *call, struct tb_error *err)
         !tb_call_options(call, &group, &build, err) || !tb_call_bake_plan(call, &build.plan, err) ||
         !tb_call_exports(call, build.output, &build.exports, err))
         return false;
-    if (call->operands.count == 0)
-        return tb_fail(err, TB_BAD_INPUT, "%s: names no DEM; add \"sources\": [\"dem.tif\"]",
-                       call->recipe);
+    if (!check_source(call, build.generate, err))
+        return false;
     if (build.save_recipe && !tb_is_recipe(build.save_recipe))
         return tb_fail(err, TB_USAGE,
                        "--save-recipe %s: build knows a recipe by its name; end it in .json",
                        build.save_recipe);
-    if (build.save_recipe && !tb_pin_height_range(call, build.output, tb_call_import, err))
+    if (build.save_recipe && !build.generate &&
+        !tb_pin_height_range(call, build.output, tb_call_import, err))
         return false;
     build.plan.last_stage = last_stage(call, build.exports.last_stage);
     build.plan.force = build.force;
@@ -144,7 +163,6 @@ static bool run_build(struct tb_call *call, struct tb_error *err)
 const struct tb_command tb_command_build = {
     .name = "build",
     .operands = "DEM...|RECIPE.json...",
-    .min_operands = 1,
     .max_operands = TB_ANY_NUMBER,
     .summary = "Go from sources to an atlas or an engine's files, redoing only what changed",
     .description =
@@ -158,7 +176,7 @@ const struct tb_command tb_command_build = {
     .example = "build dem.tif --weights splat.png --target unity -o alps",
     .takes_recipes = true,
     .computes = true,
-    .groups = {&tb_terrain_output_group, &group, TB_IMPORT_GROUPS, TB_STAGE_GROUPS,
-               TB_EXPORT_GROUPS},
+    .groups = {&tb_terrain_output_group, &group, TB_IMPORT_GROUPS, &tb_landscape_group,
+               TB_STAGE_GROUPS, TB_EXPORT_GROUPS},
     .run = run_build,
 };

@@ -224,6 +224,8 @@ static bool check_argument(struct tb_call *call, const struct tb_argument *argum
     for (int i = 0; i < exports->count; i++)
         if (takes(exports->items[i].target, argument->name))
             return true;
+    if (strcmp(argument->name, "sea") == 0 && tb_call_has(call, "generate"))
+        return true; /* it shapes the coasts */
     const char *takers[16] = {NULL};
     for (size_t i = 0, count = 0; tb_targets[i] && count + 1 < TB_COUNT(takers); i++)
         if (takes(tb_targets[i], argument->name))

@@ -73,6 +73,26 @@ const struct tb_option_group tb_landscape_group = {.title = "Generated ground",
                                                    .options = landscape_options};
 const struct tb_option_group tb_window_group = {.title = "Window", .options = window_options};
 
+bool tb_check_source_options(const struct tb_call *call, bool generate, struct tb_error *err)
+{
+    if (generate && call->operands.count > 0)
+        return tb_fail(err, TB_USAGE,
+                       "%s: --generate takes the place of a DEM; drop one of the two, or see "
+                       "--detail, which adds noise to a DEM",
+                       call->operands.items[0]);
+    for (int i = 0; i < call->argument_count; i++) {
+        const char *name = call->arguments[i].name;
+        if (!generate && tb_group_has(&tb_landscape_group, name))
+            return tb_fail(err, TB_USAGE, "--%s shapes generated ground, so it needs --generate",
+                           name);
+        if (generate && !tb_group_has(&tb_window_group, name) &&
+            (tb_group_has(&tb_dem_group, name) || tb_group_has(&tb_plan_group, name) ||
+             tb_group_has(&tb_detail_group, name)))
+            return tb_fail(err, TB_USAGE, "--%s is for a DEM, and --generate reads none", name);
+    }
+    return true;
+}
+
 static bool read_given(struct tb_call *call, struct given *given, struct tb_error *err)
 {
     /* In a build, --sea voxels=N is for that target alone, and must be passed over here. */
@@ -109,6 +129,9 @@ static void record(struct tb_call *call, struct tb_folder *folder,
                    const struct tb_landscape_options *options, const struct tb_landscape *landscape)
 {
     tb_call_record_import(call, folder);
+    /* These are a DEM's options in `build` alone, and the manifest has them already. */
+    for (const struct tb_option *option = window_options; option->name; option++)
+        json_object_del(json_object_get(folder->stages[TB_IMPORT], "options"), option->name);
     json_t *generated = json_pack(
         "{si ss s[II] sf sf so}", "seed", options->seed, "noise", tb_noise_names[options->noise],
         "origin", (json_int_t)landscape->origin[0], (json_int_t)landscape->origin[1],
