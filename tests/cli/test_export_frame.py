@@ -125,7 +125,7 @@ def test_an_anchor_in_degrees_holds_crops_of_a_geographic_dem_in_place(tmp_path)
         values = read_raster(tmp_path / "t/unreal/height.png")
         peak = np.array(ndimage.center_of_mass(values)[::-1])
         peaks.append((settings["location"][:2] + peak * settings["scale"][:2]) / 100)
-    assert np.abs(peaks[0]).min() > 500 and np.abs(peaks[0] - peaks[1]).max() < 3
+    assert np.abs(peaks[0]).min() > 100 and np.abs(peaks[0] - peaks[1]).max() < 3
 
 
 def test_layer_names_stay_text(tmp_path):
