@@ -49,7 +49,9 @@ static bool starts_with(const char *text, const char *start)
 static bool starts_declaration(const char *text)
 {
     const struct word *word = known_word(text);
-    return (word ? word->is_type : starts_with(text, "Tb")) && text[word_length(text)] == ' ';
+    const char *after = text + word_length(text);
+    return (word ? word->is_type : starts_with(text, "Tb")) && after[0] == ' ' &&
+           word_length(after + 1) > 0;
 }
 
 /* Adds the name or number that `text` starts with, and gives what follows it. */

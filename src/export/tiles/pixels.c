@@ -1,5 +1,7 @@
 #include "export/tiles/pixels.h"
 
+#include "kernels/cells.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,10 +46,9 @@ static float toward(float own, float next)
     return own + (next - own) / 4;
 }
 
-void tb_fill_from_coarse(float *heights, int side, const float *coarse, float *spare)
+void tb_fill_from_coarse(float *heights, const float *given, int side, const float *coarse)
 {
     const struct tb_rect tile = {0, 0, side, side};
-    const float *given = memcpy(spare, heights, tb_area(tile) * sizeof *heights);
     int stride = side / 2 + 2;
     for (int y = 0; y < side; y++)
         for (int x = 0; x < side; x++, heights++) {
@@ -59,6 +60,20 @@ void tb_fill_from_coarse(float *heights, int side, const float *coarse, float *s
             const float *own = coarse + (y / 2 + 1) * stride + x / 2 + 1;
             int across = x % 2 ? 1 : -1, down = y % 2 ? stride : -stride;
             *heights = toward(toward(own[0], own[across]), toward(own[down], own[down + across]));
+        }
+}
+
+void tb_round_filled(float *heights, const float *given, size_t count, struct tb_height_code code,
+                     double pixel_width)
+{
+    double most = fmin(pixel_width / 32, 1);
+    double step = ldexp(1, TB_MAX(ilogb(most * code.per_metre), 0)) / code.per_metre;
+    struct tb_survey range;
+    TB_BEST(tb_survey_floats)(&range, heights, count);
+    for (size_t i = 0; i < count; i++)
+        if (isnan(given[i])) {
+            float rounded = (float)(rint(heights[i] / step) * step);
+            heights[i] = TB_CLAMP(rounded, range.lowest, range.highest);
         }
 }
 
@@ -77,7 +92,8 @@ bool tb_fill_from_itself(float *heights, int side, struct tb_error *err)
         for (int x = 0; x < stride; x++) /* the whole world's tile is its own neighbour */
             coarse[y * stride + x] =
                 halved[TB_CLAMP(y - 1, 0, half - 1) * half + (x - 1 + half) % half];
-    tb_fill_from_coarse(heights, side, coarse, halved);
+    tb_fill_from_coarse(heights, memcpy(halved, heights, sizeof *heights * side * side), side,
+                        coarse);
     free(halved);
     return ok;
 }

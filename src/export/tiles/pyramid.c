@@ -182,11 +182,9 @@ static bool copy_coarse(const struct job *job, struct tb_web_tile parent, struct
     return true;
 }
 
-static bool fill_voids(const struct job *job, struct tb_web_tile tile,
-                       const struct workspace *space, struct tb_error *err)
+static bool gather_coarse(const struct job *job, struct tb_web_tile tile,
+                          const struct workspace *space, struct tb_error *err)
 {
-    if (tile.z == 0)
-        return tb_fill_from_itself(space->heights, job->side, err);
     int half = job->side / 2;
     struct tb_web_tile parent = tb_web_ancestor(tile, 1);
     struct tb_rect window =
@@ -195,7 +193,6 @@ static bool fill_voids(const struct job *job, struct tb_web_tile tile,
         for (int x = parent.x - 1; x <= parent.x + 1; x++)
             if (!copy_coarse(job, parent, (struct tb_web_tile){parent.z, x, y}, window, space, err))
                 return false;
-    tb_fill_from_coarse(space->heights, job->side, space->coarse, space->spare);
     return true;
 }
 
@@ -204,10 +201,22 @@ static bool go_down(void *context, size_t item, int worker, struct tb_error *err
     struct job *job = context;
     const struct tb_quad *quad = &job->level.quads[item];
     const struct workspace *space = &job->workspaces[worker];
-    return quad->state != TB_TILE_PARTIAL ||
-           (load(job, quad, 0, job->pixels, space->heights, err) &&
-            fill_voids(job, quad->tile, space, err) &&
-            save(job, quad, 0, job->pixels, space->heights, err) && encode(job, item, space, err));
+    int zoom = quad->tile.z;
+    if (quad->state != TB_TILE_PARTIAL)
+        return true;
+    if (!load(job, quad, 0, job->pixels, space->heights, err) ||
+        (zoom > 0 && !gather_coarse(job, quad->tile, space, err)))
+        return false;
+    const float *given = memcpy(space->spare, space->heights, job->pixels * sizeof *given);
+    if (zoom > 0)
+        tb_fill_from_coarse(space->heights, given, job->side, space->coarse);
+    else if (!tb_fill_from_itself(space->heights, job->side, err))
+        return false;
+    if (!save(job, quad, 0, job->pixels, space->heights, err))
+        return false;
+    tb_round_filled(space->heights, given, job->pixels, job->pyramid->code,
+                    ldexp(TB_MERCATOR_WIDTH / job->side, -zoom));
+    return encode(job, item, space, err);
 }
 
 static bool hand_over(void *context, size_t item, int sink, struct tb_error *err)

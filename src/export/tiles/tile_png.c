@@ -21,7 +21,7 @@ static size_t filtered_size(const struct tb_tile_encoder *encoder)
 bool tb_tile_encoder_init(struct tb_tile_encoder *encoder, int side, int compression,
                           struct tb_error *err)
 {
-    int level = compression == TB_COMPRESS_NONE ? 0 : compression == TB_COMPRESS_BEST ? 10 : 4;
+    int level = compression == TB_COMPRESS_NONE ? 0 : compression == TB_COMPRESS_BEST ? 10 : 5;
     *encoder = (struct tb_tile_encoder){side, libdeflate_alloc_compressor(level), NULL, NULL};
     encoder->rgb = tb_alloc(side, row_size(encoder), err);
     encoder->filtered = tb_alloc(filtered_size(encoder), 1, err);
