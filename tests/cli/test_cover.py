@@ -285,7 +285,8 @@ def test_a_path_reads_as_people_save_it(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["./set/12/2135/1457.png 1", "time,tile\n1,12/2135/1457", "Y\tX\tZ\tT\n1457\t2135\t12\t1"]
+    "text",
+    ["./set/12/2135/1457.png 1", "time,tile\n1,12/2135/1457", "Y\tX\tZ\tT\n1457\t2135\t12\t1"],
 )
 def test_a_resident_list_reads_as_people_save_it(text):
     make_set([TILE])

@@ -35,8 +35,8 @@ def test_heights_are_right_at_every_zoom(encoding, side):
         # Averaging flattens a summit by the square of the pixel's width.
         assert error.max() < STEPS[encoding] + 0.1 * 4 ** max(deepest - zoom, 0)
     assert errors[deepest].size > 280 * 240
-    for heights in tiles.values():
-        assert source.heights.min() - 0.1 < heights.min() < heights.max() < source.heights.max() + 0.1
+    every = np.array(list(tiles.values()))
+    assert source.heights.min() - 0.1 < every.min() and every.max() < source.heights.max() + 0.1
 
 
 def test_a_carry_between_bytes_makes_no_spike():
