@@ -51,6 +51,15 @@ struct tb_phrase tb_phrase(const char *format, ...)
     return phrase;
 }
 
+struct tb_phrase tb_trimmed(const char *text, size_t length)
+{
+    while (length > 0 && isspace((unsigned char)*text))
+        text++, length--;
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    return tb_phrase("%.*s", (int)length, text);
+}
+
 int tb_name_index(const char *const *names, const char *name)
 {
     for (int i = 0; names[i]; i++)

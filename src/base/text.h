@@ -24,6 +24,9 @@ struct tb_phrase {
 
 struct tb_phrase tb_phrase(const char *format, ...) TB_PRINTF(1, 2);
 
+/* The first `length` bytes, less the white space at either end. */
+struct tb_phrase tb_trimmed(const char *text, size_t length);
+
 /* Lists of names end with NULL. */
 
 /* The position of name, whatever its letter case, or -1. */

@@ -67,10 +67,14 @@ struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *
     ruling->importer = importer;
     ruling->rules = tb_rules_open(importer->run, &options->rules, options->masks.seed,
                                   (struct tb_list){names, terrain->layer_count}, err);
+    if (!ruling->rules) {
+        free(ruling);
+        return NULL;
+    }
     bool shore =
         options->landscape && terrain->layer_count == 0 &&
         (!options->rules.source || tb_name_index(tb_rules_presets, options->rules.source) >= 0);
-    if (ruling->rules && (!shore || tb_landscape_add_shore(options->landscape, ruling->rules, err)))
+    if (!shore || tb_landscape_add_shore(options->landscape, ruling->rules, err))
         ruling->workers = tb_alloc(importer->run->jobs, sizeof *ruling->workers, err);
     if (ruling->workers)
         ruling->masks = tb_alloc(ruling->rules->mask_count + 1, sizeof *ruling->masks, err);

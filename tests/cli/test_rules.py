@@ -174,10 +174,11 @@ def test_flags_files_and_json_are_the_same_rules(paint, tmp_path):
     expected = paint(heights, {"preset": "desert", "paint": [{**rule, "opacity": 0.5}]})
     flag = "snow, Height = 60%: , slope=:50:9,opacity=.5"
     assert np.array_equal(paint(heights, "Desert", "--paint", flag), expected)
-    text = json.dumps({"preset": "desert", "paint": [{**rule, "opacity": 0.5}]}, indent=1)
+    padded = {**rule, "layer": " snow ", "opacity": 0.5}
+    text = json.dumps({"preset": "desert", "paint": [padded]}, indent=1)
     (tmp_path / "r.json").write_text(text, "utf-8-sig", newline="\r\n")
     assert np.array_equal(paint(heights, str(tmp_path / "r.json")), expected)
-    assert expected[-1].max() > 100
+    assert expected[-1].max() > 100 and names(tmp_path / "t")[-1] == "snow"
 
 
 def test_a_recipe_holds_rules_and_finds_its_masks(tmp_path):
@@ -245,6 +246,20 @@ def test_rotation_and_scale_vary_together_in_patches(paint, tmp_path):
     assert abs(np.corrcoef(turns.ravel(), scale.ravel())[0, 1]) < 0.15
     paint(np.zeros((90, 90)), {"rotation": {"size": 6, "min": -18, "max": 18}})
     assert 0.045 < np.abs(read_raster(tmp_path / "t" / "rotation.tif")).max() <= 0.05
+
+
+def test_the_same_bytes_on_every_instruction_set(tmp_path):
+    options = ["--rules", "desert", "--paint", "moss,aspect=300:40,noise=:0.5"]
+    for isa in ("baseline", "avx2"):
+        run("import", SAMPLE, *options, "-o", tmp_path / isa, env={"TERRABAKE_ISA": isa})
+    assert snapshot(tmp_path / "baseline") == snapshot(tmp_path / "avx2")
+
+
+@pytest.mark.parametrize("size, spacing", [(1e30, 0.001), (1e-30, 1000)])
+def test_absurd_heights_still_sum_to_255_and_can_be_drawn(paint, tmp_path, size, spacing):
+    heights = np.random.default_rng(0).uniform(-size, size, (20, 20))
+    paint(heights, "alpine", "--paint", "moss,aspect=0:90", spacing=spacing)
+    run("preview", tmp_path / "t", "--view", "3d", "--pixels", 60, "-o", tmp_path / "p.png")
 
 
 def test_255_layers_and_no_more(paint, tmp_path):

@@ -40,7 +40,9 @@ static bool stretch(struct tb_scene *scene, int zoom, bool smooth, struct tb_err
         }
     }
     free(scene->cells);
-    *scene = out;
+    scene->cells = out.cells;
+    scene->width = out.width;
+    scene->height = out.height;
     return true;
 }
 

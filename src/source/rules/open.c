@@ -49,18 +49,9 @@ static bool load_document(struct tb_run *run, const char *source, json_t **docum
     return *document != NULL;
 }
 
-static struct tb_phrase trimmed(const char *text, size_t length)
-{
-    while (length > 0 && isspace((unsigned char)*text))
-        text++, length--;
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
-    return tb_phrase("%.*s", (int)length, text);
-}
-
 static json_t *flag_value(const char *text, size_t length)
 {
-    struct tb_phrase word = trimmed(text, length);
+    struct tb_phrase word = tb_trimmed(text, length);
     double number;
     if (tb_parse_numbers(word.text, "", 1, &number))
         return json_real(number);
@@ -74,14 +65,14 @@ static bool add_flag_item(json_t *rule, const char *item)
     const char *value = strchr(item, '=');
     if (!value)
         return false;
-    struct tb_phrase key = trimmed(item, value++ - item);
+    struct tb_phrase key = tb_trimmed(item, value++ - item);
     for (char *letter = key.text; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     if (json_object_get(rule, key.text))
         return false;
     if (strcmp(key.text, "mask") == 0)
         return json_object_set_new(rule, key.text,
-                                   tb_json_string(trimmed(value, strlen(value)).text)) == 0;
+                                   tb_json_string(tb_trimmed(value, strlen(value)).text)) == 0;
     if (strcmp(key.text, "opacity") == 0)
         return json_object_set_new(rule, key.text, flag_value(value, strlen(value))) == 0;
     json_t *condition = json_object();
@@ -97,12 +88,12 @@ static bool add_flag_item(json_t *rule, const char *item)
 static bool read_paint_flag(struct tb_rules *rules, const char *text, struct tb_error *err)
 {
     struct tb_phrase where = tb_phrase("--paint %s", text),
-                     layer = trimmed(text, strcspn(text, ","));
+                     layer = tb_trimmed(text, strcspn(text, ","));
     json_t *rule = json_pack("{so}", "layer", tb_json_string(layer.text));
     json_t *document = json_pack("{s[o]}", "paint", rule);
     bool ok = !strpbrk(layer.text, "=:<>");
     for (const char *comma = text; ok && (comma = strchr(comma, ',')); comma++)
-        ok = add_flag_item(rule, trimmed(comma + 1, strcspn(comma + 1, ",")).text);
+        ok = add_flag_item(rule, tb_trimmed(comma + 1, strcspn(comma + 1, ",")).text);
     if (!ok)
         tb_error_set(err, TB_USAGE,
                      "%s: expected LAYER,MEASURE=MIN:MAX,... with each measure once, such as "

@@ -142,8 +142,10 @@ static bool read_condition(const json_t *value, enum tb_measure kind, struct tb_
 static bool read_name(const json_t *object, const char *key, char (*names)[TB_RULE_NAME_LENGTH],
                       int *count, int *index, const char *where, struct tb_error *err)
 {
-    const char *name = json_string_value(json_object_get(object, key));
-    if (!name || !*name || strlen(name) >= TB_RULE_NAME_LENGTH)
+    const char *given = json_string_value(json_object_get(object, key));
+    struct tb_phrase trimmed = tb_trimmed(given ? given : "", given ? strlen(given) : 0);
+    const char *name = trimmed.text;
+    if (!*name || strlen(name) >= TB_RULE_NAME_LENGTH)
         return tb_fail(err, TB_BAD_INPUT, "%s: \"%s\" must be a name of 1 to %d bytes", where, key,
                        TB_RULE_NAME_LENGTH - 1);
     for (*index = 0; *index < *count; ++*index)
