@@ -6,6 +6,7 @@ CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 CORPUS ?=
+PREFIX ?= /usr/local
 
 LIBRARIES = gdal libtiff-4 libzstd libdeflate zlib libpng stb jansson libxxhash
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))
@@ -30,6 +31,7 @@ UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
 .PHONY: all demo test run-tests test-sanitized test-corpus test-clients bench lint man clean FORCE
+.PHONY: test-threads test-arm64 test-release install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -41,7 +43,13 @@ $(BUILD)/terrabake: $(BUILD)/src/cli/main.o $(OBJECTS)
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs check)
 
-$(BENCH_PROGRAMS) $(BUILD)/scripts/write_reference: %: %.o $(OBJECTS)
+$(BUILD)/write_reference: $(patsubst %.c,$(BUILD)/%.o,$(wildcard scripts/reference/*.c)) $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/reference/written: $(BUILD)/write_reference
+	rm -rf $(@D) && $< $(@D) && touch $@
+
+$(BENCH_PROGRAMS): %: %.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(BUILD)/kernels/%.o: TUNING = -O3 -fno-trapping-math
@@ -90,7 +98,7 @@ test:
 	@$(MAKE) --no-print-directory demo
 	@$(AGAIN) run-tests
 
-run-tests: $(BUILD)/terrabake $(BUILD)/unit-tests
+run-tests: $(BUILD)/terrabake $(BUILD)/unit-tests $(BUILD)/reference/written
 	$(BUILD)/unit-tests
 	$(PYTEST) tests/cli
 
@@ -99,6 +107,33 @@ test-sanitized:
 	@scripts/install-packages build test
 	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
 		$(AGAIN) run-tests BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+# Vulkan drivers are not built for ThreadSanitizer, so these are the tests that need none.
+test-threads:
+	@scripts/install-packages build test
+	@$(AGAIN) all BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
+	TERRABAKE=$(abspath $(BUILD)/threads/terrabake) $(PYTHON) -m pytest -q tests/threads
+
+# The kernels alone, for 64-bit Arm under qemu: they must print the digests that they do here.
+KERNEL_TRIALS = tests/arm64/digests.c tests/unit/trial.c src/compute/program.c src/compute/choice.c
+test-arm64:
+	@scripts/install-packages build arm64
+	@$(AGAIN) $(BUILD)/digests $(BUILD)/digests-arm64
+	$(BUILD)/digests >$(BUILD)/digests.txt
+	qemu-aarch64 $(BUILD)/digests-arm64 | diff $(BUILD)/digests.txt -
+
+$(BUILD)/digests: $(KERNEL_TRIALS:%.c=$(BUILD)/%.o) $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/digests-arm64: $(KERNEL_TRIALS) $(wildcard kernels/*.[ch])
+	@mkdir -p $(@D)
+	aarch64-linux-gnu-gcc $(LANGUAGE) $(WARNINGS) -Werror -O3 -fno-trapping-math -static -I. -Isrc \
+		-idirafter /usr/include -o $@ $(filter %.c,$^) -lm
+
+test-release:
+	@scripts/install-packages build test deb release
+	@$(AGAIN) all $(BUILD)/reference/written
+	$(PYTEST) tests/release
 
 test-corpus:
 	@test -d '$(CORPUS)' || { echo 'Name the folder: make test-corpus CORPUS=DIR' >&2; exit 2; }
@@ -117,7 +152,7 @@ bench:
 	@$(AGAIN) all $(BENCH_PROGRAMS)
 	$(PYTHON) tests/bench/run.py $(BUILD) $(BENCH)
 
-C_FILES = $(wildcard kernels/*.[ch] src/*/*.[ch] src/*/*/*.[ch] scripts/*.c tests/*/*.[ch] \
+C_FILES = $(wildcard kernels/*.[ch] src/*/*.[ch] src/*/*/*.[ch] scripts/*/*.[ch] tests/*/*.[ch] \
 	tests/*/*/*.[ch])
 TIDY ?= $(filter %.c,$(C_FILES))
 
@@ -135,11 +170,28 @@ tidy: $(TIDY:%=tidy/%)
 $(TIDY:%=tidy/%): tidy/%: $(GENERATED)
 	clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics $(INCLUDES)
 
-man: $(BUILD)/scripts/write_reference
-	$< .
+man: $(BUILD)/reference/written
+	rm -rf man && cp -R $(<D)/man $(<D)/docs .
+
+install: all $(BUILD)/reference/written
+	scripts/install-files install '$(DESTDIR)$(PREFIX)' $(BUILD)
+
+uninstall:
+	scripts/install-files uninstall '$(DESTDIR)$(PREFIX)' $(BUILD)
+
+VERSION := $(shell sed -n 's/^.define TB_VERSION "\(.*\)"/\1/p' src/base/run.h)
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=terrabake-$(VERSION)/ -o $(BUILD)/terrabake-$(VERSION).tar.gz HEAD
+
+deb:
+	@scripts/install-packages build deb
+	@$(AGAIN) all $(BUILD)/reference/written
+	scripts/make-deb $(VERSION) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard $(BUILD)/kernels/*.d $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d \
-	$(BUILD)/tests/*/*.d $(BUILD)/scripts/*.d)
+	$(BUILD)/tests/*/*.d $(BUILD)/scripts/*/*.d)

@@ -13,11 +13,12 @@ struct tb_piece {
     char *own_crs; /* where the file's is overridden */
 
     int band;
-    int encoding;         /* or TB_UNSET */
-    bool must_be_grey;    /* a colour picture, of which no band was chosen */
-    double scale, offset; /* metres = stored * scale + offset */
-    bool unitless;        /* a range gave it its metres */
-    float nodata[2];      /* the file's and the user's, or NaN */
+    int encoding;          /* or TB_UNSET */
+    bool must_be_grey;     /* a colour picture, of which no band was chosen */
+    double scale, offset;  /* metres = stored * scale + offset */
+    bool unitless;         /* a range gave it its metres */
+    struct tb_range range; /* that one */
+    float nodata[2];       /* the file's and the user's, or NaN */
     struct tb_findings findings;
 
     atomic_bool met_void, met_ground; /* in what has been read */

@@ -130,7 +130,7 @@ static void scale_by_range(struct tb_piece *piece, const struct tb_dem_options *
                 "%s: its values have no unit, so 0 to %.0f is taken for %g to %g m; give "
                 "--height-range MIN:MAX, or --units m if they are metres already",
                 raster->path.text, raster->full_scale, default_range.min, default_range.max);
-    range = range.given ? range : default_range;
+    piece->range = range = range.given ? range : default_range;
     piece->scale = (range.max - range.min) / raster->full_scale;
     piece->offset = range.min;
 }

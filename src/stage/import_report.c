@@ -12,11 +12,13 @@ enum { MOST_LISTED = 8 };
 static json_t *source_json(const struct tb_piece *piece, const struct tb_crs_facts *crs)
 {
     const struct tb_raster *raster = piece->raster;
-    return json_pack("{so ss s[ii] si ss so so}", "path", tb_json_string(raster->path.text),
+    return json_pack("{so ss s[ii] si ss so so so*}", "path", tb_json_string(raster->path.text),
                      "format", raster->format, "size", raster->width, raster->height, "bands",
                      raster->bands, "type", tb_cell_names[raster->cell], "crs",
                      piece->grid.crs ? tb_json_string(crs->name.text) : json_null(), "nodata",
-                     raster->has_nodata ? json_real(raster->nodata) : json_null());
+                     raster->has_nodata ? json_real(raster->nodata) : json_null(), "source_range",
+                     piece->unitless ? json_pack("[ff]", piece->range.min, piece->range.max)
+                                     : NULL);
 }
 
 void tb_report_sources(struct tb_run *run, const struct tb_dem *dem)
