@@ -32,7 +32,7 @@ TB_SHARED uint16_t edge_cost(uint32_t round, uint16_t layers, int16_t apart, int
 {
     uint16_t whole = strain(apart, painted + TB_STEP_SLACK(round)), cap = TB_STRAIN_CAP(round);
     uint16_t cost = (layers >> TB_LAYER_SHIFT(round)) + (whole >> TB_STEP_SHIFT(round));
-    int16_t safe = painted + TB_MOST_SAFE_STEP;
+    int16_t safe = painted + TB_MOST_TRUE_STEP;
     return (cost < cap ? cost : cap) + (apart > safe ? TB_FALSE_EDGE_COST(round) : 0);
 }
 
@@ -86,9 +86,9 @@ TB_SHARED void read_edges(const uint8_t *at, const uint8_t *survey, const struct
 
 /* The cheapest share of one pair: its cost << 10 | the share counted down. */
 TB_SHARED uint32_t price_pair(const struct edges *edges, uint32_t round, uint32_t pair,
-                              const int16_t *weights, bool commanded)
+                              const int16_t *weights, bool majority)
 {
-    int16_t top_two = weights[0] + weights[1], least_share = commanded ? 128 : 0;
+    int16_t top_two = weights[0] + weights[1], least_share = majority ? TB_MAJORITY : 0;
     int16_t first_weight = weights[pair / 2], second_weight = weights[pair > 0 ? 2 : 1];
     uint32_t key = UINT32_MAX;
     for (uint32_t k = 0; k < TB_SMOOTH_SHARES; k++) {
@@ -120,7 +120,7 @@ TB_SHARED uint32_t cheapest_mix(const uint8_t *arena, const struct tb_step *how,
     const int16_t weights[] = {survey[TB_AT_BASE_WEIGHT * stride],
                                survey[TB_AT_OVERLAY_WEIGHT * stride],
                                survey[TB_AT_THIRD_WEIGHT * stride]};
-    bool commanded = weights[0] >= (int16_t)TB_COMMANDING_WEIGHT;
+    bool majority = weights[0] >= (int16_t)TB_MAJORITY;
     struct edges edges;
     read_edges(arena + how->from + i, survey, how, round, &edges);
     uint32_t bounds[3], best = UINT32_MAX;
@@ -131,10 +131,10 @@ TB_SHARED uint32_t cheapest_mix(const uint8_t *arena, const struct tb_step *how,
                            << 10 |
                        pair << 8;
     }
-    bounds[2] |= -(uint32_t)commanded;
+    bounds[2] |= -(uint32_t)majority;
     for (uint32_t bound; (bound = tb_lesser(tb_lesser(bounds[0], bounds[1]), bounds[2])) < best;) {
         uint32_t pair = bound >> 8 & 3;
-        best = tb_lesser(best, price_pair(&edges, round, pair, weights, commanded) | pair << 8);
+        best = tb_lesser(best, price_pair(&edges, round, pair, weights, majority) | pair << 8);
         bounds[pair] = UINT32_MAX;
     }
     return tb_make_mix(survey[tb_pair_plane(best >> 8 & 3, 0) * stride],
@@ -199,7 +199,8 @@ void TB_SIMD(tb_smooth)(uint8_t *arena, const struct tb_step *step)
     for (size_t plane = 0; plane < TB_CHOICE_PLANES; plane++)
         memcpy(arena + step->to + plane * step->to_stride,
                arena + step->from + plane * step->from_stride, step->texels);
-    enum { LAST = TB_SMOOTH_SWEEPS - 1, MIDDLE = TB_ROUND_START(LAST) - 1 };
-    TB_BY_ROUND(step->sweep, sweep(arena, *step, 0), sweep(arena, *step, MIDDLE),
-                sweep(arena, *step, LAST));
+    /* A copy of the loop for each round, with that round's numbers as constants. */
+    enum { FOURTH = TB_SMOOTH_SWEEPS - 1, THIRD = TB_ROUND_START(FOURTH) - 1 };
+    TB_BY_ROUND(step->sweep, sweep(arena, *step, 0), sweep(arena, *step, TB_ROUND_START(THIRD) - 1),
+                sweep(arena, *step, THIRD), sweep(arena, *step, FOURTH));
 }

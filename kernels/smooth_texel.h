@@ -8,24 +8,23 @@
 #include "choice.h"
 
 #define TB_SMOOTH_SHARES 32U
-#define TB_COMMANDING_WEIGHT 160U /* a layer with this much stays the stronger of its pair */
-#define TB_MOST_SAFE_STEP 62U     /* still no false edge once a blend is cut to six bits */
-#define TB_MOST_STRAIN 110U       /* keeps every cost within 16 bits */
+#define TB_MAJORITY 128U    /* a layer with this much stays the stronger of its pair */
+#define TB_MOST_STRAIN 110U /* keeps every cost within 16 bits */
 
-/* The sweeps come in three rounds. The first spreads each step over its neighbours. Where three
- * layers meet, some step must remain, so the second breaks a few edges to free the rest, and the
- * third eases what is left. The numbers were fitted on painted, ruled and land-cover maps. */
+/* The sweeps come in four rounds. The first two spread each step over its neighbours. Where three
+ * layers meet some step must remain, so the third breaks a few edges to free the rest, and the last
+ * eases what is left. The numbers were fitted on painted, ruled and land-cover maps. */
 #define TB_SMOOTH_SWEEPS 10U
-#define TB_BY_ROUND(sweep, spread, snap, settle) \
-    ((sweep) < 4 ? (spread) : (sweep) < 7 ? (snap) : (settle))
-#define TB_ROUND_START(sweep) TB_BY_ROUND(sweep, 0U, 4U, 7U)
-#define TB_TRIGGER(sweep) TB_BY_ROUND(sweep, 37U, 54U, 63U) /* the excess that strains an edge */
-#define TB_LAYER_SLACK(sweep) TB_BY_ROUND(sweep, 35U, 47U, 60U)
-#define TB_LAYER_SHIFT(sweep) TB_BY_ROUND(sweep, 0U, 2U, 2U)
-#define TB_STEP_SLACK(sweep) TB_BY_ROUND(sweep, 35U, 42U, 57U)
-#define TB_STEP_SHIFT(sweep) TB_BY_ROUND(sweep, 0U, 4U, 2U)
-#define TB_STRAIN_CAP(sweep) TB_BY_ROUND(sweep, 12000U, 500U, 2600U)
-#define TB_FALSE_EDGE_COST(sweep) TB_BY_ROUND(sweep, 0U, 6800U, 6000U)
+#define TB_BY_ROUND(sweep, loosen, spread, snap, settle) \
+    ((sweep) < 2 ? (loosen) : (sweep) < 5 ? (spread) : (sweep) < 8 ? (snap) : (settle))
+#define TB_ROUND_START(sweep) TB_BY_ROUND(sweep, 0U, 2U, 5U, 8U)
+#define TB_TRIGGER(sweep) TB_BY_ROUND(sweep, 48U, 37U, 63U, 63U) /* excess that strains an edge */
+#define TB_LAYER_SLACK(sweep) TB_BY_ROUND(sweep, 4U, 47U, 45U, 63U)
+#define TB_LAYER_SHIFT(sweep) TB_BY_ROUND(sweep, 2U, 0U, 1U, 3U)
+#define TB_STEP_SLACK(sweep) TB_BY_ROUND(sweep, 34U, 23U, 75U, 58U)
+#define TB_STEP_SHIFT(sweep) TB_BY_ROUND(sweep, 4U, 0U, 1U, 3U)
+#define TB_STRAIN_CAP(sweep) TB_BY_ROUND(sweep, 6300U, 8700U, 700U, 1800U)
+#define TB_FALSE_EDGE_COST(sweep) TB_BY_ROUND(sweep, 600U, 100U, 10500U, 7300U)
 
 /* From 255 down to 0, by every other value of a six-bit blend. */
 #define TB_CANDIDATE_SHARE(k) (255U - ((2U * (k) + (k) / 16U) * 255U + 31U) / 63U)
@@ -88,7 +87,7 @@ TB_SHARED uint32_t tb_edge_cost(uint32_t sweep, uint32_t share, uint32_t of_firs
     uint32_t whole = tb_strain(apart, painted + TB_STEP_SLACK(sweep));
     return tb_lesser((layers >> TB_LAYER_SHIFT(sweep)) + (whole >> TB_STEP_SHIFT(sweep)),
                      TB_STRAIN_CAP(sweep)) +
-           (apart > painted + TB_MOST_SAFE_STEP ? TB_FALSE_EDGE_COST(sweep) : 0U);
+           (apart > painted + TB_MOST_TRUE_STEP ? TB_FALSE_EDGE_COST(sweep) : 0U);
 }
 
 /* For dropping this much more weight than the top two do. */
@@ -118,8 +117,8 @@ TB_SHARED uint32_t tb_cheapest_mix(TB_ARENA arena, TB_STEP how, uint32_t i)
     uint32_t stride = how.from_stride, survey = how.aside + i, best = 0, least = 65536;
     uint32_t strongest = TB_BYTE(arena, survey + TB_AT_BASE_WEIGHT * stride);
     uint32_t top_two = strongest + TB_BYTE(arena, survey + TB_AT_OVERLAY_WEIGHT * stride);
-    bool commanded = strongest >= TB_COMMANDING_WEIGHT;
-    for (uint32_t pair = 0; pair < (commanded ? 2U : 3U); pair++) {
+    bool majority = strongest >= TB_MAJORITY;
+    for (uint32_t pair = 0; pair < (majority ? 2U : 3U); pair++) {
         uint32_t first = TB_BYTE(arena, survey + tb_pair_plane(pair, 0) * stride);
         uint32_t second = TB_BYTE(arena, survey + tb_pair_plane(pair, 1) * stride);
         uint32_t first_weight = tb_surveyed_weight(arena, survey, stride, first);
@@ -131,7 +130,7 @@ TB_SHARED uint32_t tb_cheapest_mix(TB_ARENA arena, TB_STEP how, uint32_t i)
             of_second[side] = tb_share_in(other, second);
             painted[side] = tb_painted_distance(arena, how, i, side);
         }
-        for (uint32_t k = 0; k < (commanded ? TB_SMOOTH_SHARES / 2 : TB_SMOOTH_SHARES); k++) {
+        for (uint32_t k = 0; k < (majority ? TB_SMOOTH_SHARES / 2 : TB_SMOOTH_SHARES); k++) {
             uint32_t share = TB_CANDIDATE_SHARE(k);
             uint32_t loss = tb_distance_to(share, first_weight, second_weight) + top_two - 255U;
             uint32_t cost = TB_LOSS_COST(loss, loss * loss);

@@ -15,7 +15,7 @@ def main(build: Path, scratch: Path) -> None:
     for name, command, output in (
         ("generate", generate, terrain),
         ("voxels", export, world),
-        ("voxels, sea and forest", [*export, "--sea", 150, "--trees", 0.03], world),
+        ("voxels, sea and forest", [*export, "--sea", 40, "--trees", 0.03], world),
     ):
         cost = measure(*command, runs=2, before=lambda: remove(output))
         print(

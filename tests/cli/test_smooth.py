@@ -60,7 +60,7 @@ def test_thin_roads_survive():
     weights = brushed(200, seed=5)
     smooth = shown(weights, "smooth")
     road, on_top = weights[-1] >= 128, smooth.argmax(0) == len(weights) - 1
-    assert road.sum() > 500 and on_top[road].mean() > 0.99 and on_top[weights[-1] >= 160].all()
+    assert road.sum() > 500 and on_top[road].all()
     assert smooth[-1][road].mean() >= weights[-1][road].mean() / 255
     assert (smooth[-1][weights[-1] == 0] == 0).all()
 
@@ -68,9 +68,9 @@ def test_thin_roads_survive():
 def test_what_smooth_leaves_alone():
     weights = random_weights(90, 70, 4)
     plain, smooth = (derive(weights, select)[1] for select in SELECTIONS)
-    exact, commanded = np.count_nonzero(weights, 0) <= 2, weights.max(0) >= 160
+    exact, majority = np.count_nonzero(weights, 0) <= 2, weights.max(0) >= 128
     assert (plain != smooth).any(0).mean() > 0.05
-    assert (plain == smooth)[:, exact].all() and (plain[0] == smooth[0])[commanded].all()
+    assert (plain == smooth)[:, exact].all() and (plain[0] == smooth[0])[majority].all()
     assert (smooth[2] >= smooth[3]).all()
     assert np.take_along_axis(weights, smooth[:2].astype(int), 0)[smooth[2:] > 0].all()
 
