@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/grid.h"
 
-#include <openexr.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +18,7 @@ struct tb_exr_writer {
     int rows_taken;
 };
 
-static void keep_quiet(exr_const_context_t exr, exr_result_t code, const char *message)
+void tb_exr_keep_quiet(exr_const_context_t exr, exr_result_t code, const char *message)
 {
     (void)exr, (void)code, (void)message;
 }
@@ -46,7 +45,7 @@ static bool check(const struct tb_exr_writer *writer, exr_result_t result, struc
 static exr_result_t write_header(struct tb_exr_writer *writer)
 {
     exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    setup.error_handler_fn = keep_quiet;
+    setup.error_handler_fn = tb_exr_keep_quiet;
     setup.user_data = writer;
     setup.write_fn = on_bytes;
     int part;

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <openexr.h>
+
 struct tb_exr_writer;
 
 /* `channels` has a letter for each: "Y", "R", "RGB" or "RGBA". */
@@ -15,5 +17,8 @@ bool tb_exr_write_rows(struct tb_exr_writer *writer, const float *rows, int coun
                        struct tb_error *err);
 bool tb_exr_finish(struct tb_exr_writer *writer, struct tb_error *err); /* after the last row */
 void tb_exr_close(struct tb_exr_writer *writer);                        /* always; takes NULL */
+
+/* For OpenEXRCore, which would otherwise print. */
+void tb_exr_keep_quiet(exr_const_context_t exr, exr_result_t code, const char *message);
 
 #endif

@@ -25,7 +25,7 @@ static void on_error(png_structp png, const char *message)
     png_longjmp(png, 1);
 }
 
-static void on_warning(png_structp png, const char *message)
+void tb_png_ignore_warning(png_structp png, const char *message)
 {
     (void)png, (void)message;
 }
@@ -65,7 +65,7 @@ static bool begin(struct tb_png_writer *writer, int compression, struct tb_error
     static const int kinds[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                 PNG_COLOR_TYPE_RGBA};
     writer->err = err;
-    writer->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, writer, on_error, on_warning);
+    writer->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, writer, on_error, tb_png_ignore_warning);
     writer->info = png_create_info_struct(writer->png);
     if (!writer->info)
         return tb_fail(err, TB_SYSTEM, "out of memory writing a PNG");

@@ -9,13 +9,14 @@
 #include <string.h>
 
 enum { HEAD_SIZE = 4096, MOST_SIDE = 1 << 24, STRIP_ROWS = 32, STRIP_BYTES = 4 << 20 };
+enum { TILE_SIDE = 256 };
 
 const char *const tb_cell_names[] = {"u8", "u16", "i16", "u32", "i32", "f32", NULL};
 
 /* Those that know a file by its content come first. GDAL takes any file that is left. */
 static const struct tb_reader *const readers[] = {
-    &tb_regions_reader,
-    &tb_gdal_reader,
+    &tb_regions_reader, &tb_tiff_reader, &tb_png_reader, &tb_exr_reader,  &tb_dds_reader,
+    &tb_tga_reader,     &tb_xyz_reader,  &tb_raw_reader, &tb_gdal_reader,
 };
 
 static const struct tb_reader *reader_of(const char *path, const uint8_t *head, size_t size)
@@ -80,6 +81,33 @@ void tb_raster_use_strips(struct tb_raster *raster)
     raster->block_height = STRIP_ROWS;
     while (raster->block_height > 1 && row * raster->block_height > STRIP_BYTES)
         raster->block_height /= 2;
+}
+
+void tb_raster_group_chunks(struct tb_raster *raster, int width, int height)
+{
+    tb_raster_use_strips(raster);
+    int least_height = width >= raster->width ? raster->block_height : TILE_SIDE;
+    raster->block_width = width * TB_MAX(TILE_SIDE / width, 1);
+    raster->block_height = height * TB_MAX(least_height / height, 1);
+}
+
+void tb_raster_take_after(struct tb_raster *raster, struct tb_raster *other)
+{
+    struct tb_raster own = *raster;
+    *raster = *other;
+    other->crs = NULL;
+    raster->path = own.path;
+    raster->state = own.state;
+    raster->decode = own.decode;
+    raster->read = own.read;
+    raster->close = own.close;
+    raster->blocks = own.blocks;
+}
+
+bool tb_refuse_short_file(const struct tb_raster *raster, struct tb_error *err)
+{
+    return tb_fail(err, TB_BAD_INPUT, "%s: truncated: its %ju bytes do not hold the %d x %d samples that its header promises",
+                   raster->path.text, (uintmax_t)tb_path_stamp(raster->path.text).size, raster->width, raster->height);
 }
 
 bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)

@@ -103,6 +103,12 @@ bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err);
 /* Makes the blocks strips of a few rows. */
 void tb_raster_use_strips(struct tb_raster *raster);
 
+/* Makes each block a few of the file's own tiles or strips, which are this large. */
+void tb_raster_group_chunks(struct tb_raster *raster, int width, int height);
+
+/* Copies what another raster says of itself, and takes its CRS. The functions stay as they are. */
+void tb_raster_take_after(struct tb_raster *raster, struct tb_raster *other);
+
 /* Whether a folder is one source to some reader, and not a collection of them. */
 bool tb_raster_is_folder_format(const char *path);
 

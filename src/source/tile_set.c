@@ -194,15 +194,8 @@ static bool arrange(struct tile_set *set, struct tb_raster **tiles, int count, c
 
 static void take_after(struct tb_raster *raster, struct tile_set *set)
 {
-    struct tb_raster *first = tile_at(set, 0, 0), own = *raster;
-    *raster = *first;
-    first->crs = NULL;
-    raster->path = own.path;
-    raster->blocks = NULL;
-    raster->palette_size = 0;
-    raster->state = set;
+    tb_raster_take_after(raster, tile_at(set, 0, 0));
     raster->read = read_tiles;
-    raster->close = close_tiles;
     raster->width = set->columns * (set->width - set->overlap) + set->overlap;
     raster->height = set->rows * (set->height - set->overlap) + set->overlap;
 }

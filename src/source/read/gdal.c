@@ -161,6 +161,19 @@ static bool choose_name(const struct tb_raster *raster, struct tb_path *name, st
     return memcmp(magic, "PK\3\4", 4) != 0 || name_member(raster, name, err);
 }
 
+static bool open_unknown(struct tb_raster *raster, struct tb_error *err)
+{
+    const struct tb_raw_options *raw = &raster->request.raw;
+    close_source(raster);
+    raster->close = NULL;
+    if (tb_path_stamp(raster->path.text).kind != TB_PATH_FILE)
+        return tb_fail(err, TB_BAD_INPUT, "%s: does not exist, or is not a raster", raster->path.text);
+    if (raw->type != TB_UNSET || raw->size.width > 0)
+        return tb_raw_open(raster, err);
+    raster->cell = TB_CELL_U16;
+    return tb_refuse_raw_layout(raster, "is in no format that terrabake knows, unless it is headerless", err);
+}
+
 bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err)
 {
     tb_gdal_start(raster->run, !driver);
@@ -171,13 +184,10 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
         !tb_vrt_check(raster->run, source->name.text, err))
         return false;
     GDALDatasetH dataset = open_dataset(source->name.text, driver);
+    if (!dataset && (*CPLGetLastErrorMsg() || driver || strcmp(source->name.text, raster->path.text) != 0))
+        return tb_gdal_fail(raster->path.text, "truncated or malformed", err);
     if (!dataset)
-        return tb_gdal_fail(raster->path.text,
-                            *CPLGetLastErrorMsg() || driver
-                                ? "truncated or malformed"
-                                : "not in any format that terrabake reads; if it has no header, "
-                                  "give --raw-type",
-                            err);
+        return open_unknown(raster, err);
     bool ok = tb_gdal_describe(raster, dataset, source->name.text, err);
     if (ok) {
         const char *kind =
@@ -189,6 +199,11 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
     }
     give_back(source, dataset);
     return ok;
+}
+
+bool tb_gdal_is_masked(const struct tb_raster *raster)
+{
+    return ((const struct source *)raster->state)->masked;
 }
 
 bool tb_gdal_read_sidecars(struct tb_raster *raster, struct tb_error *err)

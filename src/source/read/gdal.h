@@ -21,6 +21,9 @@ bool tb_vrt_check(struct tb_run *run, const char *path, struct tb_error *err);
 /* Opens a raster with one driver, or with any when that is NULL. */
 bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err);
 
+/* For a raster that tb_gdal_open opened: whether a mask or an alpha band marks its voids. */
+bool tb_gdal_is_masked(const struct tb_raster *raster);
+
 /* The short name of the driver that takes a file for its own, or NULL. */
 const char *tb_gdal_identify(const struct tb_run *run, const char *path);
 

@@ -1,6 +1,7 @@
 #include "source/read/gdal_describe.h"
 
 #include "source/crs.h"
+#include "source/read/readers.h"
 
 #include <cpl_string.h>
 #include <float.h>
@@ -106,10 +107,7 @@ static void choose_blocks(struct tb_raster *raster, GDALDatasetH dataset, const 
         width == raster->width && (packed || is_among(sequential_drivers, raster->format));
     const char *interleave = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
     raster->separate_bands = !raster->sequential && !(interleave && !strcmp(interleave, "PIXEL"));
-    tb_raster_use_strips(raster);
-    int least_height = width == raster->width ? raster->block_height : 256;
-    raster->block_width = width * TB_MAX(256 / width, 1);
-    raster->block_height = height * TB_MAX(least_height / height, 1);
+    tb_raster_group_chunks(raster, width, height);
 }
 
 static bool check_length(const struct tb_raster *raster, GDALRasterBandH band, const char *name,
@@ -121,12 +119,7 @@ static bool check_length(const struct tb_raster *raster, GDALRasterBandH band, c
         least = 2 * cells;
     else if (is_among(plain_drivers, raster->format) && raster->full_scale == 0)
         least = cells * GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band));
-    if (stamp.kind != TB_PATH_FILE || (double)stamp.size >= least)
-        return true;
-    return tb_fail(
-        err, TB_BAD_INPUT,
-        "%s: truncated: its header promises %d x %d samples, which %ju bytes cannot hold",
-        raster->path.text, raster->width, raster->height, (uintmax_t)stamp.size);
+    return stamp.kind != TB_PATH_FILE || (double)stamp.size >= least || tb_refuse_short_file(raster, err);
 }
 
 bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char *name,

@@ -1,0 +1,60 @@
+/* DDS: the finest level of the first surface. */
+#include "source/read/readers.h"
+
+#include "format/dds_read.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool recognises(const char *path, const uint8_t *head, size_t size)
+{
+    (void)path;
+    return size >= 5 && memcmp(head, "DDS |", 5) == 0;
+}
+
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+{
+    (void)band;
+    const struct tb_dds_info *info = raster->state;
+    uint64_t from = tb_dds_rows_size(info, block.y), size = tb_dds_rows_size(info, block.height);
+    struct tb_file file = {0};
+    uint8_t *stored = tb_reserve(&(struct tb_buffer){0}, size, err);
+    bool ok = stored && tb_file_open(&file, raster->path.text, err) && tb_file_read(&file, info->start + from, stored, size, err);
+    if (ok)
+        tb_dds_decode_rows(info, stored, block.height, planes);
+    tb_file_close(&file);
+    free(stored);
+    return ok;
+}
+
+static void close_dds(struct tb_raster *raster)
+{
+    free(raster->state);
+}
+
+static bool open_dds(struct tb_raster *raster, struct tb_error *err)
+{
+    struct tb_dds_info *info = raster->state = tb_alloc(1, sizeof *info, err);
+    raster->close = close_dds;
+    struct tb_file file = {0};
+    uint8_t head[TB_DDS_HEAD_SIZE];
+    bool ok = info && tb_file_open(&file, raster->path.text, err) &&
+              tb_file_read(&file, 0, head, TB_MIN(file.size, sizeof head), err) &&
+              tb_dds_parse(info, head, file.size, raster->path.text, err);
+    tb_file_close(&file);
+    if (!ok)
+        return false;
+    raster->format = "DDS";
+    raster->width = info->width;
+    raster->height = info->height;
+    raster->bands = info->channels;
+    raster->cell = info->cell;
+    raster->is_picture = true;
+    raster->is_rgb = info->channels >= 3;
+    raster->has_alpha = info->has_alpha;
+    raster->decode = decode;
+    tb_raster_group_chunks(raster, info->width, 4);
+    return true;
+}
+
+const struct tb_reader tb_dds_reader = {recognises, open_dds};
