@@ -8,7 +8,15 @@
 #define CODE(text) ((text)[0] | (text)[1] << 8 | (text)[2] << 16 | (uint32_t)(text)[3] << 24)
 
 enum { HAS_ALPHA = 0x3, HAS_CODE = 0x4, OLD_HEAD_SIZE = 128 };
-enum { HEIGHT = 3, WIDTH = 4, FLAGS = 20, FOUR_CC = 21, BITS = 22, MASKS = 23, DXGI = 32 }; /* words */
+enum {
+    HEIGHT = 3,
+    WIDTH = 4,
+    FLAGS = 20,
+    FOUR_CC = 21,
+    BITS = 22,
+    MASKS = 23,
+    DXGI = 32
+}; /* words */
 
 /* A format has a run of DXGI numbers, and may have older codes: letters, or a D3DFORMAT. */
 static const struct format {
@@ -68,8 +76,12 @@ static bool take_coded(struct tb_dds_info *info, const uint32_t *words)
         info->halves = format->halves;
         info->has_alpha = format->channels == 4;
         memcpy(info->masks, format->masks, sizeof info->masks);
-        int plain = format->masks[0] ? 4 : format->channels * (format->halves ? 2 : (int)tb_cell_size(format->cell));
-        info->pixel_size = !format->block_codec ? plain : format->block_codec == 1 || format->block_codec == 4 ? 8 : 16;
+        int plain = format->masks[0]
+                        ? 4
+                        : format->channels * (format->halves ? 2 : (int)tb_cell_size(format->cell));
+        info->pixel_size = !format->block_codec                                   ? plain
+                           : format->block_codec == 1 || format->block_codec == 4 ? 8
+                                                                                  : 16;
         return true;
     }
     return false;
@@ -86,11 +98,12 @@ static bool take_masks(struct tb_dds_info *info, const uint32_t *words)
         info->cell = __builtin_popcount(mask) > 8 ? TB_CELL_U16 : info->cell;
     }
     info->pixel_size = (int)(words[BITS] / 8);
-    return info->channels > 0 && words[BITS] % 8 == 0 && info->pixel_size >= 1 && info->pixel_size <= 4;
+    return info->channels > 0 && words[BITS] % 8 == 0 && info->pixel_size >= 1 &&
+           info->pixel_size <= 4;
 }
 
-bool tb_dds_parse(struct tb_dds_info *info, const uint8_t *head, uint64_t file_size, const char *name,
-                  struct tb_error *err)
+bool tb_dds_parse(struct tb_dds_info *info, const uint8_t *head, uint64_t file_size,
+                  const char *name, struct tb_error *err)
 {
     uint32_t words[TB_DDS_HEAD_SIZE / 4] = {0};
     memcpy(words, head, TB_MIN(file_size, sizeof words));
@@ -99,16 +112,19 @@ bool tb_dds_parse(struct tb_dds_info *info, const uint8_t *head, uint64_t file_s
     if (file_size < info->start)
         return tb_fail(err, TB_BAD_INPUT, "%s: truncated within its DDS header", name);
     if (!(coded ? take_coded(info, words) : take_masks(info, words)))
-        return tb_fail(err, TB_BAD_INPUT,
-                       "%s: its DDS format (%s %u) is not read; save it uncompressed, or as BC1 to BC5 or BC7",
-                       name, extended ? "DXGI" : "code", words[extended ? DXGI : FOUR_CC]);
-    if (TB_MIN(words[WIDTH], words[HEIGHT]) < 1 || TB_MAX(words[WIDTH], words[HEIGHT]) > TB_MAX_SIDE)
-        return tb_fail(err, TB_BAD_INPUT, "%s: is %u x %u; a side must be from 1 to %d", name, words[WIDTH],
-                       words[HEIGHT], TB_MAX_SIDE);
+        return tb_fail(
+            err, TB_BAD_INPUT,
+            "%s: its DDS format (%s %u) is not read; save it uncompressed, or as BC1 to BC5 or BC7",
+            name, extended ? "DXGI" : "code", words[extended ? DXGI : FOUR_CC]);
+    if (TB_MIN(words[WIDTH], words[HEIGHT]) < 1 ||
+        TB_MAX(words[WIDTH], words[HEIGHT]) > TB_MAX_SIDE)
+        return tb_fail(err, TB_BAD_INPUT, "%s: is %u x %u; a side must be from 1 to %d", name,
+                       words[WIDTH], words[HEIGHT], TB_MAX_SIDE);
     info->width = (int)words[WIDTH];
     info->height = (int)words[HEIGHT];
     return file_size - info->start >= tb_dds_rows_size(info, info->height) ||
-           tb_fail(err, TB_BAD_INPUT, "%s: truncated: it lacks some of its %d x %d pixels", name, info->width, info->height);
+           tb_fail(err, TB_BAD_INPUT, "%s: truncated: it lacks some of its %d x %d pixels", name,
+                   info->width, info->height);
 }
 
 uint64_t tb_dds_rows_size(const struct tb_dds_info *info, int rows)
@@ -117,7 +133,8 @@ uint64_t tb_dds_rows_size(const struct tb_dds_info *info, int rows)
     return (uint64_t)tb_ceil_div(info->width, side) * tb_ceil_div(rows, side) * info->pixel_size;
 }
 
-static void decode_blocks(const struct tb_dds_info *info, const uint8_t *stored, int rows, uint8_t *planes)
+static void decode_blocks(const struct tb_dds_info *info, const uint8_t *stored, int rows,
+                          uint8_t *planes)
 {
     size_t count = (size_t)info->width * rows;
     uint8_t texels[16][4];
@@ -127,11 +144,13 @@ static void decode_blocks(const struct tb_dds_info *info, const uint8_t *stored,
             for (int channel = 0; channel < info->channels; channel++)
                 for (int y = 0; y < TB_MIN(4, rows - top); y++)
                     for (int x = 0; x < TB_MIN(4, info->width - left); x++)
-                        planes[channel * count + (size_t)(top + y) * info->width + left + x] = texels[4 * y + x][channel];
+                        planes[channel * count + (size_t)(top + y) * info->width + left + x] =
+                            texels[4 * y + x][channel];
         }
 }
 
-static void decode_packed(const struct tb_dds_info *info, const uint8_t *stored, size_t count, void *planes)
+static void decode_packed(const struct tb_dds_info *info, const uint8_t *stored, size_t count,
+                          void *planes)
 {
     uint64_t full = info->cell == TB_CELL_U8 ? UINT8_MAX : UINT16_MAX;
     for (int channel = 0; channel < info->channels; channel++) {
@@ -152,11 +171,14 @@ static void decode_packed(const struct tb_dds_info *info, const uint8_t *stored,
 static float from_half(const uint8_t *bytes)
 {
     int exponent = bytes[1] >> 2 & 31, fraction = (bytes[1] & 3) << 8 | bytes[0];
-    float size = exponent == 31 ? NAN : ldexpf((float)(fraction + (exponent ? 1024 : 0)), TB_MAX(exponent, 1) - 25);
+    float size = exponent == 31
+                     ? NAN
+                     : ldexpf((float)(fraction + (exponent ? 1024 : 0)), TB_MAX(exponent, 1) - 25);
     return bytes[1] & 128 ? -size : size;
 }
 
-void tb_dds_decode_rows(const struct tb_dds_info *info, const uint8_t *stored, int rows, void *planes)
+void tb_dds_decode_rows(const struct tb_dds_info *info, const uint8_t *stored, int rows,
+                        void *planes)
 {
     size_t count = (size_t)info->width * rows;
     if (info->block_codec)
@@ -164,7 +186,8 @@ void tb_dds_decode_rows(const struct tb_dds_info *info, const uint8_t *stored, i
     else if (info->masks[0])
         decode_packed(info, stored, count, planes);
     else if (!info->halves)
-        TB_BEST(tb_split_bands)(planes, count, stored, count, info->channels, tb_cell_size(info->cell));
+        TB_BEST(tb_split_bands)
+    (planes, count, stored, count, info->channels, tb_cell_size(info->cell));
     for (size_t i = 0; info->halves && i < count; i++)
         for (int channel = 0; channel < info->channels; channel++, stored += 2)
             ((float *)planes)[channel * count + i] = from_half(stored);

@@ -72,7 +72,8 @@ struct tb_exr_writer *tb_exr_create(const char *path, int width, int height, con
     writer->height = height;
     writer->channel_count = (int)strnlen(channels, 4);
     memcpy(writer->channels, channels, writer->channel_count);
-    writer->chunk = tb_alloc((size_t)width * writer->channel_count, CHUNK_ROWS * sizeof(float), err);
+    writer->chunk =
+        tb_alloc((size_t)width * writer->channel_count, CHUNK_ROWS * sizeof(float), err);
     if (writer->chunk && tb_file_create(&writer->file, path, err) &&
         check(writer, write_header(writer), err))
         return writer;

@@ -54,7 +54,8 @@ static void set_effort(png_structp png, int compression)
         png_set_filter(png, 0, PNG_FILTER_NONE);
         png_set_compression_level(png, 0);
     } else if (compression != TB_COMPRESS_BEST) {
-        /* What filtering leaves of terrain is noise and runs: searching for matches gains little. */
+        /* What filtering leaves of terrain is noise and runs: searching for matches gains little.
+         */
         png_set_filter(png, 0, PNG_FILTER_PAETH);
         png_set_compression_strategy(png, Z_RLE);
     }
@@ -65,7 +66,8 @@ static bool begin(struct tb_png_writer *writer, int compression, struct tb_error
     static const int kinds[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                 PNG_COLOR_TYPE_RGBA};
     writer->err = err;
-    writer->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, writer, on_error, tb_png_ignore_warning);
+    writer->png =
+        png_create_write_struct(PNG_LIBPNG_VER_STRING, writer, on_error, tb_png_ignore_warning);
     writer->info = png_create_info_struct(writer->png);
     if (!writer->info)
         return tb_fail(err, TB_SYSTEM, "out of memory writing a PNG");

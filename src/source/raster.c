@@ -106,8 +106,11 @@ void tb_raster_take_after(struct tb_raster *raster, struct tb_raster *other)
 
 bool tb_refuse_short_file(const struct tb_raster *raster, struct tb_error *err)
 {
-    return tb_fail(err, TB_BAD_INPUT, "%s: truncated: its %ju bytes do not hold the %d x %d samples that its header promises",
-                   raster->path.text, (uintmax_t)tb_path_stamp(raster->path.text).size, raster->width, raster->height);
+    return tb_fail(
+        err, TB_BAD_INPUT,
+        "%s: truncated: its %ju bytes do not hold the %d x %d samples that its header promises",
+        raster->path.text, (uintmax_t)tb_path_stamp(raster->path.text).size, raster->width,
+        raster->height);
 }
 
 bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)

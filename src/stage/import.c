@@ -31,32 +31,39 @@ static bool check_options(const struct tb_import_options *options, struct tb_err
 }
 
 /* `dem` is NULL when the heights come from elsewhere. */
+static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
+                          void *context, struct tb_error *err)
+{
+    if (!tb_void_policy(importer->options->dem.voids, &importer->voids, err) ||
+        !tb_import_height_map(importer, heights, context, err))
+        return false;
+    if (dem) {
+        tb_dem_report(dem);
+        tb_report_sources(importer->run, dem);
+    }
+    tb_report_ground(importer->run, &importer->folder->terrain, importer->void_count,
+                     tb_void_fate(importer->voids).text);
+    return true;
+}
+
 static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
                        void *context, struct tb_error *err)
 {
-    const struct tb_import_options *options = importer->options;
     struct tb_folder *folder = importer->folder;
     struct tb_painter *painter = NULL;
     struct tb_extra_sources *extras = NULL;
     tb_folder_outdate(folder, TB_IMPORT);
     importer->origins = json_array();
-    bool ok =
-        tb_void_policy(options->dem.voids, &importer->voids, err) &&
-        (!options->extras.control || (importer->unpacker = tb_unpacker_open(importer, err))) &&
-        (painter = tb_painter_open(importer, err)) &&
-        (extras = tb_extra_sources_open(importer, err)) &&
-        tb_import_height_map(importer, heights, context, err);
-    if (ok && dem)
-        tb_dem_report(dem);
-    ok = ok && tb_extra_sources_write(extras, err) &&
-         (!importer->unpacker || tb_unpacker_write_fields(importer->unpacker, err)) &&
-         tb_painter_write(painter, err);
+    bool ok = (!importer->options->extras.control ||
+               (importer->unpacker = tb_unpacker_open(importer, err))) &&
+              (painter = tb_painter_open(importer, err)) &&
+              (extras = tb_extra_sources_open(importer, err)) &&
+              write_heights(importer, dem, heights, context, err) &&
+              tb_extra_sources_write(extras, err) &&
+              (!importer->unpacker || tb_unpacker_write_fields(importer->unpacker, err)) &&
+              tb_painter_write(painter, err);
     if (ok) {
         folder->stages[TB_IMPORT] = json_pack("{sI}", "voids", (json_int_t)importer->void_count);
-        if (dem)
-            tb_report_sources(importer->run, dem);
-        tb_report_ground(importer->run, &folder->terrain, importer->void_count,
-                         tb_void_fate(importer->voids).text);
         tb_report_layers(importer);
     }
     tb_extra_sources_close(extras);
@@ -122,12 +129,10 @@ static void plan_detail(const struct tb_importer *importer, const struct tb_dem 
 }
 
 static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const struct tb_plan *plan,
-                           const struct tb_import_options *options, struct tb_error *err)
+                           const struct tb_import_options *options, bool heights_alone,
+                           struct tb_error *err)
 {
-    folder->terrain.width = plan->size.width;
-    folder->terrain.height = plan->size.height;
-    folder->terrain.spacing = plan->spacing;
-    folder->terrain.georef = plan->place;
+    tb_terrain_from_plan(&folder->terrain, plan);
     struct tb_importer importer = {
         .run = folder->files.run,
         .folder = folder,
@@ -142,13 +147,15 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
     struct detailed_view source = {.view = view};
     if (options->detail > 0)
         plan_detail(&importer, dem, plan, &source.detail);
-    bool ok = view && write_maps(&importer, dem, fill_from_view, &source, err);
+    bool ok = view && (heights_alone ? write_heights : write_maps)(&importer, dem, fill_from_view,
+                                                                   &source, err);
     tb_dem_view_close(view);
     return ok;
 }
 
-bool tb_import(struct tb_folder *folder, struct tb_list sources,
-               const struct tb_import_options *options, struct tb_error *err)
+static bool import_sources(struct tb_folder *folder, struct tb_list sources,
+                           const struct tb_import_options *options, bool heights_alone,
+                           struct tb_error *err)
 {
     double started = tb_seconds();
     struct tb_run *run = folder->files.run;
@@ -162,7 +169,19 @@ bool tb_import(struct tb_folder *folder, struct tb_list sources,
               (dem = tb_dem_open(run, sources, &options->dem, folder->files.staging.text, err)) &&
               tb_plan_grid(dem, &options->plan, &plan, err);
     tb_run_timed(run, "opening the heights", started);
-    ok = ok && import_planned(folder, dem, &plan, options, err);
+    ok = ok && import_planned(folder, dem, &plan, options, heights_alone, err);
     tb_dem_close(dem);
     return ok;
+}
+
+bool tb_import(struct tb_folder *folder, struct tb_list sources,
+               const struct tb_import_options *options, struct tb_error *err)
+{
+    return import_sources(folder, sources, options, false, err);
+}
+
+bool tb_import_heights_alone(struct tb_folder *folder, struct tb_list sources,
+                             const struct tb_import_options *options, struct tb_error *err)
+{
+    return import_sources(folder, sources, options, true, err);
 }

@@ -39,6 +39,24 @@ bool tb_check_tally(const struct tb_height_tally *tally, const char *name, struc
                    name);
 }
 
+void tb_terrain_from_plan(struct tb_terrain *terrain, const struct tb_plan *plan)
+{
+    terrain->width = plan->size.width;
+    terrain->height = plan->size.height;
+    terrain->spacing = plan->spacing;
+    terrain->georef = plan->place;
+}
+
+void tb_terrain_from_tally(struct tb_terrain *terrain, const struct tb_height_tally *tally,
+                           float void_height, struct tb_range height_range)
+{
+    float level = tally->voids > 0 ? void_height : NAN;
+    terrain->lowest = fmin(tally->lowest, level);
+    terrain->highest = fmax(tally->highest, level);
+    terrain->height_min = height_range.given ? height_range.min : terrain->lowest;
+    terrain->height_max = height_range.given ? height_range.max : terrain->highest;
+}
+
 static bool fill_and_tally(void *context, struct tb_rect rect, void *planes, int worker,
                            struct tb_error *err)
 {
@@ -83,11 +101,7 @@ bool tb_import_height_map(struct tb_importer *importer, tb_tile_filler *heights,
         !tb_check_tally(&pass.tally, importer->name, err))
         return false;
     importer->void_count = pass.tally.voids;
-    float level = pass.tally.voids > 0 ? pass.void_height : NAN;
-    terrain->lowest = fmin(pass.tally.lowest, level);
-    terrain->highest = fmax(pass.tally.highest, level);
-    struct tb_range range = importer->options->dem.height_range;
-    terrain->height_min = range.given ? range.min : terrain->lowest;
-    terrain->height_max = range.given ? range.max : terrain->highest;
+    tb_terrain_from_tally(terrain, &pass.tally, pass.void_height,
+                          importer->options->dem.height_range);
     return pass.tally.voids == 0 || !isnan(pass.void_height) || fill_voids(importer, err);
 }

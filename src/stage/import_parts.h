@@ -18,12 +18,22 @@ void tb_tally_heights(struct tb_height_tally *tally, const float *heights, size_
 /* Fails when every sample is void, or one is infinite. */
 bool tb_check_tally(const struct tb_height_tally *tally, const char *name, struct tb_error *err);
 
+/* The size, spacing and place; then the ranges. `void_height` is what voids become, or NaN. */
+void tb_terrain_from_plan(struct tb_terrain *terrain, const struct tb_plan *plan);
+void tb_terrain_from_tally(struct tb_terrain *terrain, const struct tb_height_tally *tally,
+                           float void_height, struct tb_range height_range);
+
+/* tb_import, for height.tif alone. */
+bool tb_import_heights_alone(struct tb_folder *folder, struct tb_list sources,
+                             const struct tb_import_options *options, struct tb_error *err);
+
 struct tb_importer {
     struct tb_run *run;
     struct tb_folder *folder;
     const struct tb_import_options *options;
     const char *name; /* of the heights, for messages */
     struct tb_frame frame;
+
     struct tb_void_policy voids;
     size_t void_count;
     struct tb_map *unfilled; /* the heights with their voids, while those are to become holes */

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-#pragma weak tb_describe_source
-
 static const struct tb_option options[] = {
     {.name = "at",
      .kind = TB_OPT_NUMBERS,

@@ -12,14 +12,16 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
     return size >= 5 && memcmp(head, "DDS |", 5) == 0;
 }
 
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     (void)band;
     const struct tb_dds_info *info = raster->state;
     uint64_t from = tb_dds_rows_size(info, block.y), size = tb_dds_rows_size(info, block.height);
     struct tb_file file = {0};
     uint8_t *stored = tb_reserve(&(struct tb_buffer){0}, size, err);
-    bool ok = stored && tb_file_open(&file, raster->path.text, err) && tb_file_read(&file, info->start + from, stored, size, err);
+    bool ok = stored && tb_file_open(&file, raster->path.text, err) &&
+              tb_file_read(&file, info->start + from, stored, size, err);
     if (ok)
         tb_dds_decode_rows(info, stored, block.height, planes);
     tb_file_close(&file);

@@ -11,8 +11,8 @@
 struct picture {
     exr_context_t exr;
     bool tiled;
-    int top;           /* of the data window */
-    int width, height; /* of a chunk */
+    int top;                    /* of the data window */
+    int width, height;          /* of a chunk */
     int band_of[TB_MAX_LAYERS]; /* for each of the file's channels; or -1 */
 };
 
@@ -46,16 +46,20 @@ static int64_t on_size(exr_const_context_t exr, void *context)
 static bool check(const struct tb_raster *raster, exr_result_t result, struct tb_error *err)
 {
     if (result == EXR_ERR_FEATURE_NOT_IMPLEMENTED)
-        return tb_fail(err, TB_BAD_INPUT, "%s: this OpenEXR library cannot decode its compression (DWA); save it with ZIP or PIZ",
-                       raster->path.text);
+        return tb_fail(
+            err, TB_BAD_INPUT,
+            "%s: this OpenEXR library cannot decode its compression (DWA); save it with ZIP or PIZ",
+            raster->path.text);
     return result == EXR_ERR_SUCCESS ||
-           tb_fail(err, result == EXR_ERR_OUT_OF_MEMORY ? TB_SYSTEM : TB_BAD_INPUT, "%s: truncated or damaged EXR (%s)",
-                   raster->path.text, exr_get_default_error_message(result));
+           tb_fail(err, result == EXR_ERR_OUT_OF_MEMORY ? TB_SYSTEM : TB_BAD_INPUT,
+                   "%s: truncated or damaged EXR (%s)", raster->path.text,
+                   exr_get_default_error_message(result));
 }
 
 static exr_result_t find_chunk(const struct picture *picture, int x, int y, exr_chunk_info_t *chunk)
 {
-    return picture->tiled ? exr_read_tile_chunk_info(picture->exr, 0, x / picture->width, y / picture->height, 0, 0, chunk)
+    return picture->tiled ? exr_read_tile_chunk_info(picture->exr, 0, x / picture->width,
+                                                     y / picture->height, 0, 0, chunk)
                           : exr_read_scanline_chunk_info(picture->exr, 0, picture->top + y, chunk);
 }
 
@@ -71,8 +75,10 @@ static exr_result_t decode_chunk(const struct tb_raster *raster, struct tb_rect 
         return result;
     for (int i = 0; i < decoder.channel_count; i++) {
         exr_coding_channel_info_t *channel = &decoder.channels[i];
-        uint32_t *plane = picture->band_of[i] < 0 ? unwanted : planes + picture->band_of[i] * tb_area(block);
-        channel->decode_to_ptr = (uint8_t *)(plane + (size_t)(y - block.y) * block.width + (x - block.x));
+        uint32_t *plane =
+            picture->band_of[i] < 0 ? unwanted : planes + picture->band_of[i] * tb_area(block);
+        channel->decode_to_ptr =
+            (uint8_t *)(plane + (size_t)(y - block.y) * block.width + (x - block.x));
         channel->user_pixel_stride = channel->user_bytes_per_element = sizeof *plane;
         channel->user_line_stride = block.width * (int)sizeof *plane;
         channel->user_data_type = raster->cell == TB_CELL_U32 ? EXR_PIXEL_UINT : EXR_PIXEL_FLOAT;
@@ -84,7 +90,8 @@ static exr_result_t decode_chunk(const struct tb_raster *raster, struct tb_rect 
     return result;
 }
 
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     (void)band;
     const struct picture *picture = raster->state;
@@ -110,14 +117,17 @@ static int find_channel(const exr_attr_chlist_t *channels, const char *letter)
     return found;
 }
 
-static bool choose_channels(struct tb_raster *raster, const exr_attr_chlist_t *channels, struct tb_error *err)
+static bool choose_channels(struct tb_raster *raster, const exr_attr_chlist_t *channels,
+                            struct tb_error *err)
 {
     struct picture *picture = raster->state;
     if (channels->num_channels < 1 || channels->num_channels > TB_MAX_LAYERS)
-        return tb_fail(err, TB_BAD_INPUT, "%s: has %d channels; 1 to %d are read", raster->path.text,
-                       channels->num_channels, TB_MAX_LAYERS);
+        return tb_fail(err, TB_BAD_INPUT, "%s: has %d channels; 1 to %d are read",
+                       raster->path.text, channels->num_channels, TB_MAX_LAYERS);
     memset(picture->band_of, -1, sizeof picture->band_of);
-    const char *letters = find_channel(channels, "R") >= 0 ? "RGBA" : find_channel(channels, "Y") >= 0 ? "YA" : "";
+    const char *letters = find_channel(channels, "R") >= 0   ? "RGBA"
+                          : find_channel(channels, "Y") >= 0 ? "YA"
+                                                             : "";
     for (const char *letter = letters; *letter; letter++) {
         int channel = find_channel(channels, (char[]){*letter, 0});
         if (channel >= 0)
@@ -133,7 +143,8 @@ static bool choose_channels(struct tb_raster *raster, const exr_attr_chlist_t *c
         if (picture->band_of[i] >= 0 && channel->pixel_type != EXR_PIXEL_UINT)
             raster->cell = TB_CELL_F32;
         if (channel->x_sampling != 1 || channel->y_sampling != 1)
-            return tb_fail(err, TB_BAD_INPUT, "%s: has subsampled channels; save it as Y or RGB", raster->path.text);
+            return tb_fail(err, TB_BAD_INPUT, "%s: has subsampled channels; save it as Y or RGB",
+                           raster->path.text);
     }
     return true;
 }
@@ -162,8 +173,9 @@ static exr_result_t read_layout(struct tb_raster *raster, const exr_attr_chlist_
     raster->height = window.max.y - window.min.y + 1;
     if (storage != EXR_STORAGE_SCANLINE && !picture->tiled)
         return EXR_ERR_INVALID_ATTR; /* deep samples */
-    result = picture->tiled ? exr_get_tile_sizes(picture->exr, 0, 0, 0, &picture->width, &picture->height)
-                            : exr_get_scanlines_per_chunk(picture->exr, 0, &picture->height);
+    result = picture->tiled
+                 ? exr_get_tile_sizes(picture->exr, 0, 0, 0, &picture->width, &picture->height)
+                 : exr_get_scanlines_per_chunk(picture->exr, 0, &picture->height);
     return result || (picture->width > 0 && picture->height > 0) ? result : EXR_ERR_INVALID_ATTR;
 }
 
@@ -183,7 +195,8 @@ static bool open_exr(struct tb_raster *raster, struct tb_error *err)
     raster->close = close_exr;
     const exr_attr_chlist_t *channels = NULL;
     exr_chunk_info_t last;
-    if (!check(raster, read_layout(raster, &channels), err) || !choose_channels(raster, channels, err) ||
+    if (!check(raster, read_layout(raster, &channels), err) ||
+        !choose_channels(raster, channels, err) ||
         !check(raster, find_chunk(picture, raster->width - 1, raster->height - 1, &last), err))
         return false;
     raster->format = "EXR";

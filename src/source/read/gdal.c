@@ -167,11 +167,13 @@ static bool open_unknown(struct tb_raster *raster, struct tb_error *err)
     close_source(raster);
     raster->close = NULL;
     if (tb_path_stamp(raster->path.text).kind != TB_PATH_FILE)
-        return tb_fail(err, TB_BAD_INPUT, "%s: does not exist, or is not a raster", raster->path.text);
+        return tb_fail(err, TB_BAD_INPUT, "%s: does not exist, or is not a raster",
+                       raster->path.text);
     if (raw->type != TB_UNSET || raw->size.width > 0)
         return tb_raw_open(raster, err);
     raster->cell = TB_CELL_U16;
-    return tb_refuse_raw_layout(raster, "is in no format that terrabake knows, unless it is headerless", err);
+    return tb_refuse_raw_layout(
+        raster, "is in no format that terrabake knows, unless it is headerless", err);
 }
 
 bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err)
@@ -184,7 +186,8 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
         !tb_vrt_check(raster->run, source->name.text, err))
         return false;
     GDALDatasetH dataset = open_dataset(source->name.text, driver);
-    if (!dataset && (*CPLGetLastErrorMsg() || driver || strcmp(source->name.text, raster->path.text) != 0))
+    if (!dataset &&
+        (*CPLGetLastErrorMsg() || driver || strcmp(source->name.text, raster->path.text) != 0))
         return tb_gdal_fail(raster->path.text, "truncated or malformed", err);
     if (!dataset)
         return open_unknown(raster, err);

@@ -119,7 +119,8 @@ static bool check_length(const struct tb_raster *raster, GDALRasterBandH band, c
         least = 2 * cells;
     else if (is_among(plain_drivers, raster->format) && raster->full_scale == 0)
         least = cells * GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band));
-    return stamp.kind != TB_PATH_FILE || (double)stamp.size >= least || tb_refuse_short_file(raster, err);
+    return stamp.kind != TB_PATH_FILE || (double)stamp.size >= least ||
+           tb_refuse_short_file(raster, err);
 }
 
 bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char *name,

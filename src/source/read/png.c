@@ -32,7 +32,8 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
 static void on_error(png_structp png, const char *message)
 {
     struct stream *stream = png_get_error_ptr(png);
-    tb_error_set(stream->err, TB_BAD_INPUT, "%s: truncated or damaged PNG (%s)", stream->file.path.text, message);
+    tb_error_set(stream->err, TB_BAD_INPUT, "%s: truncated or damaged PNG (%s)",
+                 stream->file.path.text, message);
     png_longjmp(png, 1);
 }
 
@@ -43,7 +44,8 @@ static void on_need(png_structp png, png_bytep data, size_t size)
         if (stream->used == stream->filled) {
             stream->used = 0;
             stream->filled = TB_CLAMP(stream->file.size - stream->position, 1, INPUT_SIZE);
-            if (!tb_file_read(&stream->file, stream->position, stream->input, stream->filled, stream->err))
+            if (!tb_file_read(&stream->file, stream->position, stream->input, stream->filled,
+                              stream->err))
                 png_longjmp(png, 1);
             stream->position += stream->filled;
         }
@@ -87,18 +89,22 @@ static bool start_stream(struct tb_raster *raster, struct tb_error *err)
     if (!stream || !tb_file_open(&stream->file, raster->path.text, err))
         return false;
     stream->err = err;
-    stream->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, stream, on_error, tb_png_ignore_warning);
+    stream->png =
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, stream, on_error, tb_png_ignore_warning);
     stream->info = png_create_info_struct(stream->png);
     if (!stream->info)
         return tb_fail(err, TB_SYSTEM, "%s: out of memory", raster->path.text);
     return read_header(stream);
 }
 
-static void split_row(const struct tb_raster *raster, uint8_t *row, struct tb_rect block, int y, uint8_t *planes)
+static void split_row(const struct tb_raster *raster, uint8_t *row, struct tb_rect block, int y,
+                      uint8_t *planes)
 {
     size_t cell = tb_cell_size(raster->cell);
     TB_BEST(tb_swap_bytes)(row, (size_t)block.width * raster->bands, cell);
-    TB_BEST(tb_split_bands)(planes + (size_t)y * block.width * cell, tb_area(block), row, block.width, raster->bands, cell);
+    TB_BEST(tb_split_bands)
+    (planes + (size_t)y * block.width * cell, tb_area(block), row, block.width, raster->bands,
+     cell);
 }
 
 /* An interlaced file is one block, whose rows are all held until the last pass. */
@@ -123,7 +129,8 @@ static void read_rows(const struct tb_raster *raster, struct tb_rect block, uint
         }
 }
 
-static bool try_rows(const struct tb_raster *raster, struct tb_rect block, void *planes, struct tb_error *err)
+static bool try_rows(const struct tb_raster *raster, struct tb_rect block, void *planes,
+                     struct tb_error *err)
 {
     struct stream *stream = raster->state;
     stream->err = err;
@@ -133,7 +140,8 @@ static bool try_rows(const struct tb_raster *raster, struct tb_rect block, void 
     return true;
 }
 
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     (void)band;
     bool ok = (block.y > 0 || start_stream(raster, err)) && try_rows(raster, block, planes, err);
@@ -147,9 +155,11 @@ static bool is_whole(const struct tb_file *file)
 {
     struct tb_error ignored;
     uint8_t head[8];
-    if (file->size >= 8 && tb_file_read(file, file->size - 8, head, 4, &ignored) && memcmp(head, "IEND", 4) == 0)
+    if (file->size >= 8 && tb_file_read(file, file->size - 8, head, 4, &ignored) &&
+        memcmp(head, "IEND", 4) == 0)
         return true;
-    for (uint64_t at = 8; tb_file_read(file, at, head, 8, &ignored); at += 12 + (uint64_t)png_get_uint_32(head))
+    for (uint64_t at = 8; tb_file_read(file, at, head, 8, &ignored);
+         at += 12 + (uint64_t)png_get_uint_32(head))
         if (memcmp(head + 4, "IEND", 4) == 0)
             return true;
     return false;
@@ -168,7 +178,9 @@ static void describe_colours(struct tb_raster *raster, png_structp png, png_info
         png_get_PLTE(png, info, &colours, &raster->palette_size);
     for (int i = 0; colours && i < raster->palette_size; i++)
         memcpy(raster->palette[i],
-               (uint8_t[]){colours[i].red, colours[i].green, colours[i].blue, alphas && i < alpha_count ? alphas[i] : UINT8_MAX}, 4);
+               (uint8_t[]){colours[i].red, colours[i].green, colours[i].blue,
+                           alphas && i < alpha_count ? alphas[i] : UINT8_MAX},
+               4);
     /* This is how a GIS writes nodata into a PNG. */
     raster->has_nodata = kind == PNG_COLOR_TYPE_GRAY && clear;
     raster->nodata = raster->has_nodata ? clear->gray : 0;

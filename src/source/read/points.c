@@ -89,23 +89,28 @@ static void take_header(struct reader *reader, const struct tb_text_row *row)
 static bool take_row(struct reader *reader, const struct tb_text_row *row, tb_point_visitor *visit,
                      void *context, struct tb_error *err)
 {
-    static const char *const blanks[] = {"", "NA", "N/A", "#N/A", "null", "none", "nodata", "-", NULL};
+    static const char *const blanks[] = {"",     "NA",     "N/A", "#N/A", "null",
+                                         "none", "nodata", "-",   NULL};
     double point[3];
     int z = reader->columns[2];
-    if (!number_in(row, reader->columns[0], &point[0]) || !number_in(row, reader->columns[1], &point[1]) ||
-        !isfinite(point[0] + point[1]) || (reader->width == 0 && z >= row->count)) {
+    if (!number_in(row, reader->columns[0], &point[0]) ||
+        !number_in(row, reader->columns[1], &point[1]) || !isfinite(point[0] + point[1]) ||
+        (reader->width == 0 && z >= row->count)) {
         if (reader->width == 0)
             take_header(reader, row);
         return reader->width == 0 ||
-               tb_fail(err, TB_BAD_INPUT, "%s: line %zu does not start with an x and a y", reader->path, reader->line);
+               tb_fail(err, TB_BAD_INPUT, "%s: line %zu does not start with an x and a y",
+                       reader->path, reader->line);
     }
     reader->width = reader->width ? reader->width : row->count;
     if (z >= row->count || (row->spaced && row->count != reader->width))
-        return tb_fail(err, TB_BAD_INPUT, "%s: line %zu has %d values, and those before it %d; is the file truncated?",
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: line %zu has %d values, and those before it %d; is the file truncated?",
                        reader->path, reader->line, row->count, reader->width);
     if (!number_in(row, z, &point[2])) {
         if (tb_name_index(blanks, row->cells[z]) < 0)
-            return tb_fail(err, TB_BAD_INPUT, "%s: line %zu: \"%.40s\" is not a height", reader->path, reader->line, row->cells[z]);
+            return tb_fail(err, TB_BAD_INPUT, "%s: line %zu: \"%.40s\" is not a height",
+                           reader->path, reader->line, row->cells[z]);
         point[2] = NAN;
     }
     return visit(context, point, reader->line, err);
@@ -116,10 +121,12 @@ static char *after_mark(char *text)
     return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
 }
 
-/* The length of the whole lines in a chunk that is not the last. A final CR may have an LF to come. */
+/* The length of the whole lines in a chunk that is not the last. A final CR may have an LF to come.
+ */
 static size_t whole_lines(const char *text, size_t size)
 {
-    for (size -= text[size - 1] == '\r'; size > 0 && text[size - 1] != '\n' && text[size - 1] != '\r';)
+    for (size -= text[size - 1] == '\r';
+         size > 0 && text[size - 1] != '\n' && text[size - 1] != '\r';)
         size--;
     return size;
 }
@@ -137,7 +144,8 @@ bool tb_read_points(const char *path, tb_point_visitor *visit, void *context, st
         size = at + size < file.size ? whole_lines(text, size) : size;
         text[size] = 0;
         if (size == 0 || strlen(text) < size)
-            ok = tb_fail(err, TB_BAD_INPUT, "%s: is not lines of plain text, or is UTF-16; save it as UTF-8", path);
+            ok = tb_fail(err, TB_BAD_INPUT,
+                         "%s: is not lines of plain text, or is UTF-16; save it as UTF-8", path);
         struct tb_text_row row;
         for (char *rest = at == 0 ? after_mark(text) : text; ok && next_row(&rest, &row);) {
             reader.line++;

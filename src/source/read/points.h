@@ -5,7 +5,8 @@
 #include "base/error.h"
 
 /* z is NaN where a row leaves it empty. */
-typedef bool tb_point_visitor(void *context, const double point[3], size_t line, struct tb_error *err);
+typedef bool tb_point_visitor(void *context, const double point[3], size_t line,
+                              struct tb_error *err);
 
 /* Titles may come first, and a header may name the columns; otherwise they are the first three. */
 bool tb_read_points(const char *path, tb_point_visitor *visit, void *context, struct tb_error *err);

@@ -15,7 +15,7 @@ struct layout {
 
 static const struct ending {
     const char *text;
-    int cell;           /* TB_UNSET where it says nothing */
+    int cell;             /* TB_UNSET where it says nothing */
     bool may_have_header; /* in a file beside it */
 } endings[] = {
     {".r8", TB_CELL_U8, false},   {".r16", TB_CELL_U16, false}, {".r32", TB_CELL_F32, false},
@@ -38,7 +38,8 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
     return size > 0 && ending_of(path);
 }
 
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     (void)band;
     const struct layout *layout = raster->state;
@@ -52,7 +53,9 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
         TB_BEST(tb_swap_bytes)(rows, tb_area(block) * raster->bands, cell);
     for (size_t y = 0; ok && y < (size_t)block.height; y++) {
         const uint8_t *row = rows + (layout->south_first ? block.height - 1 - y : y) * row_size;
-        TB_BEST(tb_split_bands)((uint8_t *)planes + y * block.width * cell, tb_area(block), row, block.width, raster->bands, cell);
+        TB_BEST(tb_split_bands)
+        ((uint8_t *)planes + y * block.width * cell, tb_area(block), row, block.width,
+         raster->bands, cell);
     }
     tb_file_close(&file);
     free(rows);
@@ -60,7 +63,8 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
 }
 
 /* Sets the raster's shape if the length is that of `size`, or of a square when that is 0 x 0. */
-static bool try_layout(struct tb_raster *raster, uint64_t length, int cell, int channels, struct tb_size size)
+static bool try_layout(struct tb_raster *raster, uint64_t length, int cell, int channels,
+                       struct tb_size size)
 {
     uint64_t pixel = tb_cell_size(cell) * channels, count = length / pixel;
     uint64_t width = size.width ? (uint64_t)size.width : (uint64_t)llrint(sqrt((double)count));
@@ -78,14 +82,16 @@ static bool try_layout(struct tb_raster *raster, uint64_t length, int cell, int 
 static const struct pixel {
     enum tb_cell cell;
     int channels;
-} usual_pixels[] = {{TB_CELL_U16, 1}, {TB_CELL_U8, 1},  {TB_CELL_U8, 4},  {TB_CELL_F32, 1}, {TB_CELL_U8, 3},
-                    {TB_CELL_U16, 4}, {TB_CELL_U16, 3}, {TB_CELL_F32, 4}, {TB_CELL_F32, 3}};
+} usual_pixels[] = {{TB_CELL_U16, 1}, {TB_CELL_U8, 1},  {TB_CELL_U8, 4},
+                    {TB_CELL_F32, 1}, {TB_CELL_U8, 3},  {TB_CELL_U16, 4},
+                    {TB_CELL_U16, 3}, {TB_CELL_F32, 4}, {TB_CELL_F32, 3}};
 
 static void suggest(struct tb_text *text, int *count, const struct tb_raster *fit)
 {
     if ((*count)++ >= MOST_SUGGESTED)
         return;
-    tb_text_add(text, "%s%d x %d %s", *count > 1 ? ", " : "", fit->width, fit->height, tb_cell_names[fit->cell]);
+    tb_text_add(text, "%s%d x %d %s", *count > 1 ? ", " : "", fit->width, fit->height,
+                tb_cell_names[fit->cell]);
     tb_text_add(text, fit->bands > 1 ? " x %d (" : " (", fit->bands);
     tb_text_add(text, "--raw-type %s", tb_cell_names[fit->cell]);
     if (fit->bands > 1)
@@ -102,12 +108,15 @@ bool tb_refuse_raw_layout(struct tb_raster *raster, const char *cause, struct tb
     int cell = raster->cell, count = 0;
     struct tb_text fits = {0};
     for (int square = asked.width == 0; square < 2; square++)
-        for (const struct pixel *pixel = usual_pixels; pixel < usual_pixels + TB_COUNT(usual_pixels); pixel++)
-            if (try_layout(raster, length, pixel->cell, pixel->channels, square ? (struct tb_size){0} : asked) &&
+        for (const struct pixel *pixel = usual_pixels;
+             pixel < usual_pixels + TB_COUNT(usual_pixels); pixel++)
+            if (try_layout(raster, length, pixel->cell, pixel->channels,
+                           square ? (struct tb_size){0} : asked) &&
                 (square || raster->width != raster->height))
                 suggest(&fits, &count, raster);
     uint64_t samples = length / tb_cell_size(cell);
-    for (int height = (int)TB_MIN(sqrt((double)samples), TB_MAX_SIDE), oblongs = 0; height > 0 && oblongs < 3; height--) {
+    for (int height = (int)TB_MIN(sqrt((double)samples), TB_MAX_SIDE), oblongs = 0;
+         height > 0 && oblongs < 3; height--) {
         uint64_t width = samples / height;
         if (width != (uint64_t)height && width <= 64 * (uint64_t)height &&
             try_layout(raster, length, cell, 1, (struct tb_size){(int)width, height})) {
@@ -115,8 +124,11 @@ bool tb_refuse_raw_layout(struct tb_raster *raster, const char *cause, struct tb
             oblongs++;
         }
     }
-    tb_error_set(err, TB_BAD_INPUT, "%s: %s; its %ju bytes %s%s", raster->path.text, cause, (uintmax_t)length,
-                 fits.data ? "would fit " : "fit no usual layout, so it is truncated or has a header; --raw-type and --raw-size give another",
+    tb_error_set(err, TB_BAD_INPUT, "%s: %s; its %ju bytes %s%s", raster->path.text, cause,
+                 (uintmax_t)length,
+                 fits.data ? "would fit "
+                           : "fit no usual layout, so it is truncated or has a header; --raw-type "
+                             "and --raw-size give another",
                  fits.data ? fits.data : "");
     tb_text_free(&fits);
     return false;
@@ -131,11 +143,14 @@ static bool infer_layout(struct tb_raster *raster, uint64_t length, int named_ce
         if (i + 1 < TB_COUNT(sizes) && sizes[i].width == 0)
             continue;
         int cell = named_cell != TB_UNSET ? named_cell : raw->type;
-        if (raster->request.role == TB_ROLE_CONTROL && try_layout(raster, length, TB_CELL_U32, 1, sizes[i]))
+        if (raster->request.role == TB_ROLE_CONTROL &&
+            try_layout(raster, length, TB_CELL_U32, 1, sizes[i]))
             return true;
-        if (cell != TB_UNSET && try_layout(raster, length, cell, TB_MAX(raw->channels, 1), sizes[i]))
+        if (cell != TB_UNSET &&
+            try_layout(raster, length, cell, TB_MAX(raw->channels, 1), sizes[i]))
             return true;
-        for (const struct pixel *pixel = usual_pixels; pixel < usual_pixels + TB_COUNT(usual_pixels); pixel++)
+        for (const struct pixel *pixel = usual_pixels;
+             pixel < usual_pixels + TB_COUNT(usual_pixels); pixel++)
             if ((named_cell == TB_UNSET || named_cell == (int)pixel->cell) &&
                 try_layout(raster, length, pixel->cell, pixel->channels, sizes[i]))
                 return true;
@@ -150,7 +165,8 @@ static double roughness(const void *cells, enum tb_cell cell, size_t count, floa
     TB_BEST(tb_cells_to_floats)(samples, cells, cell, count);
     for (size_t i = 1; i < count; i++) {
         float size = fabsf(samples[i]);
-        sum += cell == TB_CELL_F32 ? size != 0 && !(size > 1e-20F && size < 1e20F) : fabsf(samples[i] - samples[i - 1]);
+        sum += cell == TB_CELL_F32 ? size != 0 && !(size > 1e-20F && size < 1e20F)
+                                   : fabsf(samples[i] - samples[i - 1]);
     }
     return sum;
 }
@@ -161,15 +177,19 @@ static bool doubt_byte_order(const struct tb_raster *raster, uint64_t length, st
     size_t cell = tb_cell_size(raster->cell), count = TB_MIN(length / cell, 1 << 16);
     struct tb_file file = {0};
     float *samples = tb_alloc(2 * count, sizeof *samples, err);
-    bool ok = samples && tb_file_open(&file, raster->path.text, err) &&
-              tb_file_read(&file, (length / cell - count) / 2 * cell, samples + count, count * cell, err);
+    bool ok =
+        samples && tb_file_open(&file, raster->path.text, err) &&
+        tb_file_read(&file, (length / cell - count) / 2 * cell, samples + count, count * cell, err);
     if (ok) {
         double as_read = roughness(samples + count, raster->cell, count, samples);
         TB_BEST(tb_swap_bytes)(samples + count, count, cell);
-        if (as_read > 8 * roughness(samples + count, raster->cell, count, samples) && as_read > (double)count / 8)
-            tb_warn(raster->run, "byte-order",
-                    "%s: was read as little-endian, but would be far smoother as big-endian; say which "
-                    "it is with --raw-byte-order", raster->path.text);
+        if (as_read > 8 * roughness(samples + count, raster->cell, count, samples) &&
+            as_read > (double)count / 8)
+            tb_warn(
+                raster->run, "byte-order",
+                "%s: was read as little-endian, but would be far smoother as big-endian; say which "
+                "it is with --raw-byte-order",
+                raster->path.text);
     }
     tb_file_close(&file);
     free(samples);
@@ -189,16 +209,24 @@ bool tb_raw_open(struct tb_raster *raster, struct tb_error *err)
     uint64_t length = tb_path_stamp(path).size;
     int named_cell = ending ? ending->cell : TB_UNSET, channels = TB_MAX(raw->channels, 1);
     bool heights = raster->request.role == TB_ROLE_HEIGHTS, is_srtm = tb_ends_with(path, ".hgt");
-    raster->cell = raw->type != TB_UNSET ? raw->type : named_cell != TB_UNSET ? named_cell : TB_CELL_U16;
-    if (heights ? !try_layout(raster, length, raster->cell, channels, raw->size) : !infer_layout(raster, length, named_cell)) {
-        struct tb_phrase shape = raw->size.width ? tb_phrase("%d x %d samples", raw->size.width, raw->size.height ? raw->size.height : raw->size.width)
-                                                 : tb_phrase("a square");
-        return tb_refuse_raw_layout(raster, tb_phrase("is not %s of %s", shape.text, tb_cell_names[raster->cell]).text, err);
+    raster->cell = raw->type != TB_UNSET    ? raw->type
+                   : named_cell != TB_UNSET ? named_cell
+                                            : TB_CELL_U16;
+    if (heights ? !try_layout(raster, length, raster->cell, channels, raw->size)
+                : !infer_layout(raster, length, named_cell)) {
+        struct tb_phrase shape =
+            raw->size.width ? tb_phrase("%d x %d samples", raw->size.width,
+                                        raw->size.height ? raw->size.height : raw->size.width)
+                            : tb_phrase("a square");
+        return tb_refuse_raw_layout(
+            raster, tb_phrase("is not %s of %s", shape.text, tb_cell_names[raster->cell]).text,
+            err);
     }
     struct layout *layout = raster->state = tb_alloc(1, sizeof *layout, err);
     if (!layout)
         return false;
-    *layout = (struct layout){raw->byte_order == TB_UNSET ? is_srtm : raw->byte_order == 1, raw->row_order == 1};
+    *layout = (struct layout){raw->byte_order == TB_UNSET ? is_srtm : raw->byte_order == 1,
+                              raw->row_order == 1};
     raster->format = "headerless";
     raster->is_picture = true;
     raster->is_rgb = raster->bands == 3 || raster->bands == 4;
@@ -209,18 +237,22 @@ bool tb_raw_open(struct tb_raster *raster, struct tb_error *err)
     raster->close = close_raw;
     if (raster->request.quiet)
         return true;
-    tb_note(raster->run, "raw-layout", "%s: has no header, and was read as %d x %d %s%s, %s-endian, %s row first; the --raw options say otherwise",
+    tb_note(raster->run, "raw-layout",
+            "%s: has no header, and was read as %d x %d %s%s, %s-endian, %s row first; the --raw "
+            "options say otherwise",
             path, raster->width, raster->height, tb_cell_names[raster->cell],
-            raster->bands > 1 ? tb_phrase(" x %d", raster->bands).text : "", layout->big_endian ? "big" : "little",
-            layout->south_first ? "south" : "north");
-    return !heights || is_srtm || raw->byte_order != TB_UNSET || doubt_byte_order(raster, length, err);
+            raster->bands > 1 ? tb_phrase(" x %d", raster->bands).text : "",
+            layout->big_endian ? "big" : "little", layout->south_first ? "south" : "north");
+    return !heights || is_srtm || raw->byte_order != TB_UNSET ||
+           doubt_byte_order(raster, length, err);
 }
 
 /* Content comes before the name, and so does a header that lies beside the file. */
 static bool open_raw(struct tb_raster *raster, struct tb_error *err)
 {
     const char *driver = tb_gdal_identify(raster->run, raster->path.text);
-    bool by_header = driver && tb_name_index((const char *[]){"EHdr", "ENVI", "GenBin", NULL}, driver) >= 0;
+    bool by_header =
+        driver && tb_name_index((const char *[]){"EHdr", "ENVI", "GenBin", NULL}, driver) >= 0;
     if (driver && (!by_header || ending_of(raster->path.text)->may_have_header))
         return tb_gdal_open(raster, NULL, err);
     return tb_raw_open(raster, err);

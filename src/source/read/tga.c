@@ -16,15 +16,18 @@ struct input {
 static bool recognises(const char *path, const uint8_t *head, size_t size)
 {
     int kind = head[2] & ~8;
-    return tb_ends_with(path, ".tga") && size >= HEADER_SIZE && head[1] <= 1 && kind >= 1 && kind <= 3;
+    return tb_ends_with(path, ".tga") && size >= HEADER_SIZE && head[1] <= 1 && kind >= 1 &&
+           kind <= 3;
 }
 
 static int on_need(void *context, char *data, int size)
 {
     struct input *input = context;
     struct tb_error ignored;
-    size_t part = TB_MIN((uint64_t)size, input->file.size - TB_MIN(input->position, input->file.size));
-    input->ran_out |= size > 0 && (part == 0 || !tb_file_read(&input->file, input->position, data, part, &ignored));
+    size_t part =
+        TB_MIN((uint64_t)size, input->file.size - TB_MIN(input->position, input->file.size));
+    input->ran_out |= size > 0 && (part == 0 || !tb_file_read(&input->file, input->position, data,
+                                                              part, &ignored));
     input->position += part;
     return (int)part;
 }
@@ -42,21 +45,26 @@ static int is_at_end(void *context)
 
 static const stbi_io_callbacks callbacks = {on_need, on_skip, is_at_end};
 
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     (void)band;
     struct input input = {0};
     uint8_t header[HEADER_SIZE];
     int width, height, channels;
-    bool ok = tb_file_open(&input.file, raster->path.text, err) && tb_file_read(&input.file, 0, header, sizeof header, err);
-    uint8_t *pixels = ok ? stbi_load_from_callbacks(&callbacks, &input, &width, &height, &channels, raster->bands) : NULL;
+    bool ok = tb_file_open(&input.file, raster->path.text, err) &&
+              tb_file_read(&input.file, 0, header, sizeof header, err);
+    uint8_t *pixels =
+        ok ? stbi_load_from_callbacks(&callbacks, &input, &width, &height, &channels, raster->bands)
+           : NULL;
     if (ok && (!pixels || input.ran_out || width != block.width || height != block.height))
         ok = tb_fail(err, TB_BAD_INPUT, "%s: truncated or damaged TGA", raster->path.text);
     if (ok)
         TB_BEST(tb_split_bands)(planes, tb_area(block), pixels, tb_area(block), raster->bands, 1);
     bool from_right = ok && header[17] & 0x10; /* which stb_image overlooks */
     for (size_t row = 0; from_right && row < (size_t)height * raster->bands; row++)
-        for (uint8_t *left = (uint8_t *)planes + row * width, *right = left + width - 1; left < right;) {
+        for (uint8_t *left = (uint8_t *)planes + row * width, *right = left + width - 1;
+             left < right;) {
             uint8_t held = *left;
             *left++ = *right;
             *right-- = held;
@@ -70,8 +78,10 @@ static bool open_tga(struct tb_raster *raster, struct tb_error *err)
 {
     struct input input = {0};
     uint8_t header[HEADER_SIZE];
-    bool ok = tb_file_open(&input.file, raster->path.text, err) && tb_file_read(&input.file, 0, header, sizeof header, err);
-    if (ok && !stbi_info_from_callbacks(&callbacks, &input, &raster->width, &raster->height, &raster->bands))
+    bool ok = tb_file_open(&input.file, raster->path.text, err) &&
+              tb_file_read(&input.file, 0, header, sizeof header, err);
+    if (ok && !stbi_info_from_callbacks(&callbacks, &input, &raster->width, &raster->height,
+                                        &raster->bands))
         ok = tb_fail(err, TB_BAD_INPUT, "%s: malformed TGA header", raster->path.text);
     if (ok) {
         uint64_t pixels = (uint64_t)raster->width * raster->height, size = (header[16] + 7) / 8;

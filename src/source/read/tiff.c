@@ -30,7 +30,8 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
 }
 
 /* Returns the bytes that came out, or 0. */
-static size_t decompress(uint16_t compression, const void *stored, size_t size, void *pixels, size_t room)
+static size_t decompress(uint16_t compression, const void *stored, size_t size, void *pixels,
+                         size_t room)
 {
     size_t made = 0;
     if (compression == COMPRESSION_ZSTD) {
@@ -38,7 +39,8 @@ static size_t decompress(uint16_t compression, const void *stored, size_t size, 
         return ZSTD_isError(made) ? 0 : made;
     }
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool ok = inflater && libdeflate_zlib_decompress(inflater, stored, size, pixels, room, &made) == LIBDEFLATE_SUCCESS;
+    bool ok = inflater && libdeflate_zlib_decompress(inflater, stored, size, pixels, room, &made) ==
+                              LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
     return ok ? made : 0;
 }
@@ -53,7 +55,8 @@ static void place_chunk(const struct tb_raster *raster, uint8_t *pixels, struct 
     uint8_t *to = planes + ((size_t)(part.y - block.y) * block.width + (part.x - block.x)) * cell;
     for (int y = 0; y < part.height; y++, pixels += row_size, to += block.width * cell) {
         if (direct->predictor == PREDICTOR_FLOATINGPOINT) {
-            TB_BEST(tb_unpredict_floats)(part.width == direct->width ? to : spare, pixels, direct->width, 1);
+            TB_BEST(tb_unpredict_floats)
+            (part.width == direct->width ? to : spare, pixels, direct->width, 1);
             if (part.width < direct->width)
                 memcpy(to, spare, part.width * cell);
             continue;
@@ -61,7 +64,8 @@ static void place_chunk(const struct tb_raster *raster, uint8_t *pixels, struct 
         if (direct->swapped)
             TB_BEST(tb_swap_bytes)(pixels, row_size / cell, cell);
         TB_BEST(tb_split_bands)(to, tb_area(block), pixels, part.width, direct->samples, cell);
-        for (int band = 0; direct->predictor == PREDICTOR_HORIZONTAL && band < direct->samples; band++)
+        for (int band = 0; direct->predictor == PREDICTOR_HORIZONTAL && band < direct->samples;
+             band++)
             TB_BEST(tb_sum_cells)(to + band * tb_area(block) * cell, part.width, cell);
     }
 }
@@ -72,7 +76,8 @@ static bool load_chunk(const struct direct *direct, const struct tb_file *file, 
     struct tb_error ignored;
     size_t size = direct->sizes[chunk];
     if (direct->compression == COMPRESSION_NONE)
-        return size >= needed && tb_file_read(file, direct->offsets[chunk], pixels, needed, &ignored);
+        return size >= needed &&
+               tb_file_read(file, direct->offsets[chunk], pixels, needed, &ignored);
     void *stored = size > 0 ? malloc(size) : NULL;
     bool ok = stored && tb_file_read(file, direct->offsets[chunk], stored, size, &ignored) &&
               decompress(direct->compression, stored, size, pixels, room) >= needed;
@@ -90,9 +95,12 @@ static bool decode_directly(struct tb_raster *raster, struct tb_rect block, int 
     bool ok = pixels && tb_file_open(&file, raster->path.text, &ignored);
     for (int y = block.y; ok && y < block.y + block.height; y += direct->height)
         for (int x = block.x; ok && x < block.x + block.width; x += direct->width) {
-            struct tb_rect part = tb_rect_meet(block, (struct tb_rect){x, y, direct->width, direct->height});
-            size_t chunk = band * direct->per_band + y / direct->height * direct->across + x / direct->width;
-            ok = load_chunk(direct, &file, chunk, pixels, row_size * part.height, row_size * direct->height);
+            struct tb_rect part =
+                tb_rect_meet(block, (struct tb_rect){x, y, direct->width, direct->height});
+            size_t chunk =
+                band * direct->per_band + y / direct->height * direct->across + x / direct->width;
+            ok = load_chunk(direct, &file, chunk, pixels, row_size * part.height,
+                            row_size * direct->height);
             if (ok)
                 place_chunk(raster, pixels, part, block, planes);
         }
@@ -102,7 +110,8 @@ static bool decode_directly(struct tb_raster *raster, struct tb_rect block, int 
 }
 
 /* GDAL knows what a missing chunk stands for, and what to say of a damaged one. */
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     const struct direct *direct = raster->state;
     return (direct->offsets && decode_directly(raster, block, band, planes)) ||
@@ -120,10 +129,11 @@ static bool is_plain(TIFF *tiff, const struct tb_raster *raster, struct direct *
     TIFFGetFieldDefaulted(tiff, TIFFTAG_FILLORDER, &fill_order);
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
     TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &width);
-    TIFFGetFieldDefaulted(tiff, TIFFIsTiled(tiff) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, &height);
+    TIFFGetFieldDefaulted(tiff, TIFFIsTiled(tiff) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
+                          &height);
     uint16_t codec = direct->compression;
-    if (codec != COMPRESSION_NONE && codec != COMPRESSION_ZSTD && codec != COMPRESSION_ADOBE_DEFLATE &&
-        codec != COMPRESSION_DEFLATE)
+    if (codec != COMPRESSION_NONE && codec != COMPRESSION_ZSTD &&
+        codec != COMPRESSION_ADOBE_DEFLATE && codec != COMPRESSION_DEFLATE)
         return false;
     if (codec != COMPRESSION_NONE)
         TIFFGetField(tiff, TIFFTAG_PREDICTOR, &direct->predictor);
@@ -138,10 +148,12 @@ static bool is_plain(TIFF *tiff, const struct tb_raster *raster, struct direct *
     direct->per_band = direct->across * tb_ceil_div(raster->height, direct->height);
     bool floats = format == SAMPLEFORMAT_IEEEFP;
     return bits == 8 * tb_cell_size(raster->cell) && floats == (raster->cell == TB_CELL_F32) &&
-           samples == raster->bands && photometric <= PHOTOMETRIC_PALETTE && fill_order == FILLORDER_MSB2LSB &&
+           samples == raster->bands && photometric <= PHOTOMETRIC_PALETTE &&
+           fill_order == FILLORDER_MSB2LSB &&
            (samples == 1 || raster->separate_bands == (planar == PLANARCONFIG_SEPARATE)) &&
            (direct->predictor <= PREDICTOR_HORIZONTAL ||
-            (direct->predictor == PREDICTOR_FLOATINGPOINT && floats && direct->samples == 1 && !direct->swapped)) &&
+            (direct->predictor == PREDICTOR_FLOATINGPOINT && floats && direct->samples == 1 &&
+             !direct->swapped)) &&
            (raster->block_width % direct->width == 0 || raster->block_width >= raster->width) &&
            (raster->block_height % direct->height == 0 || raster->block_height >= raster->height) &&
            !tb_gdal_is_masked(direct->general);
@@ -161,9 +173,11 @@ static bool list_chunks(TIFF *tiff, struct tb_raster *raster, struct tb_error *e
         stored += sizes[i];
     }
     if (!whole || (stored == 0 && length < 2 * count))
-        return tb_fail(err, TB_BAD_INPUT, "%s: truncated: its %ju bytes do not hold all that its header lists",
-                       path, (uintmax_t)length);
-    if (!is_plain(tiff, raster, direct) || count < direct->per_band * (raster->bands / direct->samples))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: truncated: its %ju bytes do not hold all that its header lists", path,
+                       (uintmax_t)length);
+    if (!is_plain(tiff, raster, direct) ||
+        count < direct->per_band * (raster->bands / direct->samples))
         return true;
     if (!(direct->offsets = tb_alloc(2 * count, sizeof *offsets, err)))
         return false;

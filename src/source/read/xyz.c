@@ -103,14 +103,18 @@ static bool find_grid(struct tb_raster *raster, struct survey *survey, struct tb
         steps[i] = steps[i] != 0 ? steps[i] : steps[1 - i] != 0 ? steps[1 - i] : 1;
         sides[i] = rint((high[i] - low[i]) / steps[i]) + 1;
     }
-    if (!(sides[0] * sides[1] <= (double)survey->points * SPARSEST && fmax(sides[0], sides[1]) <= TB_MAX_SIDE))
-        return tb_fail(err, TB_BAD_INPUT,
-                       "%s: its %zu points do not lie on an even grid; grid them first, with gdal_grid or "
-                       "PDAL, or name the x, y and z columns in a header", path, survey->points);
+    if (!(sides[0] * sides[1] <= (double)survey->points * SPARSEST &&
+          fmax(sides[0], sides[1]) <= TB_MAX_SIDE))
+        return tb_fail(
+            err, TB_BAD_INPUT,
+            "%s: its %zu points do not lie on an even grid; grid them first, with gdal_grid or "
+            "PDAL, or name the x, y and z columns in a header",
+            path, survey->points);
     raster->width = raster->block_width = (int)sides[0];
     raster->height = raster->block_height = (int)sides[1];
     raster->placed = true;
-    memcpy(raster->transform, (double[]){low[0] - steps[0] / 2, steps[0], 0, high[1] + steps[1] / 2, 0, -steps[1]},
+    memcpy(raster->transform,
+           (double[]){low[0] - steps[0] / 2, steps[0], 0, high[1] + steps[1] / 2, 0, -steps[1]},
            sizeof raster->transform);
     return true;
 }
@@ -130,13 +134,15 @@ static bool place_point(void *context, const double point[3], size_t line, struc
     float *sample = &scatter->samples[y * raster->width + x];
     float height = fabs(point[2]) < 1e38 ? (float)point[2] : NAN;
     if (*sample < height || *sample > height)
-        return tb_fail(err, TB_BAD_INPUT, "%s: line %zu gives a second height for %.12g, %.12g; remove one of them",
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: line %zu gives a second height for %.12g, %.12g; remove one of them",
                        raster->path.text, line, point[0], point[1]);
     *sample = isnan(height) ? *sample : height;
     return true;
 }
 
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes, struct tb_error *err)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     (void)band;
     tb_fill_floats(planes, tb_area(block), NAN);
@@ -146,14 +152,16 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
 static bool read_crs(struct tb_raster *raster, struct tb_error *err)
 {
     const char *path = raster->path.text, *dot = strrchr(tb_path_name(path), '.');
-    struct tb_path beside = tb_path("%.*s.prj", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
+    struct tb_path beside =
+        tb_path("%.*s.prj", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
     if (tb_path_stamp(beside.text).kind != TB_PATH_FILE)
         return true;
     tb_run_read(raster->run, beside.text);
     tb_gdal_start(raster->run, false);
     char *text = tb_load_text(beside.text, 1 << 16, err);
     if (text && !(raster->crs = tb_crs_parse(text, err)))
-        tb_error_set(err, TB_BAD_INPUT, "%s: is not a CRS in WKT; remove it and give --source-crs", beside.text);
+        tb_error_set(err, TB_BAD_INPUT, "%s: is not a CRS in WKT; remove it and give --source-crs",
+                     beside.text);
     free(text);
     return raster->crs != NULL;
 }
@@ -165,8 +173,8 @@ static bool open_xyz(struct tb_raster *raster, struct tb_error *err)
     raster->bands = 1;
     raster->cell = TB_CELL_F32;
     raster->decode = decode;
-    bool ok = tb_read_points(raster->path.text, survey_point, &survey, err) && find_grid(raster, &survey, err) &&
-              read_crs(raster, err);
+    bool ok = tb_read_points(raster->path.text, survey_point, &survey, err) &&
+              find_grid(raster, &survey, err) && read_crs(raster, err);
     free(survey.axes[0].values.data);
     free(survey.axes[1].values.data);
     return ok;
@@ -174,7 +182,9 @@ static bool open_xyz(struct tb_raster *raster, struct tb_error *err)
 
 static bool recognises(const char *path, const uint8_t *head, size_t size)
 {
-    return size > 0 && tb_looks_like_points((const char *)head, size, tb_ends_with(path, ".xyz") || tb_ends_with(path, ".csv"));
+    return size > 0 &&
+           tb_looks_like_points((const char *)head, size,
+                                tb_ends_with(path, ".xyz") || tb_ends_with(path, ".csv"));
 }
 
 const struct tb_reader tb_xyz_reader = {recognises, open_xyz};

@@ -1,0 +1,27 @@
+#include "stage/convert.h"
+#include "cli/options/import.h"
+
+static bool run_convert(struct tb_call *call, struct tb_error *err)
+{
+    struct tb_import_options options;
+    struct tb_list sources = {call->operands.items, call->operands.count - 1};
+    return tb_call_import_options(call, &options, err) &&
+           tb_convert(call->run, sources, sources.items[sources.count], &options, err);
+}
+
+const struct tb_command tb_command_convert = {
+    .name = "convert",
+    .operands = "DEM... OUT",
+    .min_operands = 2,
+    .max_operands = TB_ANY_NUMBER,
+    .summary = "Turn heights into one PNG, raw, EXR or GeoTIFF file",
+    .description =
+        "Reads heights as import does, and writes one file, leaving no folder behind. OUT's "
+        "extension chooses the format: .png, .r16 and .raw hold 0 to 65535 over the height range, "
+        "and .r32, .exr and .tif hold metres. The range and the spacing are printed, since only "
+        "GeoTIFF can keep them. A file named OUT is replaced.",
+    .example = "convert N45E006.hgt out.r16 --size 2049",
+    .computes = true,
+    .groups = {TB_HEIGHT_GROUPS},
+    .run = run_convert,
+};

@@ -1,0 +1,117 @@
+/* The heights are imported into a hidden folder beside the output, which is never committed. */
+#include "stage/convert.h"
+
+#include "export/common/fitted.h"
+#include "export/common/picture_file.h"
+#include "kernels/heights.h"
+#include "stage/import_parts.h"
+
+#include <stdlib.h>
+
+enum { STRIP_ROWS = 32 };
+
+static const struct kind {
+    const char *ending;
+    enum tb_image_format format;
+    enum tb_depth depth;
+    const char *description;
+} kinds[] = {
+    {".png", TB_IMAGE_PNG, TB_DEPTH_U16, "16-bit grey"},
+    {".r16", TB_IMAGE_RAW, TB_DEPTH_U16, "u16, little-endian, north row first"},
+    {".raw", TB_IMAGE_RAW, TB_DEPTH_U16, "u16, little-endian, north row first"},
+    {".r32", TB_IMAGE_RAW, TB_DEPTH_F32, "f32 metres, little-endian, north row first"},
+    {".exr", TB_IMAGE_EXR, TB_DEPTH_F32, "f32 metres"},
+    {".tif", TB_IMAGE_GEOTIFF, TB_DEPTH_F32, "f32 metres"},
+    {".tiff", TB_IMAGE_GEOTIFF, TB_DEPTH_F32, "f32 metres"},
+};
+
+static bool copy_rows(const struct tb_terrain *terrain, struct tb_map *heights, enum tb_depth depth,
+                      struct tb_picture_file *file, struct tb_error *err)
+{
+    size_t most = (size_t)terrain->width * STRIP_ROWS;
+    float *metres = tb_alloc_floats(2 * most, err);
+    bool ok = metres != NULL;
+    for (int y = 0; ok && y < terrain->height; y += STRIP_ROWS) {
+        struct tb_rect strip = {0, y, terrain->width, TB_MIN(STRIP_ROWS, terrain->height - y)};
+        uint16_t *steps = (uint16_t *)(metres + most);
+        ok = tb_map_read(heights, strip, 0, metres, err);
+        if (ok && depth == TB_DEPTH_U16)
+            TB_BEST(tb_quantise_heights)
+        (steps, metres, tb_area(strip), terrain->height_min, terrain->height_max);
+        ok = ok && tb_picture_add(file, depth == TB_DEPTH_U16 ? (void *)steps : metres,
+                                  strip.height, err);
+    }
+    free(metres);
+    return ok;
+}
+
+static bool write_file(struct tb_folder *folder, const struct kind *kind, const char *output,
+                       struct tb_error *err)
+{
+    struct tb_run *run = folder->files.run;
+    const struct tb_terrain *terrain = &folder->terrain;
+    struct tb_path draft = tb_path_join(folder->files.staging.text, "converted");
+    struct tb_picture picture = tb_picture("height", kind->format, kind->depth, 1);
+    struct tb_fitted whole = {.fit = tb_fit_none(terrain), .terrain = terrain};
+    struct tb_picture_file *file = NULL;
+    bool ok = (whole.height = tb_folder_open_map(folder, "height.tif", err)) &&
+              (kind->depth != TB_DEPTH_U16 || tb_warn_of_clamping(run, &whole, err)) &&
+              (file = tb_picture_create(
+                   &picture, draft.text, (struct tb_rect){0, 0, terrain->width, terrain->height},
+                   &terrain->georef,
+                   run->compression == TB_UNSET ? TB_COMPRESS_FAST : run->compression, err)) &&
+              copy_rows(terrain, whole.height, kind->depth, file, err);
+    tb_picture_close(file);
+    tb_fitted_close(&whole);
+    return ok && tb_run_may_publish(run, err) && tb_rename(draft.text, output, err);
+}
+
+static bool check_not_read(struct tb_run *run, const char *output, struct tb_error *err)
+{
+    struct tb_stamp target = tb_path_stamp(output);
+    const char *path;
+    json_t *value;
+    json_object_foreach (run->inputs, path, value) {
+        struct tb_stamp source = tb_path_stamp(path);
+        if (target.kind != TB_PATH_ABSENT && source.device == target.device &&
+            source.inode == target.inode)
+            return tb_fail(err, TB_USAGE, "%s: is one of the sources; give the output another name",
+                           output);
+    }
+    return true;
+}
+
+bool tb_convert(struct tb_run *run, struct tb_list sources, const char *output,
+                const struct tb_import_options *options, struct tb_error *err)
+{
+    const struct kind *kind = kinds;
+    while (kind < kinds + TB_COUNT(kinds) && !tb_ends_with(output, kind->ending))
+        kind++;
+    if (kind == kinds + TB_COUNT(kinds))
+        return tb_fail(err, TB_USAGE,
+                       "%s: the output's name must end in .png, .r16, .raw, .r32, .exr or .tif",
+                       output);
+    struct tb_void_policy voids;
+    if (!tb_void_policy(options->dem.voids, &voids, err))
+        return false;
+    if (voids.holes)
+        return tb_fail(
+            err, TB_USAGE,
+            "--voids hole: a height file has no holes; give fill or a height, or use import");
+    struct tb_folder *folder = tb_folder_open(run, tb_path_draft(output).text, TB_CREATE, err);
+    if (!folder)
+        return tb_fail(err, err->status, "%s: cannot be written: %s", output, err->message);
+    folder->compression = TB_COMPRESS_NONE;
+    bool ok = tb_import_heights_alone(folder, sources, options, err) &&
+              check_not_read(run, output, err) && write_file(folder, kind, output, err);
+    if (ok) {
+        const struct tb_terrain *terrain = &folder->terrain;
+        tb_run_wrote(run, output);
+        tb_say(run, "Wrote    %s: %s", output, kind->description);
+        if (kind->depth == TB_DEPTH_U16)
+            tb_say(run, "         0 is %.9g m and 65535 is %.9g m", terrain->height_min,
+                   terrain->height_max);
+    }
+    tb_folder_close(folder);
+    return ok;
+}
