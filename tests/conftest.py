@@ -1,6 +1,7 @@
 import pytest
 
 pytest.register_assert_rewrite("support")
+pytest_plugins = ["import_support"]
 
 
 @pytest.fixture(autouse=True)

@@ -13,6 +13,7 @@ void tb_findings_init(struct tb_findings *findings, int width)
     *findings = (struct tb_findings){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .width = width,
+        .top_fill = NAN,
         .plausible_low = -FLT_MAX,
         .plausible_high = FLT_MAX,
         .fill = none,
@@ -25,11 +26,11 @@ void tb_findings_init(struct tb_findings *findings, int width)
 }
 
 void tb_findings_set_metres(struct tb_findings *findings, double scale, double offset,
-                            bool unsigned_16)
+                            float top_fill)
 {
     double low = (deepest - offset) / scale, high = (tallest - offset) / scale;
     findings->in_metres = true;
-    findings->unsigned_16 = unsigned_16;
+    findings->top_fill = top_fill;
     findings->scale = scale;
     findings->offset = offset;
     findings->plausible_low = (float)TB_CLAMP(TB_MIN(low, high), -FLT_MAX, FLT_MAX);
@@ -39,7 +40,7 @@ void tb_findings_set_metres(struct tb_findings *findings, double scale, double o
 /* Where values are scaled, as in Terragen, the ends of the type's range are real heights. */
 static bool is_fill(const struct tb_findings *findings, float value)
 {
-    static const float usual[] = {-9999, -32767, -32768, -99999, -999999, -9999999, 32767};
+    static const float usual[] = {-9999, -32767, -32768, -99999, -999999, -9999999};
     if (fabsf(value) > 1e30F)
         return true;
     bool implausible = value < findings->plausible_low || value > findings->plausible_high;
@@ -48,7 +49,7 @@ static bool is_fill(const struct tb_findings *findings, float value)
     for (size_t i = 0; i < TB_COUNT(usual); i++)
         if (value == usual[i])
             return true;
-    return findings->unsigned_16 && value == UINT16_MAX;
+    return value == findings->top_fill;
 }
 
 static void keep_first(struct tb_sighting *kept, struct tb_sighting other)

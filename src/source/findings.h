@@ -18,7 +18,8 @@ struct tb_findings {
     pthread_mutex_t lock;
     int width;
     bool trusts_all; /* no value is taken for fill */
-    bool in_metres, unsigned_16;
+    bool in_metres;
+    float top_fill; /* the largest value of its type, where that is likely to be fill; or NaN */
     double scale, offset;
     float plausible_low, plausible_high; /* as stored */
 
@@ -32,7 +33,7 @@ void tb_findings_init(struct tb_findings *findings, int width);
 
 /* For a source with real units, whose values can be judged. Call it before threads read. */
 void tb_findings_set_metres(struct tb_findings *findings, double scale, double offset,
-                            bool unsigned_16);
+                            float top_fill);
 
 /* Also makes voids of infinities and of well-known fill values. Safe from many threads. */
 void tb_findings_inspect(struct tb_findings *findings, struct tb_rect rect, float *stored);

@@ -194,7 +194,9 @@ bool tb_piece_scale(struct tb_piece *piece, const struct tb_dem_options *options
                        piece->raster->path.text);
     if (!piece->unitless)
         tb_findings_set_metres(&piece->findings, piece->scale, piece->offset,
-                               piece->raster->cell == TB_CELL_U16 && !piece->raster->is_picture);
+                               piece->raster->is_picture || piece->raster->cell == TB_CELL_F32
+                                   ? NAN
+                                   : (float)piece->raster->full_scale);
     double stretch = isnan(options->z_scale) ? 1 : options->z_scale;
     piece->scale *= stretch;
     piece->offset = piece->offset * stretch + (isnan(options->z_offset) ? 0 : options->z_offset);

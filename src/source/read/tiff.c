@@ -71,28 +71,31 @@ static void place_chunk(const struct tb_raster *raster, uint8_t *pixels, struct 
 }
 
 static bool load_chunk(const struct direct *direct, const struct tb_file *file, size_t chunk,
-                       uint8_t *pixels, size_t needed, size_t room)
+                       uint8_t *pixels, size_t needed, size_t room, struct tb_error *err)
 {
-    struct tb_error ignored;
     size_t size = direct->sizes[chunk];
     if (direct->compression == COMPRESSION_NONE)
-        return size >= needed &&
-               tb_file_read(file, direct->offsets[chunk], pixels, needed, &ignored);
-    void *stored = size > 0 ? malloc(size) : NULL;
-    bool ok = stored && tb_file_read(file, direct->offsets[chunk], stored, size, &ignored) &&
-              decompress(direct->compression, stored, size, pixels, room) >= needed;
+        return tb_file_read(file, direct->offsets[chunk], pixels, needed, err);
+    void *stored = tb_reserve(&(struct tb_buffer){0}, size, err);
+    bool ok = stored && tb_file_read(file, direct->offsets[chunk], stored, size, err) &&
+              (decompress(direct->compression, stored, size, pixels, room) >= needed ||
+               tb_fail(err, TB_BAD_INPUT,
+                       "%s: its tile or strip %zu is damaged; copy or download it again",
+                       file->path.text, chunk));
     free(stored);
     return ok;
 }
 
-static bool decode_directly(struct tb_raster *raster, struct tb_rect block, int band, void *planes)
+static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
+                   struct tb_error *err)
 {
     const struct direct *direct = raster->state;
-    size_t row_size = tb_cell_size(raster->cell) * direct->width * direct->samples;
-    struct tb_error ignored;
+    if (!direct->offsets)
+        return direct->general->decode(direct->general, block, band, planes, err);
     struct tb_file file = {0};
-    uint8_t *pixels = malloc(row_size * (direct->height + 1));
-    bool ok = pixels && tb_file_open(&file, raster->path.text, &ignored);
+    size_t row_size = tb_cell_size(raster->cell) * direct->width * direct->samples;
+    uint8_t *pixels = tb_reserve(&(struct tb_buffer){0}, row_size * (direct->height + 1), err);
+    bool ok = pixels && tb_file_open(&file, raster->path.text, err);
     for (int y = block.y; ok && y < block.y + block.height; y += direct->height)
         for (int x = block.x; ok && x < block.x + block.width; x += direct->width) {
             struct tb_rect part =
@@ -100,22 +103,13 @@ static bool decode_directly(struct tb_raster *raster, struct tb_rect block, int 
             size_t chunk =
                 band * direct->per_band + y / direct->height * direct->across + x / direct->width;
             ok = load_chunk(direct, &file, chunk, pixels, row_size * part.height,
-                            row_size * direct->height);
+                            row_size * direct->height, err);
             if (ok)
                 place_chunk(raster, pixels, part, block, planes);
         }
     tb_file_close(&file);
     free(pixels);
     return ok;
-}
-
-/* GDAL knows what a missing chunk stands for, and what to say of a damaged one. */
-static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
-                   struct tb_error *err)
-{
-    const struct direct *direct = raster->state;
-    return (direct->offsets && decode_directly(raster, block, band, planes)) ||
-           direct->general->decode(direct->general, block, band, planes, err);
 }
 
 static bool is_plain(TIFF *tiff, const struct tb_raster *raster, struct direct *direct)
@@ -165,18 +159,19 @@ static bool list_chunks(TIFF *tiff, struct tb_raster *raster, struct tb_error *e
     const char *path = raster->path.text;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &direct->compression);
     size_t count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-    uint64_t length = tb_path_stamp(path).size, *offsets = NULL, *sizes = NULL, stored = 0;
+    uint64_t length = tb_path_stamp(path).size, *offsets = NULL, *sizes = NULL;
+    bool sparse = false; /* GDAL knows what a missing chunk stands for */
     bool whole = TIFFGetField(tiff, TIFFTAG_STRIPOFFSETS, &offsets) &&
                  TIFFGetField(tiff, TIFFTAG_STRIPBYTECOUNTS, &sizes) && offsets && sizes;
     for (size_t i = 0; whole && i < count; i++) {
         whole = sizes[i] <= length && offsets[i] <= length - sizes[i];
-        stored += sizes[i];
+        sparse |= sizes[i] == 0;
     }
-    if (!whole || (stored == 0 && length < 2 * count))
+    if (!whole || length < 2 * count)
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: truncated: its %ju bytes do not hold all that its header lists", path,
                        (uintmax_t)length);
-    if (!is_plain(tiff, raster, direct) ||
+    if (sparse || !is_plain(tiff, raster, direct) ||
         count < direct->per_band * (raster->bands / direct->samples))
         return true;
     if (!(direct->offsets = tb_alloc(2 * count, sizeof *offsets, err)))

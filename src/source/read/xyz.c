@@ -81,8 +81,10 @@ static double find_step(struct coordinates *axis)
     for (size_t i = 1; i < axis->count; i++)
         steps += rint((values[i] - values[i - 1]) / (sum / gaps));
     double step = span / steps;
+    /* Rounding is allowed for only where most lines have a point: a few fit any fine grid. */
+    double tolerance = (2 * (double)axis->count > steps ? 0.15 : 0.001) * step;
     for (size_t i = 0; i < axis->count; i++)
-        if (!(fabs(remainder(values[i] - values[0], step)) < 0.15 * step))
+        if (!(fabs(remainder(values[i] - values[0], step)) < tolerance))
             return NAN;
     return step;
 }
