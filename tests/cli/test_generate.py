@@ -51,16 +51,17 @@ def test_far_ground_is_as_smooth_and_as_varied_as_near(noise):
     assert max(steps) < 1.5 * min(steps) < 0.5
 
 
-def test_the_seed_and_the_kind_choose_the_ground_and_threads_do_not():
+def test_the_seed_and_the_kind_choose_the_ground_and_the_machine_does_not():
     choices = [(noise, seed) for noise in NOISES for seed in (0, 1)]
     grounds = [
         generate("--noise", noise, "--seed", seed, "--size", 128, "--feature-size", 8)["height"]
         for noise, seed in choices
     ]
     assert (abs(np.corrcoef([ground.ravel() for ground in grounds]) - np.eye(6)) < 0.9).all()
-    for jobs in (1, 4):
-        generate("--size", "520x300", "--spacing", 10, "--jobs", jobs, folder=f"j{jobs}")
-    assert snapshot("j1") == snapshot("j4")
+    options = ["generate", "--size", "520x300", "--spacing", 10]
+    run(*options, "--jobs", 1, "-o", "one", env={"TERRABAKE_ISA": "baseline"})
+    run(*options, "--jobs", 4, "-o", "four")
+    assert snapshot("one") == snapshot("four")
 
 
 def test_a_finer_spacing_gives_the_same_hills():

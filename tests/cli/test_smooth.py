@@ -104,7 +104,7 @@ def test_a_pair_depends_on_a_bounded_window():
 
 
 @pytest.mark.parametrize("select", SELECTIONS)
-def test_stages_threads_and_devices_give_the_same_bytes(select):
+def test_stages_threads_processors_and_devices_give_the_same_bytes(select):
     weights = np.concatenate([mottled(140, 3, 6), random_weights(131, 140, 6)], 2)
     derive(weights, select, "--jobs", 1)
     for stage in (["pack"], ["atlas", "--block", 32], ["mips"]):
@@ -114,6 +114,10 @@ def test_stages_threads_and_devices_give_the_same_bytes(select):
         assert report["device"] == folder
         assert manifest(folder)["stages"] == manifest("t")["stages"]
         assert manifest(folder)["outputs"].items() <= manifest("t")["outputs"].items()
+    for isa in ("scalar", "baseline"):
+        options = ["--select", select, "--block", 32, "-o", isa]
+        run("build", *sources(weights), *options, env={"TERRABAKE_ISA": isa})
+        assert snapshot(isa) == snapshot("cpu")
     for level, words in enumerate(read_atlas("cpu", "control")):
         side = 32 >> level
         assert (words[:, side - 1 : -1 : side] == words[:, side::side]).all()
