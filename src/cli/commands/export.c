@@ -1,5 +1,7 @@
 #include "cli/options/export.h"
 
+#include <string.h>
+
 static const struct tb_option output_options[] = {
     {.name = "output",
      .letter = 'o',
@@ -45,6 +47,9 @@ static bool run_export(struct tb_call *call, struct tb_error *err)
         return tb_fail(err, TB_USAGE,
                        "-o names one folder, and there are %d targets; write --target NAME=DIR",
                        exports.count);
+    if (output && strcmp(exports.items[0].directory.text,
+                         tb_path_join(terrain, exports.items[0].target->name).text) != 0)
+        return tb_fail(err, TB_USAGE, "-o and --target NAME=DIR both name the folder; give one");
     if (output)
         exports.items[0].directory = tb_path("%s", output);
     struct tb_folder *folder = tb_folder_open(call->run, terrain, TB_READ, err);
