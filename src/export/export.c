@@ -100,32 +100,12 @@ static struct tb_phrase staleness(struct tb_publisher *files, json_t *key)
     return (struct tb_phrase){""};
 }
 
-static json_t *items_from(const json_t *array, size_t first)
-{
-    json_t *items = json_array();
-    for (size_t i = first; i < json_array_size(array); i++)
-        json_array_append(items, json_array_get(array, i));
-    return items;
-}
-
-static void repeat_remarks(struct tb_run *run, const json_t *remarks, bool warn)
-{
-    size_t i;
-    json_t *remark;
-    const char *id, *message;
-    json_array_foreach (remarks, i, remark)
-        if (json_unpack(remark, "{ss ss}", "id", &id, "message", &message) == 0)
-            (warn ? tb_warn : tb_note)(run, id, "%s", message);
-}
-
 static bool repeat_report(struct tb_export_job *job, struct tb_error *err)
 {
     const json_t *manifest = job->files.old_manifest;
-    const char *text = json_string_value(json_object_get(manifest, "text")), *name;
+    const char *name;
     json_t *hash;
-    tb_text_add(&job->run->text, "%s", text ? text : "");
-    repeat_remarks(job->run, json_object_get(manifest, "warnings"), true);
-    repeat_remarks(job->run, json_object_get(manifest, "notes"), false);
+    tb_run_repeat(job->run, json_object_get(manifest, "report"));
     json_object_update(job->settings, json_object_get(manifest, "settings"));
     json_object_foreach (job->files.outputs, name, hash)
         tb_run_wrote(job->run, tb_publisher_path(&job->files, name).text);
@@ -155,25 +135,22 @@ static bool write_files(const struct tb_target *target, struct tb_export_job *jo
                         struct tb_error *err)
 {
     struct tb_run *run = job->run;
-    size_t said = run->text.length;
-    size_t warned = json_array_size(run->warnings), noted = json_array_size(run->notes);
+    struct tb_run_mark mark = tb_run_mark(run);
     tb_publisher_drop(&job->files, "");
     job->key = hash_json(key);
     if (!target->write(job, err))
         return false;
 
-    const char *text = run->text.data ? run->text.data + said : "";
+    const char *text = run->text.data ? run->text.data + mark.text : "";
     struct tb_path path;
     if (text[0] &&
         !(tb_publisher_stage(&job->files, tb_phrase("%s-settings.txt", target->name).text, &path,
                              err) &&
           tb_save_file(path.text, text, strlen(text), err)))
         return false;
-    json_t *manifest = json_pack("{si ss sO so so so sO}", "format_version", TB_FORMAT_VERSION, //
-                                 "target", target->name, "settings", job->settings,             //
-                                 "text", tb_json_string(text),                                  //
-                                 "warnings", items_from(run->warnings, warned),                 //
-                                 "notes", items_from(run->notes, noted), "key", key);
+    json_t *manifest = json_pack("{si ss sO so sO}", "format_version", TB_FORMAT_VERSION, //
+                                 "target", target->name, "settings", job->settings,       //
+                                 "report", tb_run_since(run, mark), "key", key);
     if (job->state)
         json_object_set(manifest, "state", job->state);
     spare_edited_files(job);
