@@ -76,6 +76,9 @@ def open_dem(name, scratch):
     if name.endswith(".btz"):
         (scratch / "plain.bt").write_bytes(gzip.decompress((CORPUS / name).read_bytes()))
         return gdal.Open(str(scratch / "plain.bt"))
+    if name.endswith(".png") and Image.open(CORPUS / name).info.get("interlace"):
+        Image.open(CORPUS / name).save(scratch / "plain.png")  # GDAL 3.6 swaps their bytes
+        return gdal.Open(str(scratch / "plain.png"))
     return gdal.Open(str(CORPUS / name))
 
 
