@@ -26,11 +26,11 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(if $(ON_X86),$(SIMD_SOURCES:%.c=$(BUILD)
 SHADERS = $(patsubst kernels/%.comp,$(BUILD)/generated/%.spv.h,$(wildcard kernels/*.comp))
 # Text that is built into the program: src/A/B.EXT.in is `#include "A/B.EXT.h"`, a list of bytes.
 TEXTS = $(patsubst src/%.in,$(BUILD)/generated/%.h,$(wildcard src/*/*.in src/*/*/*.in))
-GENERATED = $(SHADERS) $(TEXTS) $(BUILD)/generated/command_list.h
+GENERATED = $(SHADERS) $(TEXTS)
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
-.PHONY: all demo test run-tests test-sanitized test-corpus test-clients bench lint man clean FORCE
+.PHONY: all demo test run-tests test-sanitized test-corpus test-clients bench lint man clean
 .PHONY: test-threads test-arm64 test-release install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -70,11 +70,6 @@ $(BUILD)/generated/%.spv.h: kernels/%.comp $(wildcard kernels/*.glsl kernels/*.h
 $(BUILD)/generated/%.h: src/%.in
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
-
-$(BUILD)/generated/command_list.h: FORCE
-	@mkdir -p $(@D)
-	@echo '$(patsubst src/cli/commands/%.c,COMMAND(%),$(sort $(wildcard src/cli/commands/*.c)))' >$@.new
-	@cmp -s $@.new $@ || cp $@.new $@
 
 $(BUILD)/libraries-found:
 	@pkg-config --exists --print-errors $(LIBRARIES) OpenEXR && command -v glslangValidator \

@@ -33,11 +33,12 @@ void tb_isa_limit(enum tb_isa highest);
     void name##_baseline(__VA_ARGS__); \
     void name##_avx2(__VA_ARGS__)
 
-/* The copy to call: TB_BEST(name)(arguments). */
+/* The best copy, and a call to it. */
 #ifdef __x86_64__
-#define TB_BEST(name) (tb_isa() == TB_ISA_AVX2 ? name##_avx2 : name##_baseline)
+#define TB_BEST_COPY(name) (tb_isa() == TB_ISA_AVX2 ? name##_avx2 : name##_baseline)
 #else
-#define TB_BEST(name) name##_baseline
+#define TB_BEST_COPY(name) name##_baseline
 #endif
+#define TB_BEST(name, ...) TB_BEST_COPY(name)(__VA_ARGS__)
 
 #endif

@@ -26,13 +26,13 @@ size_t tb_normalise_weights(uint8_t *planes, size_t stride, size_t texels, int l
     if (tb_isa() == TB_ISA_SCALAR)
         return normalise_plainly(planes, stride, texels, layers);
     size_t empty = 0;
-    TB_BEST(tb_share_bytes)(planes, stride, texels, layers, &empty);
+    TB_BEST(tb_share_bytes, planes, stride, texels, layers, &empty);
     return empty;
 }
 
 size_t tb_share_amounts(uint8_t *planes, const float *amounts, size_t texels, int layers)
 {
     size_t empty = 0;
-    TB_BEST(tb_share_floats)(planes, amounts, texels, layers, &empty);
+    TB_BEST(tb_share_floats, planes, amounts, texels, layers, &empty);
     return empty;
 }

@@ -15,8 +15,10 @@
  * layers meet some step must remain, so the third breaks a few edges to free the rest, and the last
  * eases what is left. The numbers were fitted on painted, ruled and land-cover maps. */
 #define TB_SMOOTH_SWEEPS 10U
+/* NOLINTBEGIN(bugprone-branch-clone): two rounds may share a value */
 #define TB_BY_ROUND(sweep, loosen, spread, snap, settle) \
     ((sweep) < 2 ? (loosen) : (sweep) < 5 ? (spread) : (sweep) < 8 ? (snap) : (settle))
+/* NOLINTEND(bugprone-branch-clone) */
 #define TB_ROUND_START(sweep) TB_BY_ROUND(sweep, 0U, 2U, 5U, 8U)
 #define TB_TRIGGER(sweep) TB_BY_ROUND(sweep, 48U, 37U, 63U, 63U) /* excess that strains an edge */
 #define TB_LAYER_SLACK(sweep) TB_BY_ROUND(sweep, 4U, 47U, 45U, 63U)

@@ -7,7 +7,8 @@ static void write_shares(const uint8_t *restrict first, const uint8_t *restrict 
 {
     for (int i = 0; i < LANES; i++) {
         int sum = first[i] + second[i];
-        shares[i] = (int)((float)(255 * first[i]) / (float)(sum > 1 ? sum : 1) + 0.5F);
+        float half_up = (float)(255 * first[i]) / (float)(sum > 1 ? sum : 1) + 0.5F;
+        shares[i] = (int)half_up;
     }
 }
 

@@ -114,12 +114,17 @@ def chain(grid, block, gutter=0, pinned=True, combine="mean"):
 
 def control_chain(weights, maps, layout, order, block, gutter, pinned):
     others = {
-        name: chain(grid, block, gutter, pinned, "vote" if name in ("hole", "navigable") else "first")
+        name: chain(
+            grid, block, gutter, pinned, "vote" if name in ("hole", "navigable") else "first"
+        )
         for name, grid in other_fields(weights.shape[1:], layout, maps).items()
     }
     blend_bits = fields(layout)["blend"][1]
     return [
-        words({**pair_fields(level, blend_bits, order), **{k: v[i] for k, v in others.items()}}, layout)
+        words(
+            {**pair_fields(level, blend_bits, order), **{k: v[i] for k, v in others.items()}},
+            layout,
+        )
         for i, level in enumerate(chain(weights, block, gutter, pinned))
     ]
 

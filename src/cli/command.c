@@ -5,14 +5,19 @@
 
 #include <string.h>
 
-#define COMMAND(name) extern const struct tb_command tb_command_##name;
-#include "command_list.h"
-#undef COMMAND
+extern const struct tb_command tb_command_build, tb_command_import, tb_command_generate,
+    tb_command_derive, tb_command_pack, tb_command_atlas, tb_command_mips, tb_command_export,
+    tb_command_convert, tb_command_tiles, tb_command_info, tb_command_preview, tb_command_check,
+    tb_command_diff, tb_command_cover, tb_command_shader, tb_command_devices;
 
-#define COMMAND(name) &tb_command_##name,
+/* In the order that --help lists them: those that make, then those that look. */
 const struct tb_command *const tb_commands[] = {
-#include "command_list.h"
-    NULL};
+    &tb_command_build,  &tb_command_import,  &tb_command_generate,
+    &tb_command_derive, &tb_command_pack,    &tb_command_atlas,
+    &tb_command_mips,   &tb_command_export,  &tb_command_convert,
+    &tb_command_tiles,  &tb_command_info,    &tb_command_preview,
+    &tb_command_check,  &tb_command_diff,    &tb_command_cover,
+    &tb_command_shader, &tb_command_devices, NULL};
 
 const struct tb_option_group *tb_command_group(const struct tb_command *command, int index)
 {

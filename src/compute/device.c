@@ -30,7 +30,9 @@ struct tb_device *tb_device_open(struct tb_run *run, enum tb_device_choice choic
         return NULL;
     device->run = run;
     device->choice = choice;
-    if (choice == TB_DEVICE_GPU && !(device->gpu = tb_gpu_open(true, err))) {
+    struct tb_gpu *gpu = choice == TB_DEVICE_GPU ? tb_gpu_open(true, err) : NULL;
+    device->gpu = gpu;
+    if (choice == TB_DEVICE_GPU && !gpu) {
         tb_error_set(err, TB_NO_DEVICE,
                      "--device gpu: %s; `terrabake devices` lists what there is, and --device cpu "
                      "writes the same bytes",
@@ -82,8 +84,9 @@ static void *start_gpu(void *argument)
 {
     struct tb_device *device = argument;
     struct tb_error failure;
-    device->gpu = tb_gpu_open(false, &failure);
-    if (!device->gpu && failure.status != TB_NO_DEVICE)
+    struct tb_gpu *gpu = tb_gpu_open(false, &failure);
+    device->gpu = gpu;
+    if (!gpu && failure.status != TB_NO_DEVICE)
         give_up_gpu(device, &failure);
     return NULL;
 }

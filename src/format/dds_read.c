@@ -186,8 +186,8 @@ void tb_dds_decode_rows(const struct tb_dds_info *info, const uint8_t *stored, i
     else if (info->masks[0])
         decode_packed(info, stored, count, planes);
     else if (!info->halves)
-        TB_BEST(tb_split_bands)
-    (planes, count, stored, count, info->channels, tb_cell_size(info->cell));
+        TB_BEST(tb_split_bands, planes, count, stored, count, info->channels,
+                tb_cell_size(info->cell));
     for (size_t i = 0; info->halves && i < count; i++)
         for (int channel = 0; channel < info->channels; channel++, stored += 2)
             ((float *)planes)[channel * count + i] = from_half(stored);

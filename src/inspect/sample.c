@@ -91,7 +91,7 @@ bool tb_describe_sample(struct tb_folder *folder, int x, int y, struct tb_error 
 {
     const struct tb_terrain *terrain = &folder->terrain;
     struct tb_run *run = folder->files.run;
-    float height;
+    float height = 0;
     uint8_t weights[TB_MAX_LAYERS] = {0};
     if (!read_sample(folder, "height.tif", x, y, &height, err) ||
         !read_sample(folder, "weights.tif", x, y, weights, err))

@@ -89,7 +89,7 @@ static bool decode(struct tb_raster *raster, size_t index, struct tb_error *err)
     if (spools && !claim_spool(sources, size, &end, err))
         return false;
     while (sources->oldest && sources->held + size > sources->capacity)
-        drop(sources, sources->oldest);
+        drop(sources, sources->oldest); /* NOLINT(*Malloc): it misses that `oldest` moves on */
     sources->held += size;
     slot->decoding = true;
     pthread_mutex_unlock(&sources->lock);

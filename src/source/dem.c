@@ -221,7 +221,7 @@ bool tb_dem_read(struct tb_dem_view *view, struct tb_rect rect, float *heights,
             heights[at] = isnan(heights[at]) ? under[at] : heights[at];
         started = true;
         if (ok && (count > 1 || view->dem->sheets[i].has_patches))
-            TB_BEST(tb_survey_floats)(&survey, heights, tb_area(rect));
+            TB_BEST(tb_survey_floats, &survey, heights, tb_area(rect));
     }
     if (!started)
         tb_fill_floats(heights, tb_area(rect), NAN);

@@ -126,14 +126,14 @@ static void count_levels(struct tb_findings *findings, const float *stored, size
 void tb_findings_inspect(struct tb_findings *findings, struct tb_rect rect, float *stored)
 {
     struct tb_survey survey;
-    TB_BEST(tb_survey_floats)(&survey, stored, tb_area(rect));
+    TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
     bool strays = survey.lowest < TB_MAX(findings->plausible_low, -9998.0F) ||
                   survey.highest > TB_MIN(findings->plausible_high, 1e30F);
     bool floor_is_zero = findings->in_metres && survey.lowest == 0;
     if (strays || floor_is_zero)
         look_closely(findings, rect, stored);
     if (strays)
-        TB_BEST(tb_survey_floats)(&survey, stored, tb_area(rect));
+        TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
     if (findings->level_count <= TB_FEW_LEVELS)
         count_levels(findings, stored, tb_area(rect));
     pthread_mutex_lock(&findings->lock);

@@ -46,7 +46,7 @@ void tb_landscape_read(const struct tb_landscape *landscape, struct tb_rect rect
 {
     int64_t x = landscape->origin[0] + rect.x, y = landscape->origin[1] + rect.y;
     for (int row = 0; row < rect.height; row++, heights += pitch) {
-        TB_BEST(tb_relief_row)(&landscape->noise, x, y + row, rect.width, heights);
+        TB_BEST(tb_relief_row, &landscape->noise, x, y + row, rect.width, heights);
         to_heights(heights, rect.width, (float)landscape->relief);
         if (landscape->sea > 0 && landscape->sea < landscape->relief)
             level_coasts(heights, rect.width, (float)landscape->sea,
@@ -111,7 +111,7 @@ void tb_detail_add(const struct tb_detail *detail, struct tb_rect rect, float *h
             float noise[SPAN], *row = heights + (size_t)y * rect.width + x;
             int count = TB_MIN(SPAN, rect.width - x);
             int64_t east = detail->origin[0] + rect.x + x, south = detail->origin[1] + rect.y + y;
-            TB_BEST(tb_relief_row)(&detail->noise, east, south, count, noise);
+            TB_BEST(tb_relief_row, &detail->noise, east, south, count, noise);
             for (int i = 0; i < count; i++)
                 row[i] += detail->deviation * noise[i];
         }

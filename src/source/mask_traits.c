@@ -17,7 +17,7 @@ static bool study_rect(struct tb_mask *mask, struct tb_rect rect, float *planes,
         if (!tb_raster_read_floats(raster, rect, band, plane, err))
             return false;
         struct tb_survey survey;
-        TB_BEST(tb_survey_floats)(&survey, plane, count);
+        TB_BEST(tb_survey_floats, &survey, plane, count);
         if (band == mask->alpha_band) {
             traits->opaque &= survey.lowest >= raster->full_scale;
             traits->clear &= survey.highest <= 0;

@@ -143,8 +143,8 @@ void tb_masks_close(struct tb_masks *masks)
 static bool is_full(const struct tb_raster *raster, const void *cells, size_t count, float *floats)
 {
     struct tb_survey survey;
-    TB_BEST(tb_cells_to_floats)(floats, cells, raster->cell, count);
-    TB_BEST(tb_survey_floats)(&survey, floats, count);
+    TB_BEST(tb_cells_to_floats, floats, cells, raster->cell, count);
+    TB_BEST(tb_survey_floats, &survey, floats, count);
     return survey.lowest >= raster->full_scale;
 }
 
@@ -181,7 +181,7 @@ static bool add_channel(const struct tb_masks *masks, struct tb_mask_channel cha
     const struct tb_overlay *overlay = &masks->files[channel.mask].overlay;
     if (!tb_overlay_read(overlay, rect, channel.band, values, err))
         return false;
-    TB_BEST(tb_add_amounts)(amounts, values, tb_area(rect), (float)overlay->raster->full_scale);
+    TB_BEST(tb_add_amounts, amounts, values, tb_area(rect), (float)overlay->raster->full_scale);
     return true;
 }
 

@@ -148,8 +148,8 @@ static bool read_values(void *context, struct tb_rect rect, float *values, struc
     bool is_value = raster->request.role != TB_ROLE_NUMBERS &&
                     (raster->nodata == 0 || raster->nodata == raster->full_scale);
     if (raster->cell == TB_CELL_F32 || (raster->has_nodata && !is_value))
-        TB_BEST(tb_mark_voids)
-        (values, tb_area(rect), raster->has_nodata && !is_value ? (float)raster->nodata : NAN);
+        TB_BEST(tb_mark_voids, values, tb_area(rect),
+                raster->has_nodata && !is_value ? (float)raster->nodata : NAN);
     return true;
 }
 

@@ -53,7 +53,7 @@ static bool read_stored(struct tb_piece *piece, struct tb_rect rect, float *stor
     }
     for (size_t i = 0; i < TB_COUNT(piece->nodata); i++)
         if (!isnan(piece->nodata[i]))
-            TB_BEST(tb_mark_voids)(stored, tb_area(rect), piece->nodata[i]);
+            TB_BEST(tb_mark_voids, stored, tb_area(rect), piece->nodata[i]);
     tb_findings_inspect(&piece->findings, rect, stored);
     return true;
 }
@@ -64,9 +64,9 @@ static bool read_metres(void *context, struct tb_rect rect, float *heights, stru
     if (!read_stored(piece, rect, heights, err))
         return false;
     if (piece->scale != 1 || piece->offset != 0)
-        TB_BEST(tb_scale_floats)(heights, tb_area(rect), piece->scale, piece->offset);
+        TB_BEST(tb_scale_floats, heights, tb_area(rect), piece->scale, piece->offset);
     struct tb_survey survey;
-    TB_BEST(tb_survey_floats)(&survey, heights, tb_area(rect));
+    TB_BEST(tb_survey_floats, &survey, heights, tb_area(rect));
     if (survey.voids > 0)
         piece->met_void = true;
     if (survey.voids < tb_area(rect))

@@ -100,7 +100,7 @@ bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options
 static bool leaves_unit_range(void *context, const float *stored, size_t count)
 {
     struct tb_survey survey;
-    TB_BEST(tb_survey_floats)(&survey, stored, count);
+    TB_BEST(tb_survey_floats, &survey, stored, count);
     return *(bool *)context = survey.lowest < -0.5F || survey.highest > 1.5F;
 }
 
@@ -182,12 +182,13 @@ bool tb_piece_scale(struct tb_piece *piece, const struct tb_dem_options *options
     if (piece->encoding != TB_UNSET) {
         piece->scale = piece->encoding == TB_TERRARIUM ? 1 / 256.0 : 0.1;
         piece->offset = piece->encoding == TB_TERRARIUM ? -32768 : -10000;
-    } else if (!decide_unitless(piece, options, err)) {
-        return false;
-    } else if (piece->unitless) {
-        scale_by_range(piece, options, quiet);
-    } else if (!scale_by_unit(piece, options, quiet, err)) {
-        return false;
+    } else {
+        if (!decide_unitless(piece, options, err))
+            return false;
+        if (piece->unitless)
+            scale_by_range(piece, options, quiet);
+        else if (!scale_by_unit(piece, options, quiet, err))
+            return false;
     }
     if (!isfinite(piece->scale + piece->offset))
         return tb_fail(err, TB_BAD_INPUT, "%s: its scale or offset is not a finite number",

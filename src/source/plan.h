@@ -16,7 +16,8 @@ struct tb_plan_options {
 struct tb_plan {
     struct tb_size size;
     double spacing; /* metres */
-    /* Where no source has a place, it is not `known`, yet still says where the grid lies on them. */
+    /* Where no source has a place, it is not `known`, yet still says where the grid lies on them.
+     */
     struct tb_georef place;
 };
 

@@ -172,7 +172,7 @@ bool tb_raster_read_floats(struct tb_raster *raster, struct tb_rect rect, int ba
     void *cells = tb_reserve(&(struct tb_buffer){0}, count * tb_cell_size(raster->cell), err);
     bool ok = cells && tb_raster_read(raster, rect, band, cells, rect.width, err);
     if (ok)
-        TB_BEST(tb_cells_to_floats)(samples, cells, raster->cell, count);
+        TB_BEST(tb_cells_to_floats, samples, cells, raster->cell, count);
     free(cells);
     return ok;
 }

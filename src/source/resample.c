@@ -248,8 +248,10 @@ bool tb_resample_map(struct tb_map *map, int band, struct tb_size size, enum tb_
                            rect, samples, err);
     float *values = tb_alloc_floats(tb_area(rect), err);
     bool ok = values && tb_resample(&surface, across, down, method, rect, values, err);
-    for (size_t i = 0; ok && i < tb_area(rect); i++)
-        ((uint8_t *)samples)[i] = isnan(values[i]) ? 0 : (uint8_t)(values[i] + 0.5F);
+    for (size_t i = 0; ok && i < tb_area(rect); i++) {
+        float half_up = values[i] + 0.5F;
+        ((uint8_t *)samples)[i] = isnan(half_up) ? 0 : (uint8_t)half_up;
+    }
     free(values);
     return ok;
 }

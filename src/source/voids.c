@@ -95,7 +95,7 @@ static void relax(float *restrict to, const float *restrict from, const float *r
         size_t row = (size_t)y * width;
         const float *here = from + row, *above = y > 0 ? here - width : here;
         const float *below = y + 1 < height ? here + width : here;
-        TB_BEST(tb_relax_row)(to + row, here, above, below, given + row, width);
+        TB_BEST(tb_relax_row, to + row, here, above, below, given + row, width);
     }
 }
 
@@ -131,7 +131,7 @@ static bool read_filled(void *context, struct tb_rect rect, float *heights, stru
     struct tb_survey survey;
     if (!tb_map_read(filling->heights, rect, 0, heights, err))
         return false;
-    TB_BEST(tb_survey_floats)(&survey, heights, tb_area(rect));
+    TB_BEST(tb_survey_floats, &survey, heights, tb_area(rect));
     return survey.voids == 0 || fill_window(filling, rect, heights, err);
 }
 

@@ -36,8 +36,8 @@ static bool copy_rows(const struct tb_terrain *terrain, struct tb_map *heights, 
         uint16_t *steps = (uint16_t *)(metres + most);
         ok = tb_map_read(heights, strip, 0, metres, err);
         if (ok && depth == TB_DEPTH_U16)
-            TB_BEST(tb_quantise_heights)
-        (steps, metres, tb_area(strip), terrain->height_min, terrain->height_max);
+            TB_BEST(tb_quantise_heights, steps, metres, tb_area(strip), terrain->height_min,
+                    terrain->height_max);
         ok = ok && tb_picture_add(file, depth == TB_DEPTH_U16 ? (void *)steps : metres,
                                   strip.height, err);
     }

@@ -29,8 +29,8 @@ static bool scan_tile(void *context, size_t tile, int worker, struct tb_error *e
         ok = scan->view ? tb_dem_read(scan->view, rect, values, err)
                         : tb_raster_read_floats(scan->raster, rect, band, values, err);
         if (ok && !scan->view)
-            TB_BEST(tb_mark_voids)
-        (values, tb_area(rect), scan->raster->has_nodata ? (float)scan->raster->nodata : NAN);
+            TB_BEST(tb_mark_voids, values, tb_area(rect),
+                    scan->raster->has_nodata ? (float)scan->raster->nodata : NAN);
         if (ok)
             tb_tally_heights(&scan->tallies[band], values, tb_area(rect));
     }

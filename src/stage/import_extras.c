@@ -73,7 +73,7 @@ static bool fill_floats(void *context, struct tb_rect rect, void *planes, int wo
     double scale = raster->scale;
     if (extra->kind == ROTATION && raster->cell != TB_CELL_F32 && scale == 1)
         scale = 1 / (raster->full_scale + 1);
-    TB_BEST(tb_scale_floats)(values, tb_area(rect), scale, raster->offset);
+    TB_BEST(tb_scale_floats, values, tb_area(rect), scale, raster->offset);
     for (size_t i = 0; i < tb_area(rect); i++)
         values[i] = isfinite(values[i]) ? values[i] : neutral;
     return true;

@@ -19,7 +19,7 @@ struct tb_height_tally tb_height_tally(void)
 void tb_tally_heights(struct tb_height_tally *tally, const float *heights, size_t count)
 {
     struct tb_survey survey;
-    TB_BEST(tb_survey_floats)(&survey, heights, count);
+    TB_BEST(tb_survey_floats, &survey, heights, count);
     pthread_mutex_lock(&tally->lock);
     /* Adding zero makes -0 into 0, which would otherwise depend on the order of the tiles. */
     tally->lowest = fmin(tally->lowest, survey.lowest + 0.0);

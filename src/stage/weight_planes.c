@@ -66,7 +66,7 @@ void tb_weight_planes_tally(const struct tb_weight_planes *planes, const struct 
         const uint8_t *edges = tb_job_plane(job, planes->verdict, TB_AT_FALSE_EDGES);
         /* No edge leads out of the terrain. */
         uint8_t mask = TB_FALSE_EAST | (y + 1 < shape->height ? TB_FALSE_SOUTH : 0);
-        TB_BEST(tb_sum_verdicts)(dropped + start, edges + start, part.width, mask, sums);
+        TB_BEST(tb_sum_verdicts, dropped + start, edges + start, part.width, mask, sums);
         if (part.x + part.width == shape->width)
             sums[1] -= edges[start + part.width - 1] & TB_FALSE_EAST;
     }

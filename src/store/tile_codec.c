@@ -67,7 +67,7 @@ size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
     if (sample == TB_F32) {
         if (!tb_reserve(&codec->coded, size, err))
             return 0;
-        TB_BEST(tb_predict_floats)(codec->coded.data, tile, TB_TILE, TB_TILE);
+        TB_BEST(tb_predict_floats, codec->coded.data, tile, TB_TILE, TB_TILE);
         tile = codec->coded.data;
     }
     if (!codec->packer)
@@ -93,7 +93,7 @@ bool tb_tile_decode(struct tb_tile_codec *codec, enum tb_sample sample, const ui
         ZSTD_decompressDCtx(codec->unpacker, coded, expected, stored, size) != expected)
         return false;
     if (sample == TB_F32)
-        TB_BEST(tb_unpredict_floats)(samples, coded, TB_TILE, TB_TILE);
+        TB_BEST(tb_unpredict_floats, samples, coded, TB_TILE, TB_TILE);
     return true;
 }
 

@@ -21,13 +21,13 @@ static uint64_t digest_floats(uint64_t seed)
     tb_noise_add(&noise, 900, -1000000007, (int64_t)seed, WIDER, WIDER, metres);
     uint64_t digest = digest_bytes(0, metres, sizeof metres);
 
-    TB_BEST(tb_quantise_heights)(steps, metres, AREA, -700.25, 1900);
-    TB_BEST(tb_height_error)
-    (&steps[AREA], steps, SIDE, steps, SIDE >> (1 + seed % 4), seed % 3, scratch);
+    TB_BEST(tb_quantise_heights, steps, metres, AREA, -700.25, 1900);
+    TB_BEST(tb_height_error, &steps[AREA], steps, SIDE, steps, SIDE >> (1 + seed % 4), seed % 3,
+            scratch);
     digest = digest_bytes(digest, steps, sizeof steps);
-    TB_BEST(tb_height_normals)(bytes, bytes + AREA, metres, SIDE, SIDE, 30);
+    TB_BEST(tb_height_normals, bytes, bytes + AREA, metres, SIDE, SIDE, 30);
     digest = digest_bytes(digest, bytes, sizeof bytes);
-    TB_BEST(tb_predict_floats)(bytes, metres, SIDE, SIDE);
+    TB_BEST(tb_predict_floats, bytes, metres, SIDE, SIDE);
     digest = digest_bytes(digest, bytes, sizeof bytes);
     tb_normalise_weights(bytes, AREA, AREA, LAYERS);
     digest = digest_bytes(digest, bytes, sizeof bytes);

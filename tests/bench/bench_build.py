@@ -40,6 +40,8 @@ def main(build: Path, scratch: Path) -> None:
     )
     for budget in (128, 256):
         cost = clean_build(build, scratch, 8193, "--memory", budget, "--jobs", 16, runs=1)
-        print(f"8193 with --memory {budget} --jobs 16: {cost.megabytes:.0f} MB, {cost.seconds:.2f} s")
+        print(
+            f"8193 with --memory {budget} --jobs 16: {cost.megabytes:.0f} MB, {cost.seconds:.2f} s"
+        )
     os.sched_setaffinity(0, cores)
     remove(scratch / "ours")

@@ -27,7 +27,9 @@ def main(build: Path, scratch: Path) -> None:
     for jobs in sorted({2, cores}):
         for side in (1025, 4097, 16385):
             cpu, gpu, auto = (
-                clean_build(build, scratch, side, "--device", device, "--jobs", jobs, runs=2).seconds
+                clean_build(
+                    build, scratch, side, "--device", device, "--jobs", jobs, runs=2
+                ).seconds
                 for device in ("cpu", "gpu", "auto")
             )
             print(

@@ -20,7 +20,8 @@ def main(build: Path, scratch: Path) -> None:
     command = [build / "terrabake", "build", dem, *masks, "-o", out]
     command += ["--page", "1024", "--height-range", "0:3000"]
     full = measure(*command, before=lambda: remove(out)).seconds
-    nothing, start_up = (measure(*words, runs=10).seconds for words in (command, ["gdalinfo", "--version"]))
+    nothing = measure(*command, runs=10).seconds
+    start_up = measure("gdalinfo", "--version", runs=10).seconds
     print(f"nothing changed: {nothing:.3f} s, {nothing / start_up:.2f}x `gdalinfo --version`")
 
     written = {path: path.stat().st_mtime_ns for path in out.glob("atlas/*.ktx2")}

@@ -27,7 +27,9 @@ from support import (
 
 
 def sources(width, height, layers=5, seed=0):
-    heights, weights = random_heights(width, height, seed), random_weights(width, height, layers, seed)
+    heights, weights = random_heights(width, height, seed), random_weights(
+        width, height, layers, seed
+    )
     return heights, weights, [*write_sources("in", heights, weights), "--alpha", "layer"]
 
 
@@ -80,13 +82,32 @@ class Case:
         }
         self.maps = {name: grid for name, grid in drawn.items() if rng.random() < 0.6}
         for name, grid in self.maps.items():
-            path = write_tiff(f"in/{name}.tif", grid * 255 if name in ("hole", "navigable") else grid)
-            self.imported += {"hole": ["--holes", path], "wet": ["--custom", f"wet={path}"]}.get(name, [f"--{name}", path])
+            path = write_tiff(
+                f"in/{name}.tif", grid * 255 if name in ("hole", "navigable") else grid
+            )
+            self.imported += {"hole": ["--holes", path], "wet": ["--custom", f"wet={path}"]}.get(
+                name, [f"--{name}", path]
+            )
         page = self.block * int(rng.integers(2, 5)) * max(1, 32 // self.block)
         self.stages = {
             "derive": [],
-            "pack": ["--layout", json.dumps(self.layout), "--order", self.order, "--allow-overflow"],
-            "atlas": ["--block", self.block, "--gutter", self.gutter, "--page", page, "--maps", "all"],
+            "pack": [
+                "--layout",
+                json.dumps(self.layout),
+                "--order",
+                self.order,
+                "--allow-overflow",
+            ],
+            "atlas": [
+                "--block",
+                self.block,
+                "--gutter",
+                self.gutter,
+                "--page",
+                page,
+                "--maps",
+                "all",
+            ],
             "mips": ["--filter", self.filter],
         }
 
@@ -110,10 +131,15 @@ def test_any_options_give_the_stated_arithmetic(seed):
     assert_levels(read_atlas("t", "height"), expected)
     assert_levels(
         read_atlas("t", "control"),
-        reference.control_chain(case.weights, case.maps, case.layout, case.order, case.block, case.gutter, case.pinned),
+        reference.control_chain(
+            case.weights, case.maps, case.layout, case.order, case.block, case.gutter, case.pinned
+        ),
     )
     if "hole" in case.maps:
-        assert_levels(read_atlas("t", "holes"), [255 * level for level in case.chain(case.maps["hole"], "vote")])
+        assert_levels(
+            read_atlas("t", "holes"),
+            [255 * level for level in case.chain(case.maps["hole"], "vote")],
+        )
 
     layers = len(case.weights)
     maps = [read_atlas("t", f"weights{i}") for i in range(-(-layers // 4))]
@@ -141,7 +167,12 @@ def test_every_way_of_running_gives_the_same_bytes(seed):
         run(stage, "staged", *flags, "--device", ["cpu", "gpu"][seed % 2])
     np.testing.assert_array_equal(read_raster("staged/pairs.tif"), reference.top_two(case.weights))
     staged, listed = snapshot("staged"), manifest("staged")
-    del staged["pairs.tif"], listed["outputs"]["pairs.tif"], staged["terrain.json"], expected["terrain.json"]
+    del (
+        staged["pairs.tif"],
+        listed["outputs"]["pairs.tif"],
+        staged["terrain.json"],
+        expected["terrain.json"],
+    )
     assert staged == expected
     assert json.dumps(listed) == json.dumps(manifest("fused"))
 
@@ -166,8 +197,13 @@ def test_the_inside_of_one_block_changes_no_other():
     for name in ("height", "control", "weights0"):
         for level, (a, b) in enumerate(zip(read_atlas("before", name), read_atlas("after", name))):
             side = 32 >> level
-            assert {(y // side, x // side) for y, x in np.argwhere(a != b)[:, :2]} == ({(1, 1)} if side > 2 else set())
-    hashes = [reference.block_file(Path(f"{t}/atlas/blocks.bin").read_bytes())[0] for t in ("before", "after")]
+            assert {(y // side, x // side) for y, x in np.argwhere(a != b)[:, :2]} == (
+                {(1, 1)} if side > 2 else set()
+            )
+    hashes = [
+        reference.block_file(Path(f"{t}/atlas/blocks.bin").read_bytes())[0]
+        for t in ("before", "after")
+    ]
     assert np.argwhere(hashes[0] != hashes[1]).tolist() == [[i, 1, 1] for i in range(4)]
 
 
@@ -178,7 +214,10 @@ def test_blocks_record_their_bounds_and_errors(filter_name):
     _, records = reference.block_file(Path("t/atlas/blocks.bin").read_bytes())
     levels = read_atlas("t", "height")
     for y, x in np.ndindex(records.shape[:2]):
-        blocks = [level[y * n : (y + 1) * n, x * n : (x + 1) * n] for level, n in zip(levels, (32, 16, 8, 4, 2))]
+        blocks = [
+            level[y * n : (y + 1) * n, x * n : (x + 1) * n]
+            for level, n in zip(levels, (32, 16, 8, 4, 2))
+        ]
         assert records[y, x, :2].tolist() == [blocks[0].min(), blocks[0].max()]
         for coarse, recorded in zip(blocks[1:], records[y, x, 2:]):
             places = (np.arange(len(coarse)) + 0.5) * 32 / len(coarse) - 0.5
@@ -194,7 +233,14 @@ def test_blocks_record_their_bounds_and_errors(filter_name):
 
 def test_normals_face_down_the_slope_up_to_the_edge():
     y, x = np.mgrid[:40, :50]
-    run("build", write_tiff("ramp.tif", (100 + 1.0 * x - 0.5 * y).astype("f4")), "--maps", "normal", "-o", "t")
+    run(
+        "build",
+        write_tiff("ramp.tif", (100 + 1.0 * x - 0.5 * y).astype("f4")),
+        "--maps",
+        "normal",
+        "-o",
+        "t",
+    )
     downhill = np.array([-0.5, -0.25, 1])  # rising to the east and to the north, 2 m apart
     expected = np.rint((downhill / np.linalg.norm(downhill))[:2] * 127.5 + 127.5)
     for level in read_atlas("t", "normal"):
@@ -204,8 +250,22 @@ def test_normals_face_down_the_slope_up_to_the_edge():
 def test_colour_is_averaged_channel_by_channel():
     *_, inputs = sources(70, 40)
     colour = np.random.default_rng(1).integers(0, 256, (4, 40, 70)).astype("u1")
-    run("build", *inputs, "--color", write_tiff("c.tif", colour), "--block", 16, "--maps", "color", "-o", "t")
-    assert_levels([level.transpose(2, 0, 1) for level in read_atlas("t", "color")], reference.chain(colour, 16))
+    run(
+        "build",
+        *inputs,
+        "--color",
+        write_tiff("c.tif", colour),
+        "--block",
+        16,
+        "--maps",
+        "color",
+        "-o",
+        "t",
+    )
+    assert_levels(
+        [level.transpose(2, 0, 1) for level in read_atlas("t", "color")],
+        reference.chain(colour, 16),
+    )
 
 
 def test_control_storage_and_compression_change_no_bit():
@@ -214,13 +274,18 @@ def test_control_storage_and_compression_change_no_bit():
     for storage, compress in (("uint", "none"), ("rgba8", "best")):
         run("build", *inputs, "--control-storage", storage, "--compress", compress, "-o", storage)
         for name in ("height", "control"):
-            assert [a.tobytes() for a in read_atlas(storage, name)] == [a.tobytes() for a in read_atlas("usual", name)]
+            assert [a.tobytes() for a in read_atlas(storage, name)] == [
+                a.tobytes() for a in read_atlas("usual", name)
+            ]
 
 
 def test_pages_are_no_larger_than_their_blocks_need_and_a_spill_is_noted():
     *_, inputs = sources(123, 20)
     report = run_json("build", *inputs, "--block", 16, "--page", 140, "-o", "t")
-    assert [read_ktx2(f"t/atlas/height_{x}_0.ktx2")[0].shape for x in (0, 1)] == [(32, 128), (32, 16)]
+    assert [read_ktx2(f"t/atlas/height_{x}_0.ktx2")[0].shape for x in (0, 1)] == [
+        (32, 128),
+        (32, 16),
+    ]
     assert "121x20" in report["notes"][note_ids(report).index("page-spill")]["message"]
 
 
@@ -257,7 +322,9 @@ def test_info_spells_out_a_sample():
     sample = run_json("info", "t", "--at", "140,7")["sample"]
     assert sample["height"] == heights[7, 140] and sample["weights"] == weights[:, 7, 140].tolist()
     expected = reference.pair_fields(weights, 6, "strongest")
-    assert {name: sample["fields"][name] for name in expected} == {name: grid[7, 140] for name, grid in expected.items()}
+    assert {name: sample["fields"][name] for name in expected} == {
+        name: grid[7, 140] for name, grid in expected.items()
+    }
     x, y = sample["atlas"]["texel"]
     assert read_atlas("t", "control")[0][y, x] == sample["word"]
     assert "149" in run("info", "t", "--at", "150,0", code=2).stderr

@@ -15,7 +15,11 @@ AWKWARD = "my data #1 $5 (é)"
 
 
 def bakes(tool):
-    environment = {**os.environ, "PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}", "MAKEFLAGS": ""}
+    environment = {
+        **os.environ,
+        "PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}",
+        "MAKEFLAGS": "",
+    }
     done = subprocess.run([tool], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     time.sleep(0.02)  # what is changed next must be newer than what was written
@@ -37,7 +41,9 @@ def test_the_sample_rebuilds_exactly_when_it_should(tool):
 
     os.mkdir(AWKWARD)
     leaf = shutil.copy(SAMPLE, f"{AWKWARD}/leaf.tif")
-    Path(f"{leaf}.aux.xml").write_text("<PAMDataset><Metadata><MDI key='a'>b</MDI></Metadata></PAMDataset>")
+    Path(f"{leaf}.aux.xml").write_text(
+        "<PAMDataset><Metadata><MDI key='a'>b</MDI></Metadata></PAMDataset>"
+    )
     gdal.BuildVRT("inner.vrt", [leaf]).FlushCache()
     gdal.BuildVRT("outer.vrt", ["inner.vrt"]).FlushCache()
     Path("layout.json").write_text("{}")
@@ -54,5 +60,8 @@ def test_the_sample_rebuilds_exactly_when_it_should(tool):
 
 def test_a_name_that_make_would_act_on_is_refused():
     shutil.copy(SAMPLE, "a;touch b.tif")
-    assert "cannot hold the ;" in run("build", "a;touch b.tif", "-o", "t", "--depfile", "t.d", code=3).stderr
+    assert (
+        "cannot hold the ;"
+        in run("build", "a;touch b.tif", "-o", "t", "--depfile", "t.d", code=3).stderr
+    )
     assert not Path("t.d").exists()

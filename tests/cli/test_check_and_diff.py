@@ -11,7 +11,16 @@ from PIL import Image
 from support import manifest, random_heights, random_weights, run, run_json, write_sources
 
 HEIGHTS, WEIGHTS = random_heights(100, 70), random_weights(100, 70, 5)
-OPTIONS = ["--block", 32, "--height-range", "0:2000", "--maps", "height,control,weights", "--compress", "none"]
+OPTIONS = [
+    "--block",
+    32,
+    "--height-range",
+    "0:2000",
+    "--maps",
+    "height,control,weights",
+    "--compress",
+    "none",
+]
 
 
 def build(folder, *more, heights=HEIGHTS, weights=WEIGHTS):
@@ -19,7 +28,9 @@ def build(folder, *more, heights=HEIGHTS, weights=WEIGHTS):
 
 
 def findings(*more):
-    return {(found["id"], found["file"]) for found in run_json("check", "t", *more, code=1)["findings"]}
+    return {
+        (found["id"], found["file"]) for found in run_json("check", "t", *more, code=1)["findings"]
+    }
 
 
 def flip(path, offset, bits):
@@ -30,7 +41,9 @@ def flip(path, offset, bits):
 
 def flip_texel(name, level, x, y, size, bits):
     data = Path("t", name).read_bytes()
-    (width,), (start,) = struct.unpack_from("<I", data, 20), struct.unpack_from("<Q", data, 80 + 24 * level)
+    (width,), (start,) = struct.unpack_from("<I", data, 20), struct.unpack_from(
+        "<Q", data, 80 + 24 * level
+    )
     flip(Path("t", name), start + (y * (width >> level) + x) * size, bits)
 
 
@@ -47,7 +60,9 @@ def flip_texel(name, level, x, y, size, bits):
         ("weights0", 2, 3, 3, 4, 1, "weight-sum", []),
     ],
 )
-def test_check_finds_a_wrong_texel_where_something_is_promised(name, level, x, y, size, bits, finding, options):
+def test_check_finds_a_wrong_texel_where_something_is_promised(
+    name, level, x, y, size, bits, finding, options
+):
     build("t", *options)
     assert run_json("check", "t")["findings"] == []
     page = f"atlas/{name}_0_0.ktx2"
@@ -60,7 +75,11 @@ def test_check_finds_wrong_maps_and_missing_or_cut_files():
     flip("t/weights.tif", Path("t/weights.tif").read_bytes().index(WEIGHTS[0, 0].tobytes()), 1)
     os.remove("t/control.tif")
     os.truncate("t/atlas/height_0_0.ktx2", 900)
-    assert findings() >= {("weight-sum", "weights.tif"), ("missing", "control.tif"), ("unreadable", "atlas/height")}
+    assert findings() >= {
+        ("weight-sum", "weights.tif"),
+        ("missing", "control.tif"),
+        ("unreadable", "atlas/height"),
+    }
     build("t")
     run("check", "t")
 
@@ -89,7 +108,9 @@ def test_diff_says_which_blocks_differ_and_by_how_much():
         {"block": [2, 1], "control": {"samples": 1}, "weights": moved},
     ]
     red, _, blue = np.asarray(Image.open("where.png")).astype(int).transpose(2, 0, 1)
-    assert np.argwhere(red > blue).tolist() == [[5, 31]] and np.argwhere(blue > red).tolist() == [[40, 70]]
+    assert np.argwhere(red > blue).tolist() == [[5, 31]] and np.argwhere(blue > red).tolist() == [
+        [40, 70]
+    ]
     assert "by up to 2.5 m" in run("diff", "a", "b", code=1).stdout
 
 

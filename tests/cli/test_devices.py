@@ -17,8 +17,12 @@ def test_the_validation_layers_are_on_and_silent():
         "VK_LOADER_DEBUG": "layer",
     }
     done = run(*BUILD, "--device", "gpu", "--quiet", "-o", "t", env=validating)
-    assert any("Insert" in line and "KHRONOS_validation" in line for line in done.stderr.splitlines())
-    assert done.stdout == "" and "Validation " not in done.stderr and "gpu-failed" not in done.stderr
+    assert any(
+        "Insert" in line and "KHRONOS_validation" in line for line in done.stderr.splitlines()
+    )
+    assert (
+        done.stdout == "" and "Validation " not in done.stderr and "gpu-failed" not in done.stderr
+    )
 
 
 def test_devices_lists_them_and_auto_takes_no_software_gpu():
@@ -36,11 +40,18 @@ def test_with_no_driver_gpu_is_refused_and_auto_works():
     assert "none" in run("devices", env=NO_DRIVER).stdout
 
 
-@pytest.mark.parametrize("function, call", [("vkQueueSubmit", 1), ("vkQueueSubmit", 14), ("vkAllocateMemory", 2)])
+@pytest.mark.parametrize(
+    "function, call", [("vkQueueSubmit", 1), ("vkQueueSubmit", 14), ("vkAllocateMemory", 2)]
+)
 def test_a_gpu_that_fails_hands_over_to_the_cpu_with_the_same_bytes(function, call):
     loader = subprocess.check_output(["cc", "-print-file-name=libvulkan.so.1"], text=True).strip()
     folder = os.path.dirname(build_shim("failing_gpu", "libvulkan.so.1"))
-    failing = {"LD_LIBRARY_PATH": folder, "REAL_VULKAN": loader, "FAULT": function, "FAULT_AT": str(call)}
+    failing = {
+        "LD_LIBRARY_PATH": folder,
+        "REAL_VULKAN": loader,
+        "FAULT": function,
+        "FAULT_AT": str(call),
+    }
     report = run_json(*BUILD, "--device", "gpu", "-o", "t", env=failing)
     assert "gpu-failed" in warning_ids(report) and report["device"] == "cpu"
     run(*BUILD, "--device", "cpu", "-o", "cpu")

@@ -25,7 +25,10 @@ def test_a_build_stopped_at_every_write_and_rename_in_turn(fault):
     command = ["build", *inputs(1), *NEW, "--jobs", 1, "-o"]
     run(*command, "new")
     old, new = snapshot("old"), snapshot("new")
-    shim = {"LD_PRELOAD": build_shim("failing_disk", "shim.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    shim = {
+        "LD_PRELOAD": build_shim("failing_disk", "shim.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
     seen = set()
     for call in itertools.count(1):
         shutil.rmtree("t", ignore_errors=True)

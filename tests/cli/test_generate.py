@@ -36,7 +36,9 @@ def test_overlapping_windows_are_equal(noise, x, y):
     assert set(whole) == {"height", "weights", "navigable", "rotation", "scale"}
     assert (whole["weights"].max((1, 2)) > 0).sum() >= 3
     for left, top, width, height in [(0, 0, 2, 2), (37, 201, 263, 50), (255, 13, 7, 257)]:
-        part = generate(*options, "--origin", f"{x + left},{y + top}", "--size", f"{width}x{height}")
+        part = generate(
+            *options, "--origin", f"{x + left},{y + top}", "--size", f"{width}x{height}"
+        )
         for name, samples in part.items():
             assert (samples == whole[name][..., top : top + height, left : left + width]).all()
 

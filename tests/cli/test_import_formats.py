@@ -252,7 +252,12 @@ POINTS = [(500.5 + 2 * x, 900 - 2 * y, 10.25 + 3 * y + x) for y in range(3) for 
         ("", "  {0}   {1}   {2} ", "\r", True),
         ("\ufeffX,Y,Z\n", "{0},{1},{2}", "\n", False),
         ("", "{0}, {1}, {2}", "\n\n", False),
-        ("Survey of 2 May\n\nid;Elevation (m);Northing;Easting\n", "7;{2};{1};{0}", "\n;;;\n", True),
+        (
+            "Survey of 2 May\n\nid;Elevation (m);Northing;Easting\n",
+            "7;{2};{1};{0}",
+            "\n;;;\n",
+            True,
+        ),
         ('"x","y","z"\n', '"{0}","{1}","{2}"', "\n", True),
         ("# lidar\n", "{0}\t{1}\t{2}\t255", "\n", False),
     ],
@@ -260,7 +265,9 @@ POINTS = [(500.5 + 2 * x, 900 - 2 * y, 10.25 + 3 * y + x) for y in range(3) for 
 def test_xyz_in_any_order_and_dialect(tmp_path, importer, head, row, end, comma):
     points = np.random.default_rng(1).permutation(POINTS[:4] + POINTS[5:])
     rows = end.join(row.format(*point) for point in points)
-    (tmp_path / "dem.txt").write_bytes((head + (rows.replace(".", ",") if comma else rows)).encode())
+    (tmp_path / "dem.txt").write_bytes(
+        (head + (rows.replace(".", ",") if comma else rows)).encode()
+    )
     assert np.allclose(importer(tmp_path / "dem.txt").ravel(), np.array(POINTS)[:, 2], atol=1e-3)
     assert importer.report["voids"] == 1 and importer.report["spacing"] == 2
 

@@ -279,7 +279,9 @@ def test_same_bytes_on_any_jobs_and_memory(tmp_path):
     heights[200:330, 100:400] = 0
     (tmp_path / "dem.pgw").write_text("0.001\n0\n0\n-0.001\n7\n46\n")
     dem = write_png(tmp_path / "dem.png", heights)
-    mask = write_png(tmp_path / "mask.png", np.random.default_rng(0).integers(0, 9, (90, 99, 4), "u1"))
+    mask = write_png(
+        tmp_path / "mask.png", np.random.default_rng(0).integers(0, 9, (90, 99, 4), "u1")
+    )
     for name, limits in {"one": ["-j1", "--memory=128"], "five": ["-j5"]}.items():
         run("import", dem, "--units=m", "--nodata=0", "-w", mask, *limits, "-o", tmp_path / name)
     assert snapshot(tmp_path / "one") == snapshot(tmp_path / "five")

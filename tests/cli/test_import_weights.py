@@ -67,7 +67,9 @@ def test_alpha(tmp_path, importer, flat):
     assert importer.weights(flat(1, 1), "-w", alone).tolist() == [[[0, 0, 0, 255]]]
 
 
-@pytest.mark.parametrize("last, layers", [((9, 9, 9, 255), 1), ((9, 8, 9, 255), 3), ((9, 8, 9, 4), 4)])
+@pytest.mark.parametrize(
+    "last, layers", [((9, 9, 9, 255), 1), ((9, 8, 9, 255), 3), ((9, 8, 9, 4), 4)]
+)
 @pytest.mark.parametrize("writer", ["png", "tif"])
 def test_grey_and_opaque_hold_to_the_last_texel(tmp_path, importer, flat, last, layers, writer):
     mask = np.full((300, 600, 4), (85, 85, 85, 255), "u1")
@@ -75,7 +77,9 @@ def test_grey_and_opaque_hold_to_the_last_texel(tmp_path, importer, flat, last, 
     Image.fromarray(mask).save(tmp_path / f"mask.{writer}")
     weights = importer.weights(flat(600, 300), "-w", tmp_path / f"mask.{writer}")
     assert weights.shape[2] == layers and ("grey-mask" in importer.notes) == (layers == 1)
-    assert weights[-1, -1] == pytest.approx(255 * np.array(last[:layers]) / sum(last[:layers]), abs=1)
+    assert weights[-1, -1] == pytest.approx(
+        255 * np.array(last[:layers]) / sum(last[:layers]), abs=1
+    )
 
 
 def test_gamma_and_depth_do_not_matter(tmp_path, importer, flat):
@@ -119,7 +123,11 @@ def test_dds_blocks_against_pillow(tmp_path, importer, flat, dxgi, size):
     code = {71: b"DXT1", 74: b"DXT3", 77: b"DXT5", 80: b"ATI1", 83: b"ATI2"}.get(dxgi)
     known = {"code": code} if code else {"dxgi": dxgi}
     truth = np.array(Image.open(write_dds(tmp_path / "a.dds", 254, 255, blocks.tobytes(), **known)))
-    importer(flat(254, 255), "--color", write_dds(tmp_path / "b.dds", 254, 255, blocks.tobytes(), dxgi=dxgi))
+    importer(
+        flat(254, 255),
+        "--color",
+        write_dds(tmp_path / "b.dds", 254, 255, blocks.tobytes(), dxgi=dxgi),
+    )
     read = np.moveaxis(importer.map("color"), 0, 2).astype(int)
     if dxgi in (80, 83):  # grey, and grey with alpha
         read, truth = (read[..., 0], truth) if dxgi == 80 else (read[..., ::3], truth[..., :2])
@@ -137,7 +145,9 @@ def test_plain_dds(tmp_path, importer, flat):
     ]:
         mask = write_dds(tmp_path / "splat.dds", 5, 4, data.tobytes(), **layout)
         assert np.array_equal(importer.weights(flat(5, 4), "-w", mask), given)
-    assert "DXGI 95" in importer.refusal(flat(5, 4), "-w", write_dds(mask, 4, 4, bytes(16), dxgi=95))
+    assert "DXGI 95" in importer.refusal(
+        flat(5, 4), "-w", write_dds(mask, 4, 4, bytes(16), dxgi=95)
+    )
 
 
 def test_fitted_masks_follow_the_source(tmp_path, importer, flat):
@@ -153,14 +163,18 @@ def test_placed_masks_are_aligned(tmp_path, importer, flat):
     importer(flat(6, 5), "-w", mask)
     assert np.array_equal(importer.map("weights"), given[:, 3:8, 2:8]) and not importer.warnings
     importer(flat(20, 5), "-w", mask)
-    assert "partial-cover" in importer.warnings and (importer.map("weights")[0, :, 10:] == 255).all()
+    assert (
+        "partial-cover" in importer.warnings and (importer.map("weights")[0, :, 10:] == 255).all()
+    )
     write_tiff(mask, given, (500000, *UTM[1:]))
     assert "lies elsewhere" in importer.refusal(flat(6, 5), "-w", mask)
 
 
 def test_many_wide_masks_in_little_memory(tmp_path, importer, flat):
     """A row of tiles does not fit the cache, so the strips go by way of a scratch file."""
-    ramps = (np.arange(2100)[None, :, None] // 9 + np.arange(260)[:, None, None] + np.arange(4)) % 200
+    ramps = (
+        np.arange(2100)[None, :, None] // 9 + np.arange(260)[:, None, None] + np.arange(4)
+    ) % 200
     mask = write_png(tmp_path / "mask.png", ramps.astype("u2") + 1)
     given = [flat(2100, 260), *[f"--weights=a,b,c,d={mask}"] * 9]
     assert np.array_equal(importer.weights(*given, "--memory=128"), importer.weights(*given))
@@ -199,7 +213,8 @@ def test_class_edges_wander_by_seed(importer, flat, land_cover):
         '{"lake": 11, "pine wood": [42, 43]}',
         '{"11": "lake", "42": "pine wood"}',
         "11,lake\n42,pine wood\n",
-        '\ufeffLand cover 2021\r\n\r\nValue;Label;Layer\r\n11;Water;lake\r\n;;\r\n42;"A;B";pine wood',
+        '\ufeffLand cover 2021\r\n\r\nValue;Label;Layer\r\n'
+        '11;Water;lake\r\n;;\r\n42;"A;B";pine wood',
         "# mine\nlake\t11\npine wood\t42.0\n",
         "11 lake\r42 pine wood\r",
     ],
@@ -238,7 +253,9 @@ def test_optional_maps(tmp_path, importer, flat):
     assert "NAME=FILE" in importer.refusal(flat(3, 1), f"--custom=../id={ids}", code=2)
 
 
-@pytest.mark.parametrize("layout", ["compact", "terrain3d", {"custom": [{"name": "id", "bits": 3}]}])
+@pytest.mark.parametrize(
+    "layout", ["compact", "terrain3d", {"custom": [{"name": "id", "bits": 3}]}]
+)
 def test_control_round_trip(tmp_path, importer, layout):
     rng = np.random.default_rng(0)
     given = write_sources(tmp_path, ramp(20, 10), random_weights(20, 10, 7))

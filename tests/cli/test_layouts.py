@@ -6,8 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import reference
-from support import random_heights, random_weights, read_raster, run, run_json, warning_ids, write_sources, write_tiff
+from support import (
+    random_heights,
+    random_weights,
+    read_raster,
+    run,
+    run_json,
+    warning_ids,
+    write_sources,
+    write_tiff,
+)
 
 
 def imported(weights, *more):
@@ -44,7 +52,10 @@ def test_terrain3d_words_mean_the_same_and_are_never_nan():
 @pytest.mark.parametrize(
     "layout, cause",
     [
-        ('{"blend_bits": 12}', "base 5 + overlay 5 + blend 12 + rotation 5 + scale 4 + hole 1 + navigable 1 = 33"),
+        (
+            '{"blend_bits": 12}',
+            "base 5 + overlay 5 + blend 12 + rotation 5 + scale 4 + hole 1 + navigable 1 = 33",
+        ),
         ('{"texture_bits": 2}', '{"texture_bits": 3}'),
         ('{"blendbits": 8}', "blend_bits"),
         ('{"blend_bits": "8"}', "unquoted"),
@@ -67,13 +78,29 @@ def test_a_wrong_layout_is_refused_with_its_cause(layout, cause):
 def test_a_layout_saved_by_notepad_is_the_same_layout():
     imported(random_weights(4, 4, 5))
     Path("mine.json").write_bytes(b'\xef\xbb\xbf{\r\n\t"blend_bits": 8.0\r\n}\r\n\r\n')
-    assert run_json("pack", "t", "--layout", "mine.json")["layout"]["fields"]["rotation"]["offset"] == 18
+    assert (
+        run_json("pack", "t", "--layout", "mine.json")["layout"]["fields"]["rotation"]["offset"]
+        == 18
+    )
 
 
 def test_whatever_a_layout_cannot_hold_is_a_warning():
     values = np.arange(16, dtype="u1").reshape(4, 4)
-    imported(random_weights(4, 4, 2), "--holes", write_tiff("h.tif", values % 2 * 255), "--custom", f"wet={write_tiff('w.tif', values)}")
+    imported(
+        random_weights(4, 4, 2),
+        "--holes",
+        write_tiff("h.tif", values % 2 * 255),
+        "--custom",
+        f"wet={write_tiff('w.tif', values)}",
+    )
     custom = [{"name": "wet", "bits": 3}, {"name": "dry", "bits": 9}]
-    report = run_json("pack", "t", "--layout", json.dumps({"hole": False, "custom": custom}), "--allow-overflow")
-    assert sorted(warning_ids(report)) == ["field-clamped", "field-empty", "layout-overflow", "map-not-packed"]
+    report = run_json(
+        "pack", "t", "--layout", json.dumps({"hole": False, "custom": custom}), "--allow-overflow"
+    )
+    assert sorted(warning_ids(report)) == [
+        "field-clamped",
+        "field-empty",
+        "layout-overflow",
+        "map-not-packed",
+    ]
     np.testing.assert_array_equal(read_raster("t/control.tif") >> 26, np.minimum(values, 7))

@@ -6,7 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import random_heights, random_weights, run, run_json, snapshot, warning_ids, write_sources, write_tiff
+from support import (
+    random_heights,
+    random_weights,
+    run,
+    run_json,
+    snapshot,
+    warning_ids,
+    write_sources,
+    write_tiff,
+)
 
 FIXED = ["--height-range", "0:2000", "--block", 64, "--page", 256]
 
@@ -20,7 +29,9 @@ def rebuild(*arguments, folder="t"):
     """The files that were touched, and how much of each step was redone."""
     before = identities(folder)
     report = run_json("build", *arguments, "-o", folder, "--explain")
-    touched = {name for name, identity in identities(folder).items() if before.get(name) != identity}
+    touched = {
+        name for name, identity in identities(folder).items() if before.get(name) != identity
+    }
     return touched, {step["step"]: step["redone"] for step in report["explain"]}
 
 
@@ -48,7 +59,10 @@ def test_nothing_changed_means_nothing_done_whatever_the_timestamps(terrain):
 
     shutil.rmtree("elsewhere/t/.cache")
     touched, redone = rebuild(*moved, folder="elsewhere/t")
-    assert not touched and redone["atlas/height"] == redone["atlas/control"] == redone["control.tif"] == 0
+    assert (
+        not touched
+        and redone["atlas/height"] == redone["atlas/control"] == redone["control.tif"] == 0
+    )
 
     touched, redone = rebuild(*moved, "--force", folder="elsewhere/t")
     assert not touched and all(redone.values())
@@ -60,7 +74,12 @@ def test_an_edit_rewrites_only_the_pages_that_hold_it(terrain, x, y, pages):
     heights[y, x] += 5
     write_sources("in", heights, weights)
     touched, redone = rebuild(*inputs)
-    assert touched == {"terrain.json", "height.tif", "atlas/blocks.bin", *(f"atlas/height_{page}.ktx2" for page in pages)}
+    assert touched == {
+        "terrain.json",
+        "height.tif",
+        "atlas/blocks.bin",
+        *(f"atlas/height_{page}.ktx2" for page in pages),
+    }
     assert redone["atlas/height"] <= 4 and redone["atlas/control"] == redone["control.tif"] == 0
 
 
@@ -70,13 +89,17 @@ def test_a_changed_option_redoes_only_the_stages_after_it(terrain):
     assert redone["import"] == redone["atlas/height"] == 0 and redone["atlas/control"] == 9
     _, redone = rebuild(*inputs, "--order", "layer", "--filter", "box")
     assert redone["import"] == redone["control.tif"] == 0 and redone["atlas/height"] == 9
-    assert "--filter changed" in run("build", *inputs, "--order", "layer", "-o", "t", "--explain").stdout
+    assert (
+        "--filter changed"
+        in run("build", *inputs, "--order", "layer", "-o", "t", "--explain").stdout
+    )
 
 
 def test_a_sidecar_that_appears_is_noticed(terrain):
     *_, inputs = terrain
     Path("in/dem.tif.aux.xml").write_text(
-        '<PAMDataset><PAMRasterBand band="1"><Offset>100</Offset><Scale>1</Scale></PAMRasterBand></PAMDataset>'
+        '<PAMDataset><PAMRasterBand band="1">'
+        '<Offset>100</Offset><Scale>1</Scale></PAMRasterBand></PAMDataset>'
     )
     assert "height.tif" in rebuild(*inputs)[0]
 
@@ -101,11 +124,18 @@ OPTION_CHANGES = [
 def test_random_edits_and_options_always_give_a_clean_build(seed):
     rng = np.random.default_rng(seed)
     width, height = 1100, 530
-    heights, weights, holes = random_heights(width, height), random_weights(width, height, 5), np.zeros((height, width), "u1")
+    heights, weights, holes = (
+        random_heights(width, height),
+        random_weights(width, height, 5),
+        np.zeros((height, width), "u1"),
+    )
     options = [*FIXED[2 * (seed == 0) :], *[["--maps", "all"], ["--select", "smooth"]][seed % 2]]
     for step in range(10):
         # Often just at the edge of a tile, a block or a page.
-        x, y = (int(rng.choice([252, 255, 256, 257, rng.integers(side - 9)])) for side in (width, height))
+        x, y = (
+            int(rng.choice([252, 255, 256, 257, rng.integers(side - 9)]))
+            for side in (width, height)
+        )
         side = int(rng.choice([1, 9]))
         patch = np.s_[..., y : y + side, x : x + side]
         change = rng.integers(8)
@@ -116,7 +146,9 @@ def test_random_edits_and_options_always_give_a_clean_build(seed):
         elif change == 4:
             holes[patch] = 255
         elif change == 5 and step:
-            Path("t", rng.choice(sorted(set(snapshot("t")) - {"terrain.json"}))).write_bytes(b"damaged")
+            Path("t", rng.choice(sorted(set(snapshot("t")) - {"terrain.json"}))).write_bytes(
+                b"damaged"
+            )
         else:
             options += OPTION_CHANGES[rng.integers(len(OPTION_CHANGES))]
         write_tiff("holes.tif", holes)

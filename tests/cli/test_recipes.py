@@ -9,7 +9,18 @@ import jsonschema
 import numpy as np
 import pytest
 from PIL import Image
-from support import PROGRAM, ROOT, manifest, random_heights, random_weights, read_raster, run, run_json, snapshot, write_sources
+from support import (
+    PROGRAM,
+    ROOT,
+    manifest,
+    random_heights,
+    random_weights,
+    read_raster,
+    run,
+    run_json,
+    snapshot,
+    write_sources,
+)
 
 RECIPE = {
     "sources": ["in/dem.tif"],
@@ -56,7 +67,9 @@ def test_the_schema_takes_real_recipes_and_refuses_wrong_ones():
 def test_flags_override_a_recipe():
     report = run_json("build", project("a"), "--block", 32, "--target", "unity", "-o", "other")
     assert manifest("other")["atlas"]["block"] == 32
-    assert {name: target["folder"] for name, target in report["targets"].items()} == {"unity": "a/game/unity"}
+    assert {name: target["folder"] for name, target in report["targets"].items()} == {
+        "unity": "a/game/unity"
+    }
 
 
 def test_a_recipe_saved_on_windows():
@@ -117,7 +130,10 @@ def test_a_saved_recipe_repeats_its_command_with_headroom():
         shutil.rmtree(folder)
     run("build", "recipes/saved.json")
     assert snapshot(".") == built
-    assert "--overwrite" in run("build", *flags, "--block", 8, "--save-recipe", "recipes/saved.json", code=2).stderr
+    assert (
+        "--overwrite"
+        in run("build", *flags, "--block", 8, "--save-recipe", "recipes/saved.json", code=2).stderr
+    )
 
 
 def test_pinning_a_range_leaves_a_picture_s_metres_as_they_were():
@@ -130,7 +146,9 @@ def test_pinning_a_range_leaves_a_picture_s_metres_as_they_were():
 def test_one_failure_in_a_batch_hides_no_other_result():
     recipes = [project("a"), project("b", {**RECIPE, "sources": "absent.tif"}), project("c")]
     report = run_json("build", *recipes, code=3)
-    assert [(build["recipe"], build["ok"]) for build in report["builds"]] == list(zip(recipes, [True, False, True]))
+    assert [(build["recipe"], build["ok"]) for build in report["builds"]] == list(
+        zip(recipes, [True, False, True])
+    )
     assert "c/t/terrain.json" in report["outputs"] and "absent.tif" in report["error"]
     assert "== c/r.json" in run("build", *recipes, code=3).stdout
     run("build", *recipes, "-o", "one", code=2)

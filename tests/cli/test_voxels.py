@@ -160,7 +160,9 @@ def test_tree_density_is_a_share_of_the_grass():
 def test_overlapping_windows_have_the_same_blocks_and_trees():
     worlds = []
     for x, z in ((-(10**9), 7), (21 - 10**9, 12)):
-        run("generate", "--seed", 4, "--origin", f"{x},{z}", "--size", 70, "--relief", 80, "-o", "t")
+        run(
+            "generate", "--seed", 4, "--origin", f"{x},{z}", "--size", 70, "--relief", 80, "-o", "t"
+        )
         export("--floor", 0, "--voxel-size", 2, "--trees", 0.05)
         worlds.append(read_blocks("t/voxels", (70, 50, 70))[0])
     shared = worlds[0][21:, :, 5:][2:-2, :, 2:-2]

@@ -19,7 +19,9 @@ def shell(*command, **options):
 
 
 def make(*arguments, folder=ROOT):
-    return shell("make", "-C", folder, f"-j{os.cpu_count()}", *arguments, env={**os.environ, "MAKEFLAGS": ""})
+    return shell(
+        "make", "-C", folder, f"-j{os.cpu_count()}", *arguments, env={**os.environ, "MAKEFLAGS": ""}
+    )
 
 
 def assert_bakes_with_no_vulkan(program):
@@ -39,7 +41,9 @@ def test_a_clone_installs_bakes_and_uninstalls():
     shell("git", "clone", "-q", f"file://{ROOT}", "clone")
     places = [f"DESTDIR={os.path.abspath('my root')}", "PREFIX=/opt/tb"]
     make("install", *places, folder="clone")
-    assert {"share/man/man1/terrabake-build.1", "share/zsh/site-functions/_terrabake"} <= set(snapshot("my root/opt/tb"))
+    assert {"share/man/man1/terrabake-build.1", "share/zsh/site-functions/_terrabake"} <= set(
+        snapshot("my root/opt/tb")
+    )
     shutil.move("clone", "moved")
     assert_bakes_with_no_vulkan("my root/opt/tb/bin/terrabake")
     make("uninstall", *places, folder="moved")
@@ -50,7 +54,10 @@ def test_the_package_names_its_libraries_and_bakes():
     make("deb", f"BUILD={Path(PROGRAM).parent}")
     (package,) = Path(PROGRAM).parent.glob(f"terrabake_{VERSION}_*.deb")
     depends = shell("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ("libgdal", "libzstd", "libjansson")) and "vulkan" not in depends
+    assert (
+        all(name in depends for name in ("libgdal", "libzstd", "libjansson"))
+        and "vulkan" not in depends
+    )
     shell("dpkg-deb", "--extract", package, "root")
     assert_bakes_with_no_vulkan("root/usr/bin/terrabake")
 
@@ -59,7 +66,9 @@ def test_dist_holds_every_tracked_file():
     make("dist", f"BUILD={os.getcwd()}")
     listed = shell("tar", "tf", f"terrabake-{VERSION}.tar.gz").splitlines()
     tracked = shell("git", "-C", ROOT, "ls-tree", "-r", "--name-only", "HEAD").splitlines()
-    assert {f"terrabake-{VERSION}/{name}" for name in tracked} == {name for name in listed if name[-1] != "/"}
+    assert {f"terrabake-{VERSION}/{name}" for name in tracked} == {
+        name for name in listed if name[-1] != "/"
+    }
 
 
 def test_the_man_pages_and_schema_are_current_and_well_formed():
@@ -72,19 +81,36 @@ def test_the_man_pages_and_schema_are_current_and_well_formed():
 
 @pytest.mark.parametrize(
     "typed, offered",
-    [("bu", ["build"]), ("atlas --gut", ["--gutter"]), ("mips --filter m", ["max", "min"]), ("build --target un", ["unity", "unreal"])],
+    [
+        ("bu", ["build"]),
+        ("atlas --gut", ["--gutter"]),
+        ("mips --filter m", ["max", "min"]),
+        ("build --target un", ["unity", "unreal"]),
+    ],
 )
 def test_each_shell_completes(typed, offered):
     words, scripts = ["terrabake", *typed.split()], REFERENCE / "completions"
-    call = f"COMP_WORDS=({' '.join(words)}) COMP_CWORD={len(words) - 1}; _terrabake x {words[-1]} {words[-2]}"
-    assert sorted(shell("bash", "-c", f". {scripts}/terrabake; {call}; echo ${{COMPREPLY[@]}}").split()) == offered
-    fish = shell("fish", "--no-config", "-c", f"source {scripts}/terrabake.fish; complete -C 'terrabake {typed}'")
+    call = f"COMP_WORDS=({' '.join(words)}) COMP_CWORD={len(words) - 1}; "
+    call += f"_terrabake x {words[-1]} {words[-2]}"
+    assert (
+        sorted(
+            shell("bash", "-c", f". {scripts}/terrabake; {call}; echo ${{COMPREPLY[@]}}").split()
+        )
+        == offered
+    )
+    fish = shell(
+        "fish",
+        "--no-config",
+        "-c",
+        f"source {scripts}/terrabake.fish; complete -C 'terrabake {typed}'",
+    )
     assert sorted(line.split()[0] for line in fish.splitlines()) == offered
 
     # zsh completes only in a line editor, so this types at one.
     zsh = f"""zmodload zsh/zpty; zpty z zsh -f
         zpty -w z 'fpath+=({scripts}); autoload compinit; compinit -uD; unsetopt listambiguous'
-        zpty -w z $'terrabake {typed}\\t\\C-a: \\C-e; echo "fin"ished'; zpty -r z said '*finished*'; echo $said"""
+        zpty -w z $'terrabake {typed}\\t\\C-a: \\C-e; echo "fin"ished'
+        zpty -r z said '*finished*'; echo $said"""
     said = shell("zsh", "-fc", zsh, timeout=60, env={**os.environ, "TERM": "dumb"})
     assert all(word in said for word in offered), said
 

@@ -4,13 +4,30 @@ import pytest
 from PIL import Image
 from support import SAMPLE, random_heights, random_weights, run, snapshot, write_sources, write_tiff
 
-TARGETS = [word for name in "atlas terrain3d unity unreal ogre vixen images".split() for word in ("--target", name)]
+TARGETS = [
+    word
+    for name in "atlas terrain3d unity unreal ogre vixen images".split()
+    for word in ("--target", name)
+]
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        ["build", "in/dem.tif", "--weights", "in/masks.tif", "--block", 32, "--page", 256, "--maps", "all", "--select", "smooth"],
+        [
+            "build",
+            "in/dem.tif",
+            "--weights",
+            "in/masks.tif",
+            "--block",
+            32,
+            "--page",
+            256,
+            "--maps",
+            "all",
+            "--select",
+            "smooth",
+        ],
         ["build", "height.png", "--weights", "mask.png", "--size", 600],
         ["build", "voids.tif", "--voids", "hole", "--target", "voxels"],
         ["build", SAMPLE, *TARGETS],

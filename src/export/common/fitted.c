@@ -99,7 +99,7 @@ bool tb_fitted_steps(const struct tb_fitted *fitted, double low, double high, st
     float *metres = tb_alloc_floats(tb_area(rect), err);
     bool ok = metres && tb_fitted_band(&fitted->fit, fitted->height, 0, true, rect, metres, err);
     if (ok)
-        TB_BEST(tb_quantise_heights)(steps, metres, tb_area(rect), low, high);
+        TB_BEST(tb_quantise_heights, steps, metres, tb_area(rect), low, high);
     free(metres);
     return ok;
 }

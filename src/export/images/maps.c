@@ -67,8 +67,8 @@ static bool fill_normals(void *context, struct tb_rect rect, void *const *pictur
     uint8_t *parts = tb_alloc(2, texels, err), *rgb = pictures[0];
     bool ok = metres && parts && tb_map_read(fitted->height, around, 0, metres, err);
     if (ok) {
-        TB_BEST(tb_height_normals)
-        (parts, parts + texels, metres, rect.width, rect.height, (float)fitted->terrain->spacing);
+        TB_BEST(tb_height_normals, parts, parts + texels, metres, rect.width, rect.height,
+                (float)fitted->terrain->spacing);
     }
     for (size_t i = 0; ok && i < texels; i++) {
         int east = 2 * parts[i] - 255, north = 2 * parts[texels + i] - 255;

@@ -41,8 +41,8 @@ static bool fill_steps(const struct encoding *encoding, struct tb_rect rect, uin
     bool ok =
         metres && encoding->source->fill(encoding->source->context, rect, &metres, worker, err);
     if (ok) {
-        TB_BEST(tb_quantise_heights)
-        (steps, metres, tb_area(rect), terrain->height_min, terrain->height_max);
+        TB_BEST(tb_quantise_heights, steps, metres, tb_area(rect), terrain->height_min,
+                terrain->height_max);
     }
     free(metres);
     return ok;

@@ -69,7 +69,7 @@ void tb_round_filled(float *heights, const float *given, size_t count, struct tb
     double most = fmin(pixel_width / 32, 1);
     double step = ldexp(1, TB_MAX(ilogb(most * code.per_metre), 0)) / code.per_metre;
     struct tb_survey range;
-    TB_BEST(tb_survey_floats)(&range, heights, count);
+    TB_BEST(tb_survey_floats, &range, heights, count);
     for (size_t i = 0; i < count; i++)
         if (isnan(given[i])) {
             float rounded = (float)(rint(heights[i] / step) * step);

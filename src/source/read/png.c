@@ -101,10 +101,9 @@ static void split_row(const struct tb_raster *raster, uint8_t *row, struct tb_re
                       uint8_t *planes)
 {
     size_t cell = tb_cell_size(raster->cell);
-    TB_BEST(tb_swap_bytes)(row, (size_t)block.width * raster->bands, cell);
-    TB_BEST(tb_split_bands)
-    (planes + (size_t)y * block.width * cell, tb_area(block), row, block.width, raster->bands,
-     cell);
+    TB_BEST(tb_swap_bytes, row, (size_t)block.width * raster->bands, cell);
+    TB_BEST(tb_split_bands, planes + (size_t)y * block.width * cell, tb_area(block), row,
+            block.width, raster->bands, cell);
 }
 
 /* An interlaced file is one block, whose rows are all held until the last pass. */

@@ -50,12 +50,11 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
     bool ok = rows && tb_file_open(&file, raster->path.text, err) &&
               tb_file_read(&file, first * row_size, rows, row_size * block.height, err);
     if (ok && layout->big_endian)
-        TB_BEST(tb_swap_bytes)(rows, tb_area(block) * raster->bands, cell);
+        TB_BEST(tb_swap_bytes, rows, tb_area(block) * raster->bands, cell);
     for (size_t y = 0; ok && y < (size_t)block.height; y++) {
         const uint8_t *row = rows + (layout->south_first ? block.height - 1 - y : y) * row_size;
-        TB_BEST(tb_split_bands)
-        ((uint8_t *)planes + y * block.width * cell, tb_area(block), row, block.width,
-         raster->bands, cell);
+        TB_BEST(tb_split_bands, (uint8_t *)planes + y * block.width * cell, tb_area(block), row,
+                block.width, raster->bands, cell);
     }
     tb_file_close(&file);
     free(rows);
@@ -162,7 +161,7 @@ static bool infer_layout(struct tb_raster *raster, uint64_t length, int named_ce
 static double roughness(const void *cells, enum tb_cell cell, size_t count, float *samples)
 {
     double sum = 0;
-    TB_BEST(tb_cells_to_floats)(samples, cells, cell, count);
+    TB_BEST(tb_cells_to_floats, samples, cells, cell, count);
     for (size_t i = 1; i < count; i++) {
         float size = fabsf(samples[i]);
         sum += cell == TB_CELL_F32 ? size != 0 && !(size > 1e-20F && size < 1e20F)
@@ -182,7 +181,7 @@ static bool doubt_byte_order(const struct tb_raster *raster, uint64_t length, st
         tb_file_read(&file, (length / cell - count) / 2 * cell, samples + count, count * cell, err);
     if (ok) {
         double as_read = roughness(samples + count, raster->cell, count, samples);
-        TB_BEST(tb_swap_bytes)(samples + count, count, cell);
+        TB_BEST(tb_swap_bytes, samples + count, count, cell);
         if (as_read > 8 * roughness(samples + count, raster->cell, count, samples) &&
             as_read > (double)count / 8)
             tb_warn(

@@ -60,7 +60,7 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
     if (ok && (!pixels || input.ran_out || width != block.width || height != block.height))
         ok = tb_fail(err, TB_BAD_INPUT, "%s: truncated or damaged TGA", raster->path.text);
     if (ok)
-        TB_BEST(tb_split_bands)(planes, tb_area(block), pixels, tb_area(block), raster->bands, 1);
+        TB_BEST(tb_split_bands, planes, tb_area(block), pixels, tb_area(block), raster->bands, 1);
     bool from_right = ok && header[17] & 0x10; /* which stb_image overlooks */
     for (size_t row = 0; from_right && row < (size_t)height * raster->bands; row++)
         for (uint8_t *left = (uint8_t *)planes + row * width, *right = left + width - 1;

@@ -55,18 +55,18 @@ static void place_chunk(const struct tb_raster *raster, uint8_t *pixels, struct 
     uint8_t *to = planes + ((size_t)(part.y - block.y) * block.width + (part.x - block.x)) * cell;
     for (int y = 0; y < part.height; y++, pixels += row_size, to += block.width * cell) {
         if (direct->predictor == PREDICTOR_FLOATINGPOINT) {
-            TB_BEST(tb_unpredict_floats)
-            (part.width == direct->width ? to : spare, pixels, direct->width, 1);
+            TB_BEST(tb_unpredict_floats, part.width == direct->width ? to : spare, pixels,
+                    direct->width, 1);
             if (part.width < direct->width)
                 memcpy(to, spare, part.width * cell);
             continue;
         }
         if (direct->swapped)
-            TB_BEST(tb_swap_bytes)(pixels, row_size / cell, cell);
-        TB_BEST(tb_split_bands)(to, tb_area(block), pixels, part.width, direct->samples, cell);
+            TB_BEST(tb_swap_bytes, pixels, row_size / cell, cell);
+        TB_BEST(tb_split_bands, to, tb_area(block), pixels, part.width, direct->samples, cell);
         for (int band = 0; direct->predictor == PREDICTOR_HORIZONTAL && band < direct->samples;
              band++)
-            TB_BEST(tb_sum_cells)(to + band * tb_area(block) * cell, part.width, cell);
+            TB_BEST(tb_sum_cells, to + band * tb_area(block) * cell, part.width, cell);
     }
 }
 

@@ -87,7 +87,7 @@ static void make_noise(const struct strip *strip, uint64_t seed, double size, fl
         tb_noise_add(&noise, amplitudes[i] / (sqrtf(power) * TB_NOISE_DEVIATION), window->x,
                      window->y + strip->top, window->width, strip->rows, values);
     }
-    TB_BEST(tb_paint_even_out)(values, strip->count);
+    TB_BEST(tb_paint_even_out, values, strip->count);
 }
 
 static void measure_row(const struct strip *strip, int index, int row)
@@ -101,10 +101,10 @@ static void measure_row(const struct strip *strip, int index, int row)
     } else if (index == EAST) {
         int samples = reach(strip->rules->slope_radius, window->spacing);
         float *south = plane(strip, SOUTH) + at;
-        TB_BEST(tb_paint_gradient)(out, south, heights, stride(window), samples, spacing, width);
+        TB_BEST(tb_paint_gradient, out, south, heights, stride(window), samples, spacing, width);
     } else {
         int samples = reach(strip->rules->curvature_radius, window->spacing);
-        TB_BEST(tb_paint_curvature)(out, heights, stride(window), samples, spacing, width);
+        TB_BEST(tb_paint_curvature, out, heights, stride(window), samples, spacing, width);
     }
 }
 
@@ -118,9 +118,9 @@ static const float *measure(struct strip *strip, int index)
         measure(strip, TB_SLOPE);
     } else if (index == TB_SLOPE) {
         float *northness = plane(strip, NORTHNESS);
-        TB_BEST(tb_paint_slope)(out, northness, measure(strip, EAST), south, strip->count);
+        TB_BEST(tb_paint_slope, out, northness, measure(strip, EAST), south, strip->count);
     } else if (index == TB_ASPECT) {
-        TB_BEST(tb_paint_aspect)(out, measure(strip, EAST), south, strip->count);
+        TB_BEST(tb_paint_aspect, out, measure(strip, EAST), south, strip->count);
     } else if (index == GRAIN) {
         uint64_t seed = tb_noise_hash(SHIFT_STREAM, 0, strip->rules->seed);
         make_noise(strip, seed, strip->rules->noise_size, out);
@@ -159,7 +159,7 @@ static const float *shifted(struct strip *strip, const struct tb_condition *cond
         if (values != moved)
             values = memcpy(moved, values, strip->count * sizeof *moved);
         const float *mover = measure(strip, movers[i].plane);
-        TB_BEST(tb_paint_add)(moved, mover, movers[i].middle, factor, strip->count);
+        TB_BEST(tb_paint_add, moved, mover, movers[i].middle, factor, strip->count);
     }
     return values;
 }
@@ -181,17 +181,17 @@ static void narrow_cover(struct strip *strip, const struct tb_rule *rule, enum t
     soft = TB_MAX(soft, 1e-6F);
     if (kind == TB_ASPECT) {
         memmove(turns, values, count * sizeof *turns);
-        TB_BEST(tb_paint_turn_from)(turns, (min + max) / 2, count);
+        TB_BEST(tb_paint_turn_from, turns, (min + max) / 2, count);
         if (max - min < 360)
-            TB_BEST(tb_paint_edge)(cover, turns, (max - min) / 2, -soft, count);
+            TB_BEST(tb_paint_edge, cover, turns, (max - min) / 2, -soft, count);
         /* Level ground faces nowhere. */
-        TB_BEST(tb_paint_edge)(cover, measure(strip, TB_SLOPE), 1, 2, count);
+        TB_BEST(tb_paint_edge, cover, measure(strip, TB_SLOPE), 1, 2, count);
         return;
     }
     if (isfinite(min))
-        TB_BEST(tb_paint_edge)(cover, values, min, soft, count);
+        TB_BEST(tb_paint_edge, cover, values, min, soft, count);
     if (isfinite(max))
-        TB_BEST(tb_paint_edge)(cover, values, max, -soft, count);
+        TB_BEST(tb_paint_edge, cover, values, max, -soft, count);
 }
 
 static void paint_strip(struct strip *strip, uint8_t *weights)
@@ -207,20 +207,20 @@ static void paint_strip(struct strip *strip, uint8_t *weights)
         const struct tb_rule *rule = &rules->rules[i];
         fill(cover, 1, count);
         if (rule->mask != TB_NO_MASK)
-            TB_BEST(tb_paint_mask)(cover, window->masks + rule->mask * area + first, count);
+            TB_BEST(tb_paint_mask, cover, window->masks + rule->mask * area + first, count);
         for (size_t at = 0; at < count && (rule->invert_mask || rule->opacity < 1); at++)
             cover[at] = (float)rule->opacity * (rule->invert_mask ? 1 - cover[at] : cover[at]);
         for (int kind = 0; kind < TB_MEASURE_COUNT; kind++)
             if (rule->conditions[kind].given)
                 narrow_cover(strip, rule, kind);
-        TB_BEST(tb_paint_under)(plane(strip, FIRST_LAYER + rule->layer), bare, cover, count);
+        TB_BEST(tb_paint_under, plane(strip, FIRST_LAYER + rule->layer), bare, cover, count);
     }
     float *total = memset(cover, 0, count * sizeof *cover);
     for (int i = 0; i < rules->layer_count; i++) {
         float *layer = plane(strip, FIRST_LAYER + i);
         if (i < rules->given_count)
-            TB_BEST(tb_paint_given)(layer, bare, weights + i * area + first, count);
-        TB_BEST(tb_paint_round)(weights + i * area + first, total, layer, count);
+            TB_BEST(tb_paint_given, layer, bare, weights + i * area + first, count);
+        TB_BEST(tb_paint_round, weights + i * area + first, total, layer, count);
     }
 }
 
@@ -251,8 +251,8 @@ void tb_rules_navigable(const struct tb_rules *rules, const struct tb_rules_wind
         for (int x = 0; x < window->width; x += TB_TILE) {
             int count = TB_MIN(TB_TILE, window->width - x);
             const float *row = heights_row(window, y) + x;
-            TB_BEST(tb_paint_gradient)(east, south, row, stride(window), samples, spacing, count);
-            TB_BEST(tb_paint_slope)(slope, northness, east, south, count);
+            TB_BEST(tb_paint_gradient, east, south, row, stride(window), samples, spacing, count);
+            TB_BEST(tb_paint_slope, slope, northness, east, south, count);
             for (int i = 0; i < count; i++) /* a ramp right at the limit passes */
                 *navigable++ &= slope[i] <= rules->navigable_slope + 0.002;
         }

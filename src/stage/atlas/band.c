@@ -80,12 +80,11 @@ static void measure_heights(struct tb_band *band, const struct tb_strip *strip)
         uint16_t *record = band->heights.data;
         record += (strip->blocks.x - band->blocks.x + block) * tb_height_record_length(atlas);
         const uint16_t *finest = block_of(strip, TB_ATLAS_HEIGHT, 0, 0, block);
-        TB_BEST(tb_height_bounds)(record, finest, (size_t)atlas->block * atlas->block);
+        TB_BEST(tb_height_bounds, record, finest, (size_t)atlas->block * atlas->block);
         for (int level = 1; level < atlas->levels; level++)
-            TB_BEST(tb_height_error)
-        (&record[1 + level], finest, atlas->block,
-         block_of(strip, TB_ATLAS_HEIGHT, level, 0, block), atlas->block >> level,
-         atlas->filter == TB_FILTER_PINNED, band->scratch.data);
+            TB_BEST(tb_height_error, &record[1 + level], finest, atlas->block,
+                    block_of(strip, TB_ATLAS_HEIGHT, level, 0, block), atlas->block >> level,
+                    atlas->filter == TB_FILTER_PINNED, band->scratch.data);
     }
 }
 

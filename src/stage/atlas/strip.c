@@ -114,17 +114,16 @@ static bool load_heights(const struct tb_strip *strip, struct tb_buffer *scratch
     if (wants(strip, TB_ATLAS_HEIGHT)) {
         if (!tb_map_read(strip->sources->heights, window, 0, metres, err))
             return false;
-        TB_BEST(tb_quantise_heights)
-        (input(strip, TB_ATLAS_HEIGHT, 0), metres, tb_area(window), terrain->height_min,
-         terrain->height_max);
+        TB_BEST(tb_quantise_heights, input(strip, TB_ATLAS_HEIGHT, 0), metres, tb_area(window),
+                terrain->height_min, terrain->height_max);
     }
     if (wants(strip, TB_ATLAS_NORMAL)) {
         if (!tb_map_read(strip->sources->heights, wider, 0, metres, err))
             return false;
         tb_extend_slopes(metres, wider, terrain->width, terrain->height);
-        TB_BEST(tb_height_normals)
-        (input(strip, TB_ATLAS_NORMAL, 0), input(strip, TB_ATLAS_NORMAL, 1), metres, window.width,
-         window.height, (float)terrain->spacing);
+        TB_BEST(tb_height_normals, input(strip, TB_ATLAS_NORMAL, 0),
+                input(strip, TB_ATLAS_NORMAL, 1), metres, window.width, window.height,
+                (float)terrain->spacing);
     }
     return true;
 }
