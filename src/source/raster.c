@@ -1,5 +1,6 @@
 #include "source/raster.h"
 
+#include "source/ascii_grid.h"
 #include "source/blocks.h"
 #include "source/read/gdal.h"
 #include "source/read/readers.h"
@@ -58,7 +59,11 @@ static bool open_by_content(struct tb_raster *raster, struct tb_error *err)
     if (!reader)
         return tb_fail(err, TB_BAD_INPUT, "%s: is a folder; name one file", path);
     tb_run_read(raster->run, path);
-    return reader->open(raster, err);
+    if (!reader->open(raster, err))
+        return false;
+    bool is_ascii_grid =
+        strcmp(raster->format, "AAIGrid") == 0 && strcasestr((const char *)head, "ncols");
+    return !is_ascii_grid || tb_ascii_grid_check(raster, err);
 }
 
 struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,

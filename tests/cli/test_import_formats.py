@@ -60,6 +60,30 @@ def test_gdal_formats_by_content_whole_and_cut(tmp_path, importer, driver):
         assert name.name in importer.refusal(name)
 
 
+ASCII_HEADER = "ncols 3\nnrows 2\nxllcorner 500\nyllcorner 900\ncellsize 5\nNODATA_value nan\n"
+
+
+@pytest.mark.parametrize("values", ["1,5 2 nan\r\n4 5 6\r\n\x1a", "1.5\t2\nnan 4 5e0\n+6"])
+def test_ascii_grid_dialects(tmp_path, importer, values):
+    (tmp_path / "dem.asc").write_text(ASCII_HEADER + values)
+    assert importer("dem.asc", "--voids", 3).tolist() == [[1.5, 2, 3], [4, 5, 6]]
+
+
+@pytest.mark.parametrize(
+    "values, cause",
+    [
+        ("1 2 3\n4 5\n", "has 5 values"),
+        ("1 2 3 4\n5 6 7 8\n", "has 8 values"),
+        ("1 2 3\n4 n/a 6\n", 'line 8: "n/a"'),
+        ("1 * 3\n4 5 6\n", 'line 7: "*"'),
+        ("1,2,3\n4,5,6\n", "put spaces between"),
+    ],
+)
+def test_ascii_grids_that_gdal_would_misread(tmp_path, importer, values, cause):
+    (tmp_path / "dem.asc").write_text(ASCII_HEADER + values)
+    assert cause in importer.refusal("dem.asc")
+
+
 @pytest.mark.parametrize("name", ["dem.png", "dem.raw", "dem.r16", "DEM", "dem.xyz"])
 def test_content_comes_before_extension(tmp_path, importer, name):
     assert np.array_equal(importer(write_tiff(tmp_path / name, ramp(4, 3))), ramp(4, 3))
