@@ -72,19 +72,31 @@ static bool take_json(struct tb_class_table *table, json_t *document, const char
     return true;
 }
 
-/* Of a header's columns, the one that names layers. */
-static int layer_column(const struct tb_text_row *row)
+/* Where a header puts the class and the layer; -1 for one that it does not name. */
+struct columns {
+    int number, name;
+};
+
+static int named_column(const struct tb_text_row *header, const char *const *names)
 {
-    for (int i = 0; i < row->count; i++)
-        if (strcasecmp(row->cells[i], "layer") == 0)
-            return i;
+    for (; *names; names++)
+        for (int i = 0; i < header->count; i++)
+            if (strcasecmp(header->cells[i], *names) == 0)
+                return i;
     return -1;
+}
+
+static struct columns header_columns(const struct tb_text_row *header)
+{
+    static const char *const numbers[] = {"value", "code", "gridcode", "class", NULL};
+    static const char *const names[] = {"layer", NULL};
+    return (struct columns){named_column(header, numbers), named_column(header, names)};
 }
 
 bool tb_class_table_parse_rows(struct tb_class_table *table, char *text, const char *where,
                                struct tb_error *err)
 {
-    int named_column = -1;
+    struct columns named = {-1, -1};
     struct tb_text_row row;
     for (int line = 1; tb_next_row(&text, &row); line++) {
         int numbers = 0, name = -1;
@@ -96,19 +108,24 @@ bool tb_class_table_parse_rows(struct tb_class_table *table, char *text, const c
             } else if (row.cells[i][0]) {
                 name = i;
             }
+        /* An attribute table has its row number first. */
+        if (named.number >= 0 && named.number < row.count &&
+            tb_parse_numbers(row.cells[named.number], "", 1, &value))
+            number = value;
         struct tb_phrase here = tb_phrase("%.400s, line %d", where, line);
-        bool is_title = table->layer_count == 0 &&
+        bool is_title = table->layer_count == 0 && (named.number < 0 || named.name < 0) &&
                         (numbers == 0 || (row.spaced && row.count > 2 &&
                                           !tb_parse_numbers(row.cells[0], "", 1, &value)));
-        if (is_title || numbers + name == -1) {
-            named_column = is_title && !row.spaced ? layer_column(&row) : named_column;
+        if (numbers + name == -1)
+            continue;
+        if (is_title) {
+            named = row.spaced ? named : header_columns(&row);
             continue;
         }
-        if (numbers == 0 || name < 0 || named_column >= row.count)
+        if (numbers == 0 || name < 0 || named.name >= row.count)
             return tb_fail(err, TB_BAD_INPUT,
                            "%s: is not a class and a layer's name, as in 41,forest", here.text);
-        struct tb_phrase layer =
-            tb_phrase("%s", row.cells[named_column >= 0 ? named_column : name]);
+        struct tb_phrase layer = tb_phrase("%s", row.cells[named.name >= 0 ? named.name : name]);
         for (int i = name + 1; row.spaced && name > 0 && i < row.count; i++)
             layer = tb_phrase("%s %s", layer.text, row.cells[i]);
         if (!tb_class_table_add(table, number, layer.text, here.text, err))
@@ -136,7 +153,7 @@ bool tb_class_table_load(struct tb_class_table *table, struct tb_run *run, const
     } else {
         char *text = tb_load_text(source, 1 << 22, err);
         tb_run_read(run, source);
-        ok = text && (text[strspn(text, " \t\r\n")] == '{'
+        ok = text && (tb_ends_with(source, ".json") || text[strspn(text, " \t\r\n")] == '{'
                           ? load_json(table, source, source, err)
                           : tb_class_table_parse_rows(table, text, source, err));
         free(text);

@@ -217,6 +217,7 @@ def test_class_edges_wander_by_seed(importer, flat, land_cover):
         '11;Water;lake\r\n;;\r\n42;"A;B";pine wood',
         "# mine\nlake\t11\npine wood\t42.0\n",
         "11 lake\r42 pine wood\r",
+        "OID,Value,Count,Class\n0,11,7200,lake\n1,42,7200,pine wood\n",
     ],
 )
 def test_class_tables(tmp_path, importer, flat, land_cover, table):
@@ -231,6 +232,8 @@ def test_wrong_class_table(tmp_path, importer, flat, land_cover):
     importer(*given, "worldcover")
     assert "11, 42" in importer.warnings["unknown-classes"]
     (tmp_path / "table.csv").write_text("11,lake\n11,wood\n")
+    assert "line 2" in importer.refusal(*given, tmp_path / "table.csv")
+    (tmp_path / "table.csv").write_text("class,layer\n11-12,lake\n42,wood\n")
     assert "line 2" in importer.refusal(*given, tmp_path / "table.csv")
 
 
