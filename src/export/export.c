@@ -24,6 +24,12 @@ bool tb_export_check(const struct tb_export *export, const struct tb_folder *fol
                        "%s: is the terrain folder itself; give %s a folder of its own, such as %s",
                        export->directory.text, target->name,
                        tb_path_join(folder->files.folder.text, target->name).text);
+    /* Whoever made the terrain folder must not choose where else we write. */
+    if (!export->directory_named && tb_path_is_link(export->directory.text))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: is a link, and outputs stay inside their folder; remove it, or name "
+                       "the folder as in --target %s=DIR",
+                       export->directory.text, target->name);
     return !target->check || target->check(folder, &export->options, err);
 }
 

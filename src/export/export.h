@@ -7,6 +7,7 @@
 /* A target, as it was asked for. */
 struct tb_export {
     const struct tb_target *target;
+    bool directory_named; /* by the user; otherwise it is TERRAIN/NAME */
     struct tb_path directory;
     struct tb_device *device;
     struct tb_export_options options;

@@ -47,11 +47,12 @@ static bool run_export(struct tb_call *call, struct tb_error *err)
         return tb_fail(err, TB_USAGE,
                        "-o names one folder, and there are %d targets; write --target NAME=DIR",
                        exports.count);
-    if (output && strcmp(exports.items[0].directory.text,
-                         tb_path_join(terrain, exports.items[0].target->name).text) != 0)
+    if (output && exports.items[0].directory_named)
         return tb_fail(err, TB_USAGE, "-o and --target NAME=DIR both name the folder; give one");
-    if (output)
+    if (output) {
         exports.items[0].directory = tb_path("%s", output);
+        exports.items[0].directory_named = true;
+    }
     struct tb_folder *folder = tb_folder_open(call->run, terrain, TB_READ, err);
     bool ok = folder && export_all(call, &exports, folder, err);
     tb_folder_close(folder);

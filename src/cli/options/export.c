@@ -193,6 +193,7 @@ static bool resolve(struct tb_call *call, const char *text, const char *terrain,
     if (text[length] && !text[length + 1])
         return tb_fail(err, TB_USAGE, "--target %s: name a folder after the =", text);
     export->device = call->device;
+    export->directory_named = text[length];
     export->directory =
         text[length] ? tb_path("%s", text + length + 1) : tb_path_join(terrain, target->name);
     for (size_t i = 1; i < TB_COUNT(groups); i++) {
