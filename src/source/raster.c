@@ -5,6 +5,7 @@
 #include "source/read/gdal.h"
 #include "source/read/readers.h"
 #include "source/regions.h"
+#include "source/srtm_name.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +60,7 @@ static bool open_by_content(struct tb_raster *raster, struct tb_error *err)
     if (!reader)
         return tb_fail(err, TB_BAD_INPUT, "%s: is a folder; name one file", path);
     tb_run_read(raster->run, path);
-    if (!reader->open(raster, err))
+    if (!reader->open(raster, err) || !tb_place_by_srtm_name(raster, err))
         return false;
     bool is_ascii_grid =
         strcmp(raster->format, "AAIGrid") == 0 && strcasestr((const char *)head, "ncols");

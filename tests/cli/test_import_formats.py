@@ -60,6 +60,16 @@ def test_gdal_formats_by_content_whole_and_cut(tmp_path, importer, driver):
         assert name.name in importer.refusal(name)
 
 
+@pytest.mark.parametrize("name", ["S12W077 (1).hgt", "lima_s12_w077.HGT"])
+def test_renamed_srtm_tiles(importer, name):
+    for each in ("S12W077.hgt", name, "lima.hgt"):
+        ramp(1201, 1201, ">i2").tofile(each)
+    crop = ["--center", "-11.3,-76.8", "--extent", 3000]
+    assert np.array_equal(importer(name, *crop), importer("S12W077.hgt", *crop))
+    assert "N45E006.hgt" in importer.refusal("lima.hgt")
+    assert importer("lima.hgt", "--spacing", 90, "--window", "0,0,2,1").tolist() == [[100, 102]]
+
+
 ASCII_HEADER = "ncols 3\nnrows 2\nxllcorner 500\nyllcorner 900\ncellsize 5\nNODATA_value nan\n"
 
 
