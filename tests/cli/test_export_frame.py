@@ -77,7 +77,7 @@ def test_an_option_for_one_target(terrain):
     options = ["-t", "unity", "-t", "unreal", "--fit", "crop", "--fit", "Unity=pad"]
     targets = run_json("export", terrain, *options)["targets"]
     assert [targets[name]["settings"]["fit"] for name in ("unity", "unreal")] == ["pad", "crop"]
-    assert warning_ids(export(terrain, "unity", "--region", 64)) == ["unused-option"]
+    assert warning_ids(export(terrain, "unity", "--region", 64)) == ["option-unused"]
 
 
 @pytest.mark.parametrize(

@@ -193,7 +193,7 @@ def test_the_default_picture_of_the_sample(tmp_path):
     report = run_json("preview", "hills/", "--pixels", 500, cwd=tmp_path)
     assert report["outputs"] == ["hills.png"] and snapshot(tmp_path / "hills") == before
     picture = np.asarray(Image.open(tmp_path / "hills.png"))
-    assert list(picture.shape[1::-1]) == report["size"]
+    assert list(picture.shape[1::-1]) == report["picture_size"]
     legend = {bytes(pixel).hex() for pixel in picture[-70:].reshape(-1, 3)}
     keys = report["legend"]["keys"]
     assert len(keys) >= 3 and all(key["color"][1:] in legend for key in keys)

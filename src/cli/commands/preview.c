@@ -128,7 +128,8 @@ static bool save(struct tb_run *run, const char *path, const void *bytes, size_t
 static void report(struct tb_run *run, const struct tb_picture *picture, const char *path)
 {
     const struct tb_legend *legend = &picture->legend;
-    tb_result(run, "size", json_pack("[ii]", picture->canvas.width, picture->canvas.height));
+    tb_result(run, "picture_size",
+              json_pack("[ii]", picture->canvas.width, picture->canvas.height));
     tb_result(run, "legend", tb_legend_json(legend));
     if (!isnan(picture->mean))
         tb_result(run, "mean", json_real(picture->mean));

@@ -231,7 +231,7 @@ static bool check_argument(struct tb_call *call, const struct tb_argument *argum
     for (size_t i = 0, count = 0; tb_targets[i] && count + 1 < TB_COUNT(takers); i++)
         if (takes(tb_targets[i], argument->name))
             takers[count++] = tb_targets[i]->name;
-    tb_warn(call->run, "unused-option", "--%s has no effect without --target %s", argument->name,
+    tb_warn(call->run, "option-unused", "--%s has no effect without --target %s", argument->name,
             tb_names_phrase(takers).text);
     return true;
 }

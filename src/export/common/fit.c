@@ -162,11 +162,12 @@ void tb_fit_report(struct tb_export_job *job, const struct tb_fit *fit, const ch
                                          "pad or resample keeps all the ground"};
     const struct tb_terrain *terrain = &job->folder->terrain;
     bool changed = fit->x.size != terrain->width || fit->y.size != terrain->height;
-    json_object_update_new(job->settings, json_pack("{ss s[ii] s[ii] s[ff]}", "fit",
-                                                    changed ? names[fit->mode] : "none", "size",
-                                                    fit->x.size, fit->y.size,                    //
-                                                    "ground_size", fit->x.ground, fit->y.ground, //
-                                                    "spacing", fit->x.spacing, fit->y.spacing));
+    json_object_update_new(job->settings,
+                           json_pack("{ss s[ii] s[ii] s[ff]}", "fit",
+                                     changed ? names[fit->mode] : "none", "size", fit->x.size,
+                                     fit->y.size,                                   //
+                                     "unpadded_size", fit->x.ground, fit->y.ground, //
+                                     "spacing", fit->x.spacing, fit->y.spacing));
     if (changed)
         tb_note(job->run, "fitted", "%s: %d x %d samples %s to %d x %d%s; --fit %s", target,
                 terrain->width, terrain->height, done[fit->mode], fit->x.size, fit->y.size,

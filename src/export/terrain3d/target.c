@@ -113,8 +113,10 @@ bool tb_region_world_plan(struct tb_region_world *world, const struct tb_folder 
     return (spacing >= least_spacing && spacing <= most_spacing) ||
            tb_fail(err, TB_BAD_INPUT,
                    "%s: its samples would be %.6g m apart, and Terrain3D takes %g to %g; import it "
-                   "with another --resolution or --spacing",
-                   path, spacing, least_spacing, most_spacing);
+                   "with a %s --size, or with --resolution %g",
+                   path, spacing, least_spacing, most_spacing,
+                   spacing > most_spacing ? "larger" : "smaller",
+                   TB_CLAMP(spacing, least_spacing, most_spacing));
 }
 
 static bool check(const struct tb_folder *folder, const struct tb_export_options *options,

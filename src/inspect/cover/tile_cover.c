@@ -189,7 +189,7 @@ static bool set_scene(struct tb_run *run, struct tb_scene *scene, const char *pa
     scene->tile_side = options->tile != TB_UNSET ? options->tile : set->tile_side;
     if (scene->tile_side == 0) {
         scene->tile_side = USUAL_SIDE;
-        tb_note(run, "tile-size-assumed", "%s: taking tiles to be %d pixels wide; --tile sets that",
+        tb_note(run, "assumed-tile-size", "%s: taking tiles to be %d pixels wide; --tile sets that",
                 path, USUAL_SIDE);
     }
     scene->views = tb_view_path(options, &scene->view_count, err);
