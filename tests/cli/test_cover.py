@@ -249,7 +249,8 @@ def test_bounds_and_row_order_come_from_tilejson():
     run("cover", "set/tiles.json", *options, code=1)
     assert drawn(cover(*options, "--within-bounds")["opaque"]) == [(3, 4, 2)]
     far = run_json("cover", "set", "--view", "-90,-50,8", "--within-bounds")
-    assert warning_ids(far) == ["nothing-in-view"]
+    swapped = run_json("cover", "set", "--view", "50,20,8", code=1)
+    assert warning_ids(far) == warning_ids(swapped) == ["nothing-in-view"]
 
 
 def test_gdal2tiles_rows_count_from_the_south():

@@ -97,9 +97,12 @@ bool tb_frame_make(struct tb_frame *frame, struct tb_scene *scene, const struct 
     size_t count = 0;
     bool ok = tb_visible_tiles(&sight, frame->level, &buffer, &count, err);
     const struct tb_place *places = buffer.data;
+    const struct tb_tile_set *set = scene->residency.set;
     for (size_t i = 0; i < count; i++) {
         struct tb_web_tile tile = places[i].tile;
-        if (!scene->options->within_bounds || tb_tile_set_reaches(scene->residency.set, tile))
+        bool within = !set->has_bounds || tb_tile_set_reaches(set, tile);
+        frame->reaches_set |= within;
+        if (within || !scene->options->within_bounds)
             add_tile(frame, scene, places[i], tile.z == frame->level ? blend : 1, view->time);
     }
     free(buffer.data);

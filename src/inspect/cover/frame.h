@@ -25,6 +25,7 @@ struct tb_frame {
     struct tb_cover_counts counts;
     json_t *opaque, *fading, *uncovered; /* arrays, as docs/cover.md describes them */
     json_t *keep;                        /* {"Z/X/Y": bytes} */
+    bool reaches_set; /* a visible tile is within its bounds, or it states none */
     bool animating;
     double next_change; /* INFINITY for never */
 };

@@ -8,6 +8,7 @@
 enum { USUAL_SIDE = 256, BYTES_A_TEXEL = 4, MOST_SAID = 8, MOST_ITEMS = 500000 };
 
 struct totals {
+    bool reaches_set;
     struct tb_cover_counts counts;
     json_t *views, *keep;
     json_int_t peak_bytes, peak_tiles;
@@ -101,6 +102,7 @@ static void say_frame(struct tb_run *run, const struct tb_scene *scene, size_t i
 static bool add_frame(struct totals *totals, const struct tb_scene *scene, size_t index,
                       const struct tb_frame *frame, struct tb_error *err)
 {
+    totals->reaches_set |= frame->reaches_set;
     totals->counts.exact += frame->counts.exact;
     totals->counts.fallback += frame->counts.fallback;
     totals->counts.uncovered += frame->counts.uncovered;
@@ -135,6 +137,10 @@ static bool conclude(struct tb_run *run, const struct tb_scene *scene, const cha
            bytes_of(totals->keep));
     tb_say(run, "At most at once: %lld bytes as stored, %lld decoded", totals->peak_bytes,
            peak_decoded);
+    if (!totals->reaches_set)
+        tb_warn(run, "nothing-in-view",
+                "%s: no view reaches the set's bounds; a view is LON,LAT,ZOOM, longitude first",
+                path);
     if (counts.uncovered > 0)
         return tb_fail(err, TB_FOUND,
                        "%s: %lld visible tiles have nothing to draw, and %lld are dropped, from "
@@ -148,10 +154,6 @@ static bool conclude(struct tb_run *run, const struct tb_scene *scene, const cha
                        "%s: %lld tiles do not fit the draw lists, from view %zu on; raise "
                        "--capacity",
                        path, counts.dropped, totals->first_bad_view);
-    if (counts.exact + counts.fallback == 0)
-        tb_warn(run, "nothing-in-view",
-                "%s: no view reaches the set's bounds; a view is LON,LAT,ZOOM, longitude first",
-                path);
     return true;
 }
 
