@@ -1,8 +1,8 @@
 #include "inspect/cover/table.h"
 
-#include "base/files.h"
 #include "base/grid.h"
 #include "base/text.h"
+#include "source/read/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -270,7 +270,6 @@ bool tb_table_parse(struct tb_table *table, const struct tb_table_shape *shape, 
                     const char *name, struct tb_error *err)
 {
     struct reader reader = reader_for(table, shape, name);
-    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     while (*text) {
         char *line = text, *end = text + strcspn(text, "\r\n");
         text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
@@ -285,14 +284,8 @@ bool tb_table_parse(struct tb_table *table, const struct tb_table_shape *shape, 
 bool tb_table_load(struct tb_table *table, const struct tb_table_shape *shape, const char *path,
                    struct tb_error *err)
 {
-    size_t size;
-    char *text = tb_load_file(path, LARGEST_FILE, &size, err);
-    bool ok = text && (strlen(text) == size ||
-                       tb_fail(err, TB_BAD_INPUT,
-                               "%s: not plain text; save it as CSV in UTF-8, not as UTF-16 "
-                               "(\"Unicode\") or a workbook",
-                               path));
-    ok = ok && tb_table_parse(table, shape, text, path, err);
+    char *text = tb_load_text(path, LARGEST_FILE, err);
+    bool ok = text && tb_table_parse(table, shape, text, path, err);
     free(text);
     return ok;
 }
