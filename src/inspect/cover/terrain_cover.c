@@ -179,7 +179,8 @@ static void report(struct tb_run *run, struct walk *walk)
     int page = walk->atlas.page_blocks;
     if (walk->need_count > 0)
         qsort(needs, walk->need_count, sizeof *needs, by_first_need);
-    for (const struct need *need = needs; need != needs + walk->need_count; need++) {
+    for (size_t i = 0; i < walk->need_count; i++) {
+        const struct need *need = &needs[i];
         json_int_t bytes = walk->bytes[need->level];
         total += bytes;
         json_array_append_new(blocks,
