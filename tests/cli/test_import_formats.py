@@ -12,7 +12,7 @@ import pytest
 from import_support import png_chunk, ramp, write_exr, write_png
 from osgeo import gdal
 from PIL import Image
-from support import UTM, random_heights, read_raster, run, run_json, write_tiff
+from support import UTM, note_ids, random_heights, read_raster, run, run_json, write_tiff
 
 TILED = ["TILED=YES", "BLOCKXSIZE=48", "BLOCKYSIZE=32"]
 
@@ -372,6 +372,12 @@ def test_convert(tmp_path, importer, ending):
     steps = np.rint((heights.astype("f8") - low) * 65535 / (high - low))
     assert np.array_equal(written, steps if ending in ("png", "r16") else heights)
     assert ending != "tif" or gdal.Open(str(out)).GetGeoTransform() == UTM
+
+
+def test_convert_says_that_raw_options_are_for_reading(tmp_path):
+    dem = write_tiff(tmp_path / "dem.tif", ramp(9, 9))
+    assert "raw-option" in note_ids(run_json("convert", dem, "out.r32", "--raw-byte-order", "big"))
+    assert np.array_equal(np.fromfile("out.r32", "<f4"), ramp(9, 9).ravel())
 
 
 def test_convert_loses_nothing(tmp_path):

@@ -1,10 +1,21 @@
 #include "stage/convert.h"
 #include "cli/options/import.h"
 
+/* Someone who converts to a raw file may well take these options to be about that. */
+static void explain_raw_options(const struct tb_call *call)
+{
+    static const char *const names[] = {"raw-type", "raw-byte-order", "raw-rows"};
+    for (size_t i = 0; i < TB_COUNT(names); i++)
+        if (tb_call_has(call, names[i]))
+            tb_note(call->run, "raw-option",
+                    "--%s describes a headerless source, and does not change the output", names[i]);
+}
+
 static bool run_convert(struct tb_call *call, struct tb_error *err)
 {
     struct tb_import_options options;
     struct tb_list sources = {call->operands.items, call->operands.count - 1};
+    explain_raw_options(call);
     return tb_call_import_options(call, &options, err) &&
            tb_convert(call->run, sources, sources.items[sources.count], &options, err);
 }
