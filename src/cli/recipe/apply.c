@@ -43,6 +43,32 @@ static const struct tb_argument *recipes_target(const struct tb_call *recipe,
 }
 
 /* Someone else's recipe should be safe to run, so it writes only where its user is working. */
+static bool may_write(const struct tb_call *call, const char *recipe_path, const char *path)
+{
+    bool allowed = tb_path_is_within(path, tb_path_folder(recipe_path).text) ||
+                   (tb_path_is_within(path, ".") && !tb_path_is_within("/", "."));
+    for (int i = 0; !allowed && i < call->argument_count; i++)
+        allowed = is_named(&call->arguments[i], "output") &&
+                  tb_path_is_within(path, call->arguments[i].text);
+    return allowed;
+}
+
+/* The first place on the way to `path` that may not be written, or nothing. Folders on the way are
+ * made, and a broken link may lead anywhere once they are. */
+static struct tb_path first_trespass(const struct tb_call *call, const char *recipe_path,
+                                     const char *path)
+{
+    for (const char *end = path; *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        struct tb_path place = tb_path_absolute(tb_path("%.*s", (int)(end - path), path).text);
+        bool is_written = !*end || tb_path_stamp(place.text).kind == TB_PATH_ABSENT;
+        if (tb_path_is_link(place.text) ||
+            (is_written && !may_write(call, recipe_path, place.text)))
+            return place;
+    }
+    return (struct tb_path){""};
+}
+
 static bool check_destination(const struct tb_call *call, const char *recipe_path,
                               const struct tb_argument *argument, struct tb_error *err)
 {
@@ -55,18 +81,18 @@ static bool check_destination(const struct tb_call *call, const char *recipe_pat
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: \"depfile\" must end in .d, so that it replaces no other kind of file",
                        recipe_path);
-    bool allowed = !path || tb_path_is_within(path, tb_path_folder(recipe_path).text) ||
-                   (tb_path_is_within(path, ".") && !tb_path_is_within("/", "."));
-    for (int i = 0; !allowed && i < call->argument_count; i++)
-        allowed = (is_named(&call->arguments[i], "allow-outside") &&
-                   strcasecmp(call->arguments[i].text, "true") == 0) ||
-                  (is_named(&call->arguments[i], "output") &&
-                   tb_path_is_within(path, call->arguments[i].text));
-    return allowed ||
+    for (int i = 0; i < call->argument_count; i++)
+        if (is_named(&call->arguments[i], "allow-outside") &&
+            strcasecmp(call->arguments[i].text, "true") == 0)
+            return true;
+    struct tb_path place = first_trespass(call, recipe_path, path ? path : "");
+    return !place.text[0] ||
            tb_fail(err, TB_BAD_INPUT,
-                   "%s: \"%s\" would write to %s, outside both the recipe's folder and the "
-                   "working folder; if you mean it, add --allow-outside",
-                   recipe_path, argument->name, tb_path_absolute(path).text);
+                   "%s: \"%s\" would write to %s, %s; if you mean it, add --allow-outside",
+                   recipe_path, argument->name, place.text,
+                   tb_path_is_link(place.text)
+                       ? "a link that leads nowhere"
+                       : "outside both the recipe's folder and the working folder");
 }
 
 bool tb_recipe_apply(struct tb_call *call, const char *path, struct tb_error *err)
