@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_FILE = 64 << 20 };
+/* Parsed JSON can take a hundred times the memory of its text. Only a list of outputs is long. */
+enum { LARGEST_FILE = 64 << 20, LARGEST_DOCUMENT = 1 << 20 };
 
 static json_t *parse(const char *text, size_t size, const char *name, struct tb_error *err)
 {
@@ -14,7 +15,13 @@ static json_t *parse(const char *text, size_t size, const char *name, struct tb_
     json_t *value = json_loadb(text, size, JSON_REJECT_DUPLICATES, &failure);
     if (value)
         return value;
-    const char *remedy = json_error_code(&failure) == json_error_invalid_utf8
+    enum json_error_code cause = json_error_code(&failure);
+    if (failure.line < 0 || cause == json_error_out_of_memory) {
+        tb_error_set(err, TB_SYSTEM, "%s: out of memory reading it", name);
+        return NULL;
+    }
+    const char *remedy = cause == json_error_stack_overflow ? "JSON may nest 2048 deep"
+                         : cause == json_error_invalid_utf8
                              ? "save it as UTF-8, not as UTF-16 (\"Unicode\") or ANSI"
                              : "JSON takes no comments or trailing commas, and a backslash in a "
                                "path is written \\\\ or /";
@@ -23,10 +30,10 @@ static json_t *parse(const char *text, size_t size, const char *name, struct tb_
     return NULL;
 }
 
-json_t *tb_json_load(const char *path, struct tb_error *err)
+static json_t *load(const char *path, size_t limit, struct tb_error *err)
 {
     size_t size;
-    char *text = tb_load_file(path, LARGEST_FILE, &size, err);
+    char *text = tb_load_file(path, limit, &size, err);
     if (!text)
         return NULL;
     size_t mark = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* Notepad's; RFC 8259, 8.1 */
@@ -39,11 +46,16 @@ json_t *tb_json_load(const char *path, struct tb_error *err)
     return value;
 }
 
+json_t *tb_json_load(const char *path, struct tb_error *err)
+{
+    return load(path, LARGEST_FILE, err);
+}
+
 json_t *tb_json_load_document(const char *source, struct tb_error *err)
 {
     if (source[0] == '{' || source[0] == '[')
         return parse(source, strlen(source), "the JSON given in place", err);
-    return tb_json_load(source, err);
+    return load(source, LARGEST_DOCUMENT, err);
 }
 
 /* jansson has one precision for a whole document, so 0.1 would be 0.10000000000000001. This

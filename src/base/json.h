@@ -9,7 +9,8 @@
 /* NULL with err set, naming the line, when the file is not JSON or repeats a key. */
 json_t *tb_json_load(const char *path, struct tb_error *err);
 
-/* `source` is a file's path, or JSON text itself when it starts with a brace or a bracket. */
+/* What a person wrote. `source` is the path of a file of up to 1 MiB, or JSON text itself when it
+ * starts with a brace or a bracket. */
 json_t *tb_json_load_document(const char *source, struct tb_error *err);
 
 /* Indented text with a final line end, to be freed. Numbers read back exactly. */

@@ -183,7 +183,7 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
     raster->close = close_source;
     raster->decode = decode;
     if (!source || !choose_name(raster, &source->name, err) ||
-        !tb_vrt_check(raster->run, source->name.text, err))
+        !tb_vrt_check(raster, source->name.text, err))
         return false;
     GDALDatasetH dataset = open_dataset(source->name.text, driver);
     if (!dataset &&

@@ -14,9 +14,9 @@ bool tb_gdal_is_remote(const char *name);
 /* Fails with this thread's last GDAL error, after `what`. */
 bool tb_gdal_fail(const char *path, const char *what, struct tb_error *err);
 
-/* Passes the files that a VRT names, at any depth, to tb_run_read. Refuses missing ones, and URLs
- * without --allow-network. Does nothing for any other file. */
-bool tb_vrt_check(struct tb_run *run, const char *path, struct tb_error *err);
+/* Passes the files that a VRT names, at any depth, to tb_run_read. Refuses missing or short ones,
+ * and URLs without --allow-network. Does nothing for any other file. */
+bool tb_vrt_check(const struct tb_raster *raster, const char *path, struct tb_error *err);
 
 /* Opens a raster with one driver, or with any when that is NULL. */
 bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err);

@@ -1,6 +1,7 @@
 #include "source/read/gdal_describe.h"
 
 #include "source/crs.h"
+#include "source/read/gdal_length.h"
 #include "source/read/readers.h"
 
 #include <cpl_string.h>
@@ -15,10 +16,6 @@ static const char *const picture_drivers[] = {"PNG",  "JPEG", "BMP", "GIF", "BIG
 static const char *const sequential_drivers[] = {
     "PNG",  "JPEG",           "GIF", "BIGGIF", "WEBP", "AAIGrid", "USGSDEM",
     "GSAG", "GRASSASCIIGrid", "XYZ", "ZMap",   "GXF",  NULL};
-/* These store every sample plainly, and some read zeros past the end of a short file. */
-static const char *const plain_drivers[] = {"EHdr", "ENVI", "BT",   "Terragen", "DTED", "SRTMHGT",
-                                            "SAGA", "RST",  "GSBG", "GS7BG",    "PNM",  NULL};
-static const char *const text_drivers[] = {"AAIGrid", "GSAG", "GRASSASCIIGrid", NULL};
 
 static bool is_among(const char *const *names, const char *name)
 {
@@ -110,19 +107,6 @@ static void choose_blocks(struct tb_raster *raster, GDALDatasetH dataset, const 
     tb_raster_group_chunks(raster, width, height);
 }
 
-static bool check_length(const struct tb_raster *raster, GDALRasterBandH band, const char *name,
-                         struct tb_error *err)
-{
-    struct tb_stamp stamp = tb_path_stamp(name);
-    double cells = (double)raster->width * raster->height * raster->bands, least = 0;
-    if (is_among(text_drivers, raster->format))
-        least = 2 * cells;
-    else if (is_among(plain_drivers, raster->format) && raster->full_scale == 0)
-        least = cells * GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band));
-    return stamp.kind != TB_PATH_FILE || (double)stamp.size >= least ||
-           tb_refuse_short_file(raster, err);
-}
-
 bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char *name,
                       struct tb_error *err)
 {
@@ -155,5 +139,5 @@ bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char
     raster->has_alpha = GDALGetRasterColorInterpretation(
                             GDALGetRasterBand(dataset, raster->bands)) == GCI_AlphaBand;
     choose_blocks(raster, dataset, name);
-    return check_length(raster, band, name, err);
+    return !tb_gdal_is_short(dataset, name) || tb_refuse_short_file(raster, err);
 }

@@ -1,5 +1,7 @@
 #include "source/read/gdal.h"
 
+#include "base/network.h"
+
 #include <cpl_conv.h>
 #include <cpl_http.h>
 #include <cpl_vsi.h>
@@ -31,8 +33,11 @@ static const char *const remote_prefixes[] = {
 /* These reach servers by ways of their own, or only make sense with one. */
 static const char *const remote_drivers[] = {
     "HTTP",     "WMS",      "WMTS", "WCS",    "PostGISRaster", "GeoRaster", "DAAS",   "EEDAI",
-    "PLMOSAIC", "PLSCENES", "NGW",  "OGCAPI", "STACIT",        "STACTA",    "TileDB",
+    "PLMOSAIC", "PLSCENES", "NGW",  "OGCAPI", "STACIT",        "STACTA",    "TileDB", NULL,
 };
+
+/* Reading an MRF writes its cache to whatever path it names. GDAL pads a short TGA. */
+static const char *const unsafe_drivers[] = {"MRF", "TGA", NULL};
 
 static const char refusal[] = "it names a URL; add --allow-network to fetch it";
 
@@ -111,6 +116,17 @@ static void configure(const struct tb_run *run)
     GDALRegister_GTiff();
 }
 
+static void remove_drivers(const char *const *names)
+{
+    for (; *names; names++) {
+        GDALDriverH driver = GDALGetDriverByName(*names);
+        if (driver) {
+            GDALDeregisterDriver(driver);
+            GDALDestroyDriver(driver);
+        }
+    }
+}
+
 void tb_gdal_start(const struct tb_run *run, bool every_driver)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -121,12 +137,10 @@ void tb_gdal_start(const struct tb_run *run, bool every_driver)
     configured = true;
     if (every_driver && !registered) {
         GDALAllRegister();
-        for (size_t i = 0; !run->allow_network && i < TB_COUNT(remote_drivers); i++) {
-            GDALDriverH driver = GDALGetDriverByName(remote_drivers[i]);
-            if (driver) {
-                GDALDeregisterDriver(driver);
-                GDALDestroyDriver(driver);
-            }
+        remove_drivers(unsafe_drivers);
+        if (!run->allow_network) {
+            remove_drivers(remote_drivers);
+            tb_forbid_network(); /* the netCDF library, for one, has a client of its own */
         }
         registered = true;
     }

@@ -16,6 +16,7 @@ struct reader {
     const char *path;
     int columns[3];
     size_t line;
+    bool has_header;
     int width; /* the cells in a row of data; 0 before the first */
 };
 
@@ -82,8 +83,19 @@ static void take_header(struct reader *reader, const struct tb_text_row *row)
     }
     if (columns[2] < 0 && column == 3)
         columns[2] = 3 - columns[0] - columns[1];
-    if (columns[0] >= 0 && columns[1] >= 0 && columns[2] >= 0)
-        memcpy(reader->columns, columns, sizeof columns);
+    if (columns[0] < 0 || columns[1] < 0 || columns[2] < 0)
+        return;
+    memcpy(reader->columns, columns, sizeof columns);
+    reader->has_header = true;
+}
+
+/* Under a header there may be a row of units, but one that starts a cell with a number is data. */
+static bool is_title(const struct reader *reader, const struct tb_text_row *row)
+{
+    bool has_number = false;
+    for (int i = 0; i < row->count; i++)
+        has_number |= isdigit((unsigned char)row->cells[i][row->cells[i][0] == '-']) != 0;
+    return reader->width == 0 && !(reader->has_header && has_number);
 }
 
 static bool take_row(struct reader *reader, const struct tb_text_row *row, tb_point_visitor *visit,
@@ -93,15 +105,18 @@ static bool take_row(struct reader *reader, const struct tb_text_row *row, tb_po
                                          "none", "nodata", "-",   NULL};
     double point[3];
     int z = reader->columns[2];
-    if (!number_in(row, reader->columns[0], &point[0]) ||
-        !number_in(row, reader->columns[1], &point[1]) || !isfinite(point[0] + point[1]) ||
-        (reader->width == 0 && z >= row->count)) {
-        if (reader->width == 0)
-            take_header(reader, row);
-        return reader->width == 0 ||
-               tb_fail(err, TB_BAD_INPUT, "%s: line %zu does not start with an x and a y",
-                       reader->path, reader->line);
+    int axis = 0;
+    while (axis < 2 && number_in(row, reader->columns[axis], &point[axis]) && isfinite(point[axis]))
+        axis++;
+    if ((axis < 2 || z >= row->count) && is_title(reader, row)) {
+        take_header(reader, row);
+        return true;
     }
+    if (axis < 2)
+        return tb_fail(err, TB_BAD_INPUT, "%s: line %zu: its %c, \"%.40s\", is not a plain number",
+                       reader->path, reader->line, "xy"[axis],
+                       reader -> columns[axis] < row -> count ? row -> cells[reader->columns[axis]]
+                                                              : "");
     reader->width = reader->width ? reader->width : row->count;
     if (z >= row->count || (row->spaced && row->count != reader->width))
         return tb_fail(err, TB_BAD_INPUT,
@@ -133,7 +148,7 @@ static size_t whole_lines(const char *text, size_t size)
 
 bool tb_read_points(const char *path, tb_point_visitor *visit, void *context, struct tb_error *err)
 {
-    struct reader reader = {path, {0, 1, 2}, 0, 0};
+    struct reader reader = {path, .columns = {0, 1, 2}};
     struct tb_file file = {0};
     char *text = tb_alloc(CHUNK + 1, 1, err);
     bool ok = text && tb_file_open(&file, path, err);

@@ -246,6 +246,26 @@ bool tb_raw_open(struct tb_raster *raster, struct tb_error *err)
            doubt_byte_order(raster, length, err);
 }
 
+/* GDAL disowns a file that is far shorter than its header says, and what is left may be a square.
+ */
+static bool check_no_header(const struct tb_raster *raster, struct tb_error *err)
+{
+    const char *path = raster->path.text, *const headers[] = {"hdr", "HDR"};
+    const struct tb_raw_options *raw = &raster->request.raw;
+    if (!ending_of(path)->may_have_header || raw->type != TB_UNSET || raw->size.width > 0)
+        return true;
+    for (size_t i = 0; i < TB_COUNT(headers); i++) {
+        struct tb_path header =
+            tb_path("%.*s.%s", (int)(strrchr(path, '.') - path), path, headers[i]);
+        if (tb_path_stamp(header.text).kind == TB_PATH_FILE)
+            return tb_fail(err, TB_BAD_INPUT,
+                           "%s: truncated, or %s does not describe it; --raw-type or --raw-size "
+                           "reads it without that header",
+                           path, header.text);
+    }
+    return true;
+}
+
 /* Content comes before the name, and so does a header that lies beside the file. */
 static bool open_raw(struct tb_raster *raster, struct tb_error *err)
 {
@@ -254,7 +274,7 @@ static bool open_raw(struct tb_raster *raster, struct tb_error *err)
         driver && tb_name_index((const char *[]){"EHdr", "ENVI", "GenBin", NULL}, driver) >= 0;
     if (driver && (!by_header || ending_of(raster->path.text)->may_have_header))
         return tb_gdal_open(raster, NULL, err);
-    return tb_raw_open(raster, err);
+    return check_no_header(raster, err) && tb_raw_open(raster, err);
 }
 
 const struct tb_reader tb_raw_reader = {recognises, open_raw};

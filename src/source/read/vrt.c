@@ -1,11 +1,15 @@
 /* GDAL's own list of a VRT's files stops at the first level, and a missing one fails only late. */
 #include "source/read/gdal.h"
 
+#include "source/read/gdal_length.h"
+
 #include <cpl_conv.h>
 #include <cpl_minixml.h>
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 #include <gdal.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,19 +17,93 @@ enum { MOST_DEPTH = 16 };
 
 struct walk {
     struct tb_run *run;
+    struct tb_sources *sources;
     json_t *seen; /* {path: true}, for those that are done */
     struct tb_error *err;
 };
 
-static bool is_vrt(const char *path)
+enum kind { VRT, TIFF, ZIP, OTHER };
+
+static enum kind kind_of(const char *path)
 {
     char head[1025] = {0};
     VSILFILE *file = VSIFOpenL(path, "rb");
-    if (!file)
-        return false;
-    VSIFReadL(head, 1, sizeof head - 1, file);
-    VSIFCloseL(file);
-    return strstr(head, "<VRTDataset") != NULL;
+    if (file) {
+        VSIFReadL(head, 1, sizeof head - 1, file);
+        VSIFCloseL(file);
+    }
+    return strstr(head, "<VRTDataset")                                    ? VRT
+           : memcmp(head, "II*", 3) == 0 || memcmp(head, "MM\0*", 4) == 0 ? TIFF
+           : memcmp(head, "PK\3\4", 4) == 0                               ? ZIP
+                                                                          : OTHER;
+}
+
+/* GDAL opens a .hgt.zip whose member it cannot, and crashes when it reads. */
+static bool is_broken_zip(const char *path)
+{
+    struct tb_path archive = tb_path("/vsizip/{%s}", path);
+    char **members = VSIReadDirRecursive(archive.text);
+    bool broken = !members;
+    for (char **member = members; !broken && *member; member++) {
+        VSILFILE *file = VSIFOpenL(tb_path_join(archive.text, *member).text, "rb");
+        broken = !file && !tb_ends_with(*member, "/");
+        if (file)
+            VSIFCloseL(file);
+    }
+    CSLDestroy(members);
+    return broken;
+}
+
+static double number_at(const CPLXMLNode *node, const char *path, double otherwise)
+{
+    const char *text = CPLGetXMLValue(node, path, NULL);
+    return text ? strtod(text, NULL) : otherwise;
+}
+
+/* The bytes that a band of headerless samples needs; 0 for any other node. */
+static double raw_length(const CPLXMLNode *dataset, const CPLXMLNode *band)
+{
+    if (strcasecmp(CPLGetXMLValue(band, "subClass", ""), "VRTRawRasterBand") != 0)
+        return 0;
+    double cell =
+        GDALGetDataTypeSizeBytes(GDALGetDataTypeByName(CPLGetXMLValue(band, "dataType", "Byte")));
+    double width = number_at(dataset, "rasterXSize", 0),
+           height = number_at(dataset, "rasterYSize", 0);
+    double pixel = number_at(band, "PixelOffset", cell),
+           line = number_at(band, "LineOffset", pixel * width);
+    return number_at(band, "ImageOffset", 0) + fmax(pixel * (width - 1), 0) +
+           fmax(line * (height - 1), 0) + cell;
+}
+
+static bool refuse_short(const char *path, struct tb_error *err)
+{
+    return tb_fail(
+        err, TB_BAD_INPUT,
+        "%s: truncated: it holds less than its header or its VRT says; copy or download it again",
+        path);
+}
+
+/* A short TIFF fails when it is read, so a mosaic of thousands need not be opened twice. */
+static bool check_leaf(struct walk *walk, const char *path, enum kind kind)
+{
+    if (kind != OTHER)
+        return kind == TIFF || !is_broken_zip(path) || refuse_short(path, walk->err);
+    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER, NULL, NULL, NULL);
+    if (!dataset)
+        return true; /* reading it will say why */
+    const char *driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+    bool is_short = tb_gdal_is_short(dataset, path);
+    GDALClose(dataset);
+    if (is_short)
+        return refuse_short(path, walk->err);
+    if (strcmp(driver, "XYZ") != 0 && strcmp(driver, "AAIGrid") != 0)
+        return true;
+    /* Text has no length to go by, but opening it as a source counts its values. */
+    struct tb_raster *text =
+        tb_raster_open(walk->sources, path, &(struct tb_raster_request){0}, walk->err);
+    bool whole = text;
+    tb_raster_close(text);
+    return whole;
 }
 
 /* A leaf's header, world file and .aux.xml decide its values as much as it does. */
@@ -43,7 +121,8 @@ static void note_sidecars(struct tb_run *run, const char *path)
 
 static bool walk_file(struct walk *walk, const char *path, int depth);
 
-static bool check_source(struct walk *walk, const char *vrt, const CPLXMLNode *node, int depth)
+static bool check_source(struct walk *walk, const char *vrt, const CPLXMLNode *node, double least,
+                         int depth)
 {
     const char *name = CPLGetXMLValue(node, NULL, "");
     if (tb_gdal_is_remote(name))
@@ -60,44 +139,62 @@ static bool check_source(struct walk *walk, const char *vrt, const CPLXMLNode *n
         if (tb_path_stamp(path.text).kind == TB_PATH_ABSENT)
             return tb_fail(walk->err, TB_BAD_INPUT, "%s: names %s, which does not exist", vrt,
                            name);
+        if (tb_path_stamp(path.text).kind == TB_PATH_OTHER)
+            return tb_fail(walk->err, TB_BAD_INPUT, "%s: names %s, which is not a regular file",
+                           vrt, name);
         tb_run_read(walk->run, path.text);
         note_sidecars(walk->run, path.text);
     }
+    if (least > 0)
+        return !tb_gdal_is_shorter_than(path.text, least) || refuse_short(path.text, walk->err);
     return walk_file(walk, path.text, depth + 1);
 }
 
-static bool walk_nodes(struct walk *walk, const char *vrt, const CPLXMLNode *node, int depth)
+/* `least` is the length that a file named by one of these nodes must have. */
+static bool walk_nodes(struct walk *walk, const char *vrt, const CPLXMLNode *parent,
+                       const CPLXMLNode *node, double least, int depth)
 {
     for (; node; node = node->psNext) {
         if (node->eType == CXT_Text || node->eType == CXT_Comment)
             continue;
         bool names_source = strcasecmp(node->pszValue, "SourceFilename") == 0 ||
                             strcasecmp(node->pszValue, "SourceDataset") == 0;
-        if (!(names_source ? check_source(walk, vrt, node, depth)
-                           : walk_nodes(walk, vrt, node->psChild, depth)))
+        if (!(names_source
+                  ? check_source(walk, vrt, node, least, depth)
+                  : walk_nodes(walk, vrt, node, node->psChild, raw_length(parent, node), depth)))
             return false;
     }
     return true;
 }
 
-static bool walk_file(struct walk *walk, const char *path, int depth)
+static bool walk_vrt(struct walk *walk, const char *path, int depth)
 {
-    if (json_object_get(walk->seen, path) || !is_vrt(path))
-        return true;
-    if (depth > MOST_DEPTH)
-        return tb_fail(walk->err, TB_BAD_INPUT, "%s: this VRT is among its own sources", path);
+    if (depth >= MOST_DEPTH)
+        return tb_fail(walk->err, TB_BAD_INPUT,
+                       "%s: this VRT is among its own sources, or lies more than %d deep", path,
+                       MOST_DEPTH);
     CPLXMLNode *root = CPLParseXMLFile(path);
     if (!root)
         return tb_gdal_fail(path, "the VRT is malformed", walk->err);
-    bool ok = walk_nodes(walk, path, root, depth);
+    bool ok = walk_nodes(walk, path, NULL, root, 0, depth);
     CPLDestroyXMLNode(root);
+    return ok;
+}
+
+static bool walk_file(struct walk *walk, const char *path, int depth)
+{
+    if (json_object_get(walk->seen, path))
+        return true;
+    enum kind kind = kind_of(path);
+    bool ok =
+        kind == VRT ? walk_vrt(walk, path, depth) : depth == 0 || check_leaf(walk, path, kind);
     json_object_set_new_nocheck(walk->seen, path, json_true());
     return ok;
 }
 
-bool tb_vrt_check(struct tb_run *run, const char *path, struct tb_error *err)
+bool tb_vrt_check(const struct tb_raster *raster, const char *path, struct tb_error *err)
 {
-    struct walk walk = {run, json_object(), err};
+    struct walk walk = {raster->run, raster->sources, json_object(), err};
     bool ok = walk_file(&walk, path, 0);
     json_decref(walk.seen);
     return ok;

@@ -23,6 +23,7 @@ struct coordinates {
 struct survey {
     struct coordinates axes[2];
     size_t points;
+    double first[2], last[2];
 };
 
 static int compare(const void *a, const void *b)
@@ -45,7 +46,9 @@ static bool survey_point(void *context, const double point[3], size_t line, stru
 {
     (void)line;
     struct survey *survey = context;
-    survey->points++;
+    if (survey->points++ == 0)
+        memcpy(survey->first, point, sizeof survey->first);
+    memcpy(survey->last, point, sizeof survey->last);
     for (int i = 0; i < 2; i++) {
         struct coordinates *axis = &survey->axes[i];
         double *values = tb_reserve(&axis->values, (axis->count + 1) * sizeof *values, err);
@@ -89,6 +92,19 @@ static double find_step(struct coordinates *axis)
     return step;
 }
 
+/* Whether the points fill the grid line by line from a corner, and stop part of the way along one.
+ */
+static bool stops_short(const struct survey *survey, const double steps[2], const double sides[2])
+{
+    double moved[2], points = (double)survey->points;
+    for (int i = 0; i < 2; i++)
+        moved[i] = rint(fabs(survey->last[i] - survey->first[i]) / steps[i]);
+    for (int i = 0; i < 2 && points < sides[0] * sides[1]; i++)
+        if (moved[i] == sides[i] - 1 && points == moved[i] * sides[1 - i] + moved[1 - i] + 1)
+            return true;
+    return false;
+}
+
 static bool find_grid(struct tb_raster *raster, struct survey *survey, struct tb_error *err)
 {
     const char *path = raster->path.text;
@@ -112,6 +128,11 @@ static bool find_grid(struct tb_raster *raster, struct survey *survey, struct tb
             "%s: its %zu points do not lie on an even grid; grid them first, with gdal_grid or "
             "PDAL, or name the x, y and z columns in a header",
             path, survey->points);
+    if (stops_short(survey, steps, sides))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: truncated: its grid is full up to %.12g, %.12g, and stops there; if "
+                       "the rest are voids, list them with a height of NA",
+                       path, survey->last[0], survey->last[1]);
     raster->width = raster->block_width = (int)sides[0];
     raster->height = raster->block_height = (int)sides[1];
     raster->placed = true;

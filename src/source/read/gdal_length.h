@@ -1,0 +1,14 @@
+/* gdal_length.h: noticing the short files that GDAL would pad with zeros, or fail on only late. */
+#ifndef TB_GDAL_LENGTH_H
+#define TB_GDAL_LENGTH_H
+
+#include <gdal.h>
+#include <stdbool.h>
+
+/* `name` is what was opened. */
+bool tb_gdal_is_short(GDALDatasetH dataset, const char *name);
+
+/* False when the file's length cannot be had cheaply. */
+bool tb_gdal_is_shorter_than(const char *name, double least);
+
+#endif
