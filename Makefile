@@ -185,6 +185,8 @@ deb:
 	@$(AGAIN) all $(BUILD)/reference/written
 	scripts/make-deb $(VERSION) $(BUILD)
 
+include tests/fuzz/fuzz.mk
+
 clean:
 	rm -rf $(BUILD)
 
