@@ -3,6 +3,7 @@
 import gzip
 import struct
 import subprocess
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -43,6 +44,11 @@ def zipped(inner):
             archive.write(write_source(inner))
 
     return write
+
+
+def tarred(path):
+    with tarfile.open(path, "w:gz") as archive:
+        archive.add(write_source("deflate.tif"))
 
 
 def gzipped(inner):
@@ -109,6 +115,7 @@ WRITERS = {
     "grid.asc": translated("-of AAIGrid -co DECIMAL_PRECISION=3"),
     "grid.asc.gz": gzipped("grid.asc"),
     "strips.tif.zip": zipped("strips.tif"),
+    "rasters.tar.gz": tarred,
     "points.xyz": translated("-of XYZ"),
     "esri.bil": translated("-of EHdr -ot Int16"),
     "esri.flt": translated("-of EHdr"),

@@ -10,8 +10,8 @@ from osgeo import gdal
 from source_files import HEIGHTS, WRITERS, write_source
 
 # Up to this many last bytes hold a footer, a margin or tables that GDAL can do without.
-SPARE_BYTES = {".tga": 26, ".dem": 1024, ".img": 3000}
-OURS_ALONE = (".exr", ".dds", ".r16", ".r32", ".res", ".tga", ".asc.gz", ".tif.zip")
+SPARE_BYTES = {".tga": 26, ".dem": 1024, ".img": 3000, ".gz": 100}
+OURS_ALONE = (".exr", ".dds", ".r16", ".r32", ".res", ".tga", ".gz", ".tif.zip")
 
 
 def assert_cuts_are_refused(importer, path, source):
@@ -33,6 +33,11 @@ def test_a_source(importer, name):
 def test_a_source_of_a_vrt(importer, name):
     gdal.Translate("mosaic.vrt", str(write_source(name)), format="VRT")
     assert_cuts_are_refused(importer, Path(name), "mosaic.vrt")
+
+
+def test_a_whole_tar_is_its_raster_and_gets_no_index_beside_it(importer):
+    assert np.array_equal(importer(write_source("rasters.tar.gz")), HEIGHTS)
+    assert list(Path().glob("rasters*")) == [Path("rasters.tar.gz")]
 
 
 def test_a_vrt_never_reads_tga_which_gdal_pads(importer):

@@ -119,9 +119,10 @@ static void close_source(struct tb_raster *raster)
 }
 
 /* An archive stands for the one raster in it. */
-static bool name_member(const struct tb_raster *raster, struct tb_path *name, struct tb_error *err)
+static bool name_member(const struct tb_raster *raster, const char *kind, struct tb_path *name,
+                        struct tb_error *err)
 {
-    struct tb_path archive = tb_path("/vsizip/{%s}", raster->path.text);
+    struct tb_path archive = tb_path("/vsi%s/{%s}", kind, raster->path.text);
     char **members = VSIReadDirRecursive(archive.text);
     int found = 0;
     for (char **member = members; member && *member; member++) {
@@ -139,8 +140,9 @@ static bool name_member(const struct tb_raster *raster, struct tb_path *name, st
     if (found > 1)
         return tb_fail(err, TB_BAD_INPUT, "%s: holds %d rasters; unpack it, or name one as in '%s'",
                        raster->path.text, found, name->text);
-    return found == 1 || tb_fail(err, TB_BAD_INPUT, "%s: this ZIP is truncated, or holds no raster",
-                                 raster->path.text);
+    return found == 1 ||
+           tb_fail(err, TB_BAD_INPUT, "%s: this archive is truncated, or holds no raster",
+                   raster->path.text);
 }
 
 static bool choose_name(const struct tb_raster *raster, struct tb_path *name, struct tb_error *err)
@@ -150,6 +152,8 @@ static bool choose_name(const struct tb_raster *raster, struct tb_path *name, st
     if (tb_path_stamp(path).kind == TB_PATH_ABSENT)
         return raster->run->allow_network || !tb_gdal_is_remote(path) ||
                tb_fail(err, TB_BAD_INPUT, "%s: is a URL; add --allow-network to fetch it", path);
+    if (tb_ends_with(path, ".tar") || tb_ends_with(path, ".tar.gz") || tb_ends_with(path, ".tgz"))
+        return name_member(raster, "tar", name, err);
     char magic[4] = {0};
     struct tb_file file = {0};
     struct tb_error ignored;
@@ -158,7 +162,7 @@ static bool choose_name(const struct tb_raster *raster, struct tb_path *name, st
     tb_file_close(&file);
     if (memcmp(magic, "\x1f\x8b\x08", 3) == 0)
         *name = tb_path("/vsigzip/%s", path);
-    return memcmp(magic, "PK\3\4", 4) != 0 || name_member(raster, name, err);
+    return memcmp(magic, "PK\3\4", 4) != 0 || name_member(raster, "zip", name, err);
 }
 
 static bool open_unknown(struct tb_raster *raster, struct tb_error *err)

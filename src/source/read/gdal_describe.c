@@ -99,7 +99,8 @@ static void choose_blocks(struct tb_raster *raster, GDALDatasetH dataset, const 
     GDALGetBlockSize(GDALGetRasterBand(dataset, 1), &width, &height);
     width = TB_CLAMP(width, 1, raster->width);
     height = TB_CLAMP(height, 1, raster->height);
-    bool packed = strncmp(name, "/vsigzip/", 9) == 0 || strncmp(name, "/vsizip/", 8) == 0;
+    bool packed = strncmp(name, "/vsigzip/", 9) == 0 || strncmp(name, "/vsizip/", 8) == 0 ||
+                  strncmp(name, "/vsitar/", 8) == 0;
     raster->sequential =
         width == raster->width && (packed || is_among(sequential_drivers, raster->format));
     const char *interleave = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
