@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "store/journal.h"
 #include "store/known_hashes.h"
+#include "store/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,10 @@ static bool load_manifest(struct tb_publisher *publisher, struct tb_error *err)
         return true;
     publisher->old_manifest = tb_json_load(path.text, err);
     if (!publisher->old_manifest && err->status != TB_BAD_INPUT)
+        return false;
+    /* Asked first, since a later format may list its files in some other way. */
+    if (json_object_get(publisher->old_manifest, "format_version") &&
+        !tb_manifest_check_version(publisher->old_manifest, path.text, err))
         return false;
     if (!json_is_object(old_outputs(publisher)))
         return tb_fail(err, TB_BAD_INPUT,
