@@ -86,7 +86,10 @@ static bool read_georeference(struct tb_georef *georef, json_t *record)
                     &georef->north, "crs", &crs) != 0)
         return false;
     const char *text = json_is_string(crs) ? json_string_value(crs) : "";
-    return snprintf(georef->crs, sizeof georef->crs, "%s", text) < (int)sizeof georef->crs;
+    /* GDAL would take anything but WKT for a file to open or a URL to fetch. */
+    bool is_wkt = text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")] == '[';
+    return (is_wkt || !text[0]) && georef->step > 0 &&
+           snprintf(georef->crs, sizeof georef->crs, "%s", text) < (int)sizeof georef->crs;
 }
 
 bool tb_manifest_read(struct tb_folder *folder, json_t *manifest, const char *path,
