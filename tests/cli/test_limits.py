@@ -14,6 +14,7 @@ from import_support import png_chunk, ramp, write_exr, write_png
 from PIL import Image
 from source_files import GREY, write_source
 from support import PROGRAM, manifest, run, run_json, write_tiff
+from test_import_formats import vrt_of
 
 pytestmark = pytest.mark.skipif(
     b"__asan_init" in Path(PROGRAM).read_bytes(),
@@ -155,22 +156,15 @@ def test_samples_a_side():
     assert f"limit of {MOST_SIDE}" in build_refusal(small, "--resolution", 1e-4)
 
 
-def vrt(source, side=4):
-    return (
-        f'<VRTDataset rasterXSize="{side}" rasterYSize="3"><VRTRasterBand band="1"><SimpleSource>'
-        f"<SourceFilename>{source}</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>"
-    )
-
-
 def test_samples_a_side_of_a_source():
-    Path("dem.vrt").write_text(vrt(write_source("strips.tif"), (1 << 24) + 1))
-    assert str(1 << 24) in build_refusal("dem.vrt", "--size", 64)
+    Path("dem.vrt").write_text(vrt_of(write_source("strips.tif")).replace('"4"', '"16777217"'))
+    assert "16777216" in build_refusal("dem.vrt", "--size", 64)
 
 
 def test_vrts_within_vrts():
     write_tiff("0", ramp(4, 3))
     for depth in range(1, 18):
-        Path(str(depth)).write_text(vrt(depth - 1))
+        Path(str(depth)).write_text(vrt_of(depth - 1))
     assert "16 deep" in build_refusal("17")
     assert run_json("import", "16", "-o", "t")["size"] == [4, 3]
 
@@ -211,3 +205,12 @@ def test_json_documents(option, text, cause):
     Path("given.json").write_text(text)
     said = build_refusal(*([write_source("strips.tif"), option] if option else []), "given.json")
     assert cause in said and "given.json" in said
+
+
+def test_a_layer_s_name():
+    dem = write_source("strips.tif")
+    report = run_json("import", dem, "--paint", "é" * 63 + "a", "-o", "t")
+    assert report["layers"][-1]["name"] == "é" * 63 + "a"
+    assert "127" in run("import", dem, "--paint", "é" * 64, "-o", "t", code=2).stderr
+    mask = ["--weights", write_source("grey.png"), "--layer-names", "a" + "é" * 64]
+    assert run_json("import", dem, *mask, "-o", "t")["layers"][0]["name"] == "a" + "é" * 59

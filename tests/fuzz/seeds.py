@@ -48,16 +48,16 @@ def build(work):
         ["build", *atlas, "--maps", "all", "--compress", "none", "-o", "made/plain"],
         ["export", "made/plain", "-t", "atlas=made/dds", "--container", "dds", "--bc"],
         ["export", "made/plain", "-t", "ogre=made/legacy"],
-        ["export", "terrain", "-t", "terrain3d=made/godot", "--region", 64, "--fit", "pad"],
+        ["export", "terrain", "-t", "terrain3d", "--region", 64, "--fit", "pad"],
         ["tiles", alps, "--tile-encoding=terrarium", "--zoom=0:1", "-o", "tiles.pmtiles"],
         ["convert", "dem.tif", "made/dem.r16", "--size", 6],
     ):
         run(*command, cwd=work)
 
 
-def godot_seeds(made):
+def godot_seeds(terrain, made):
     """A whole region, and one with foliage and no maps, in which every byte matters."""
-    whole = min((made / "godot").glob("*.res"))
+    whole = min((terrain / "terrain3d").glob("*.res"))
     records = read_resource(whole)
     kind, properties = records[-1]
     small = {name: value for name, value in properties.items() if not name.endswith("_map")}
@@ -97,11 +97,13 @@ def make_seeds(work):
     build(work)
     made, terrain = work / "made", work / "terrain"
     files = {
-        **godot_seeds(made),
+        **godot_seeds(terrain, made),
         **picture_seeds(work, made),
         "ktx2": work.rglob("*.ktx2"),
         "recipe": [work / "saved.json"],
         "manifest": [terrain / "terrain.json"],
+        "manifest-export": [terrain / "terrain.json"],
+        "export-record": [terrain / "terrain3d/terrain3d-export.json"],
         "map": [terrain / "height.tif"],
         "blocks": [terrain / "atlas/blocks.bin"],
         "pmtiles": [work / "tiles.pmtiles"],

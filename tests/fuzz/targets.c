@@ -218,7 +218,9 @@ static bool commands(struct trial *trial, struct tb_error *err)
     return ok;
 }
 
-#define CHECK "check terrain --jobs 1 --device cpu"
+#define ALONE " --jobs 1 --device cpu"
+#define CHECK "check terrain" ALONE
+#define REGIONS "export terrain -t terrain3d --region 64 --fit pad --overwrite" ALONE
 #define WALK "cover terrain --position 1,1 --radius 50"
 
 static const struct fuzz_target targets[] = {
@@ -237,6 +239,13 @@ static const struct fuzz_target targets[] = {
     {"samplers", "input.json", .parse = samplers},
     {"manifest", "terrain/terrain.json", commands,
      .commands = {"info terrain", "info terrain --at 1,2", "shader terrain", WALK, CHECK}},
+    {"manifest-export", "terrain/terrain.json", commands,
+     .commands = {"preview terrain -o plan.png --pixels 64" ALONE,
+                  "preview terrain -o 3d.png --view 3d --pixels 64" ALONE,
+                  "export terrain -t images -t ogre -t voxels -t unity -t unreal -t vixen --tile "
+                  "vixen=4 --overwrite" ALONE,
+                  REGIONS}},
+    {"export-record", "terrain/terrain3d/terrain3d-export.json", commands, .commands = {REGIONS}},
     {"map", "terrain/height.tif", commands, .commands = {CHECK}},
     {"blocks", "terrain/atlas/blocks.bin", commands, .commands = {WALK, CHECK}},
     {"pmtiles", "input.pmtiles", commands, .commands = {"cover input.pmtiles --view 7,46,9"}},
@@ -245,7 +254,7 @@ static const struct fuzz_target targets[] = {
     {"cover-resident", "input.csv", commands,
      .commands = {"cover tiles.pmtiles --view 7,46,9 --resident input.csv"}},
     {"rules", "input.json", commands,
-     .commands = {"import dem.tif --rules input.json -o painted --jobs 1 --device cpu"}},
+     .commands = {"import dem.tif --rules input.json -o painted" ALONE}},
 };
 
 const struct fuzz_target *fuzz_find(const char *name)
