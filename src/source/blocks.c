@@ -311,6 +311,7 @@ struct tb_sources *tb_sources_open(struct tb_run *run, const char *scratch, stru
             .scratch = tb_path("%s", scratch),
             .lock = PTHREAD_MUTEX_INITIALIZER,
             .changed = PTHREAD_COND_INITIALIZER,
+            .opened = json_object(),
             .capacity = run->memory / 2,
         };
     return sources;
@@ -318,7 +319,9 @@ struct tb_sources *tb_sources_open(struct tb_run *run, const char *scratch, stru
 
 void tb_sources_close(struct tb_sources *sources)
 {
-    if (sources)
-        tb_file_close(&sources->spool);
+    if (!sources)
+        return;
+    tb_file_close(&sources->spool);
+    json_decref(sources->opened);
     free(sources);
 }

@@ -11,6 +11,7 @@ struct tb_sources {
     struct tb_path scratch;
     pthread_mutex_t lock; /* guards the rest, and every raster's blocks */
     pthread_cond_t changed;
+    json_t *opened;                   /* {path: true} for every raster */
     struct tb_block *oldest, *newest; /* of those that nobody is reading */
     size_t held, capacity;            /* bytes */
     int threads_ahead;

@@ -1,5 +1,7 @@
 #include "source/findings.h"
 
+#include "source/trace.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -123,25 +125,34 @@ static void count_levels(struct tb_findings *findings, const float *stored, size
     pthread_mutex_unlock(&findings->lock);
 }
 
-void tb_findings_inspect(struct tb_findings *findings, struct tb_rect rect, float *stored)
+void tb_findings_add_range(struct tb_findings *findings, float lowest, float highest)
+{
+    pthread_mutex_lock(&findings->lock);
+    findings->lowest = TB_MIN(findings->lowest, lowest);
+    findings->highest = TB_MAX(findings->highest, highest);
+    if (lowest > 0)
+        findings->lowest_above_zero = TB_MIN(findings->lowest_above_zero, lowest);
+    pthread_mutex_unlock(&findings->lock);
+}
+
+void tb_findings_inspect(struct tb_findings *findings, int source, struct tb_rect rect,
+                         float *stored)
 {
     struct tb_survey survey;
     TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
     bool strays = survey.lowest < TB_MAX(findings->plausible_low, -9998.0F) ||
                   survey.highest > TB_MIN(findings->plausible_high, 1e30F);
     bool floor_is_zero = findings->in_metres && survey.lowest == 0;
-    if (strays || floor_is_zero)
+    if (strays || floor_is_zero) {
         look_closely(findings, rect, stored);
+        tb_trace_spoil();
+    }
     if (strays)
         TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
     if (findings->level_count <= TB_FEW_LEVELS)
         count_levels(findings, stored, tb_area(rect));
-    pthread_mutex_lock(&findings->lock);
-    findings->lowest = TB_MIN(findings->lowest, survey.lowest);
-    findings->highest = TB_MAX(findings->highest, survey.highest);
-    if (survey.lowest > 0)
-        findings->lowest_above_zero = TB_MIN(findings->lowest_above_zero, survey.lowest);
-    pthread_mutex_unlock(&findings->lock);
+    tb_findings_add_range(findings, survey.lowest, survey.highest);
+    tb_trace_range(source, rect, survey.lowest, survey.highest);
 }
 
 double tb_findings_level_gap(const struct tb_findings *findings)

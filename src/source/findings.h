@@ -35,8 +35,13 @@ void tb_findings_init(struct tb_findings *findings, int width);
 void tb_findings_set_metres(struct tb_findings *findings, double scale, double offset,
                             float top_fill);
 
-/* Also makes voids of infinities and of well-known fill values. Safe from many threads. */
-void tb_findings_inspect(struct tb_findings *findings, struct tb_rect rect, float *stored);
+/* Also makes voids of infinities and of well-known fill values. Safe from many threads. `source` is
+ * the raster's number in a trace. */
+void tb_findings_inspect(struct tb_findings *findings, int source, struct tb_rect rect,
+                         float *stored);
+
+/* All that unremarkable samples add, once the levels are known to be many. */
+void tb_findings_add_range(struct tb_findings *findings, float lowest, float highest);
 
 /* The least gap between the levels seen, or 0 when they are many. */
 double tb_findings_level_gap(const struct tb_findings *findings);

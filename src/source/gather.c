@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_FILES = 100000 };
+
 /* In a folder, only these are sources: the rest are sidecars, notes and the like. */
 static const char *const source_endings[] = {
     ".tif",  ".tiff", ".hgt", ".zip", ".gz",  ".dt0", ".dt1", ".dt2", ".dem", ".asc",
@@ -165,6 +167,10 @@ bool tb_gather(struct tb_gathering *gathering, struct tb_sources *sources, struc
         ok = ok && (!arrangement->tiled || find_siblings(search, group, err));
         files += json_array_size(json_object_get(group, "paths"));
     }
+    ok = ok && (files <= MOST_FILES ||
+                tb_fail(err, TB_BAD_INPUT,
+                        "%s: %zu files are past the limit of %d; name those that you need",
+                        paths.items[0], files, MOST_FILES));
     ok = ok && (gathering->items = tb_alloc(files + 1, sizeof *gathering->items, err));
     json_array_foreach (search.groups, i, group)
         ok = ok && open_group(gathering, sources, group, *request, arrangement, err);

@@ -1,8 +1,10 @@
 #include "source/masks.h"
 
+#include "base/hash.h"
 #include "base/threads.h"
 #include "kernels/shares.h"
 #include "source/classes.h"
+#include "source/trace.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -216,6 +218,13 @@ static void combine(const struct tb_masks *masks, float *amounts, float *restric
         base[i] += rest[i] > 1e-6F ? rest[i] : 0; /* less is rounding, and zero must stay zero */
 }
 
+static void count_empty(struct tb_masks *masks, size_t texels)
+{
+    masks->empty += texels;
+    if (texels > 0)
+        tb_trace_spoil();
+}
+
 static bool fill_rows(struct tb_masks *masks, struct tb_rect rect, float *amounts, uint8_t *shares,
                       struct tb_error *err)
 {
@@ -231,7 +240,7 @@ static bool fill_rows(struct tb_masks *masks, struct tb_rect rect, float *amount
     for (int layer = 0; layer < masks->layer_count; layer++)
         adjust(&masks->layers[layer], amounts + layer * count, count);
     combine(masks, amounts, spare, count);
-    masks->empty += tb_share_amounts(shares, amounts, count, masks->layer_count);
+    count_empty(masks, tb_share_amounts(shares, amounts, count, masks->layer_count));
     return true;
 }
 
@@ -271,8 +280,21 @@ bool tb_masks_fill(void *context, struct tb_rect rect, void *planes, int worker,
                                    (uint8_t *)planes + channel.layer * tb_area(rect), err))
             return false;
     }
-    masks->empty += tb_normalise_weights(planes, tb_area(rect), tb_area(rect), masks->layer_count);
+    count_empty(masks,
+                tb_normalise_weights(planes, tb_area(rect), tb_area(rect), masks->layer_count));
     return true;
+}
+
+uint64_t tb_masks_fingerprint(const struct tb_masks *masks, uint64_t hash)
+{
+    for (const struct tb_mask *mask = masks->files; mask < masks->files + masks->file_count;
+         mask++) {
+        const bool facts[] = {mask->traits.opaque, mask->traits.grey, mask->guessed};
+        hash = tb_hash(facts, sizeof facts, hash);
+    }
+    for (int i = 0; i < masks->layer_count; i++) /* options refer to layers by name */
+        hash = tb_hash(masks->layers[i].name, strlen(masks->layers[i].name), hash);
+    return tb_hash(masks->channels, masks->channel_count * sizeof *masks->channels, hash);
 }
 
 static void report_file(const struct tb_masks *masks, int file)

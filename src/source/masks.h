@@ -16,6 +16,7 @@ struct tb_mask_options {
     struct tb_list invert, levels;
     int alpha, combine;
     const char *classes, *class_table;
+    int class_band;             /* from 1, or TB_UNSET */
     double feather, edge_noise; /* metres, or NAN */
     int seed;
 };
@@ -76,6 +77,9 @@ void tb_masks_close(struct tb_masks *masks); /* takes NULL */
 bool tb_masks_fill(void *masks, struct tb_rect rect, void *planes, int worker,
                    struct tb_error *err);
 bool tb_masks_settle(struct tb_masks *masks, struct tb_error *err);
+
+/* Goes on from `hash`, with what has been made of the files' channels. */
+uint64_t tb_masks_fingerprint(const struct tb_masks *masks, uint64_t hash);
 
 /* Notes and warnings, once everything has been read. */
 void tb_masks_report(struct tb_masks *masks);

@@ -54,7 +54,7 @@ static bool read_stored(struct tb_piece *piece, struct tb_rect rect, float *stor
     for (size_t i = 0; i < TB_COUNT(piece->nodata); i++)
         if (!isnan(piece->nodata[i]))
             TB_BEST(tb_mark_voids, stored, tb_area(rect), piece->nodata[i]);
-    tb_findings_inspect(&piece->findings, rect, stored);
+    tb_findings_inspect(&piece->findings, piece->raster->trace_number, rect, stored);
     return true;
 }
 
@@ -77,6 +77,18 @@ static bool read_metres(void *context, struct tb_rect rect, float *heights, stru
 struct tb_surface tb_piece_surface(struct tb_piece *piece)
 {
     return (struct tb_surface){piece->raster->width, piece->raster->height, piece, read_metres};
+}
+
+bool tb_piece_replay(struct tb_piece *piece, const struct tb_traced_read *read,
+                     struct tb_error *err)
+{
+    tb_findings_add_range(&piece->findings, read->lowest, read->highest);
+    if (piece->findings.level_count > TB_FEW_LEVELS)
+        return true;
+    float *stored = tb_alloc_floats(tb_area(read->rect), err);
+    bool ok = stored && read_stored(piece, read->rect, stored, err);
+    free(stored);
+    return ok;
 }
 
 bool tb_piece_scan(struct tb_piece *piece,

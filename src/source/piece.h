@@ -5,6 +5,7 @@
 #include "source/dem.h"
 #include "source/findings.h"
 #include "source/regrid.h"
+#include "source/trace.h"
 
 struct tb_piece {
     struct tb_raster *raster;
@@ -32,6 +33,10 @@ bool tb_piece_open(struct tb_piece *piece, struct tb_raster *raster,
 void tb_piece_close(struct tb_piece *piece); /* leaves the raster open */
 
 struct tb_surface tb_piece_surface(struct tb_piece *piece);
+
+/* Adds to the findings what a read did in an earlier build, mostly without making it again. */
+bool tb_piece_replay(struct tb_piece *piece, const struct tb_traced_read *read,
+                     struct tb_error *err);
 
 /* The two halves of opening. */
 bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,

@@ -6,6 +6,7 @@
 #include "source/read/readers.h"
 #include "source/regions.h"
 #include "source/srtm_name.h"
+#include "source/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,6 +107,7 @@ void tb_raster_take_after(struct tb_raster *raster, struct tb_raster *other)
     raster->state = own.state;
     raster->decode = own.decode;
     raster->read = own.read;
+    raster->fingerprint = own.fingerprint;
     raster->close = own.close;
     raster->blocks = own.blocks;
 }
@@ -144,6 +146,9 @@ struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
         tb_raster_close(raster);
         return NULL;
     }
+    pthread_mutex_lock(&sources->lock);
+    json_object_set_new_nocheck(sources->opened, path, json_true());
+    pthread_mutex_unlock(&sources->lock);
     /* A DEM's palette only tints it, but a picture's holds its values. */
     bool expands =
         request->role == TB_ROLE_HEIGHTS ? raster->is_picture : request->role != TB_ROLE_NUMBERS;
@@ -166,6 +171,8 @@ bool tb_raster_read(struct tb_raster *raster, struct tb_rect rect, int band, voi
 {
     if (tb_area(rect) == 0)
         return true;
+    if (raster->trace_number > 0)
+        tb_trace_read(raster->trace_number, rect);
     return (raster->read ? raster->read : tb_blocks_read)(raster, rect, band, cells, stride, err);
 }
 

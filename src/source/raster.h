@@ -7,6 +7,8 @@
 #include "base/run.h"
 #include "kernels/cells.h"
 
+#include <stdatomic.h>
+
 extern const char *const tb_cell_names[];
 
 /* What a source is wanted for. */
@@ -75,12 +77,16 @@ struct tb_raster {
     /* Instead of decode, for a raster that needs no cache: as tb_raster_read. */
     bool (*read)(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
                  size_t stride, struct tb_error *err);
+    /* Optional: as tb_fingerprint_samples, for less than the whole file. */
+    uint64_t (*fingerprint)(struct tb_raster *raster, struct tb_rect rect);
     void (*close)(struct tb_raster *raster); /* releases `state`, after a failed open too */
 
     /* A user that will read each cell once, in this many bands, says so: blocks are then freed as
      * soon as they have been read. */
     int bands_streamed;
-    struct tb_blocks *blocks; /* the cache's */
+    struct tb_blocks *blocks;   /* the cache's */
+    int trace_number;           /* from 1; or 0, and its reads are not traced */
+    _Atomic uint64_t file_hash; /* 0 until it is needed */
 };
 
 /* A format. Readers are listed in raster.c, and the first that recognises a source opens it. */

@@ -1,5 +1,6 @@
 #include "source/tile_set.h"
 
+#include "source/fingerprint.h"
 #include "source/surface.h"
 
 #include <math.h>
@@ -48,27 +49,62 @@ static struct tb_raster *tile_at(const struct tile_set *set, int column, int row
     return set->tiles[(set->from_south ? set->rows - 1 - row : row) * set->columns + column];
 }
 
+/* The samples of the whole that are taken from one tile. A shared edge is the later tile's. */
+static struct tb_rect owned_by(const struct tile_set *set, int column, int row)
+{
+    int across = set->width - set->overlap, down = set->height - set->overlap;
+    return (struct tb_rect){column * across, row * down,
+                            column + 1 < set->columns ? across : set->width,
+                            row + 1 < set->rows ? down : set->height};
+}
+
+/* The columns and rows of the tiles that a rectangle is taken from. */
+static struct tb_rect tiles_under(const struct tile_set *set, struct tb_rect rect)
+{
+    int across = set->width - set->overlap, down = set->height - set->overlap;
+    int left = TB_MIN(rect.x / across, set->columns - 1),
+        top = TB_MIN(rect.y / down, set->rows - 1);
+    int right = TB_MIN((rect.x + rect.width - 1) / across, set->columns - 1);
+    int bottom = TB_MIN((rect.y + rect.height - 1) / down, set->rows - 1);
+    return (struct tb_rect){left, top, right - left + 1, bottom - top + 1};
+}
+
+static struct tb_rect within(struct tb_rect part, struct tb_rect own)
+{
+    return (struct tb_rect){part.x - own.x, part.y - own.y, part.width, part.height};
+}
+
 static bool read_tiles(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
                        size_t stride, struct tb_error *err)
 {
     const struct tile_set *set = raster->state;
-    int across = set->width - set->overlap, down = set->height - set->overlap;
-    for (int row = TB_MIN(rect.y / down, set->rows - 1); row < set->rows; row++)
-        for (int column = 0; column < set->columns && row * down < rect.y + rect.height; column++) {
-            struct tb_rect own = {column * across, row * down,
-                                  column + 1 < set->columns ? across : set->width,
-                                  row + 1 < set->rows ? down : set->height};
-            struct tb_rect part = tb_rect_meet(own, rect);
-            if (tb_area(part) == 0)
-                continue;
+    struct tb_rect tiles = tiles_under(set, rect);
+    for (int row = tiles.y; row < tiles.y + tiles.height; row++)
+        for (int column = tiles.x; column < tiles.x + tiles.width; column++) {
+            struct tb_rect own = owned_by(set, column, row), part = tb_rect_meet(own, rect);
             size_t at = (part.y - rect.y) * stride + (part.x - rect.x);
-            part.x -= own.x;
-            part.y -= own.y;
-            if (!tb_raster_read(tile_at(set, column, row), part, band,
+            if (!tb_raster_read(tile_at(set, column, row), within(part, own), band,
                                 (char *)cells + at * tb_cell_size(raster->cell), stride, err))
                 return false;
         }
     return true;
+}
+
+static uint64_t fingerprint_tiles(struct tb_raster *raster, struct tb_rect rect)
+{
+    const struct tile_set *set = raster->state;
+    struct tb_rect tiles = tiles_under(set, rect);
+    uint64_t hash = 0;
+    for (int row = tiles.y; row < tiles.y + tiles.height; row++)
+        for (int column = tiles.x; column < tiles.x + tiles.width; column++) {
+            struct tb_rect own = owned_by(set, column, row);
+            struct tb_rect part = within(tb_rect_meet(own, rect), own);
+            uint64_t samples = tb_fingerprint_samples(tile_at(set, column, row), part);
+            if (samples == TB_NO_FINGERPRINT)
+                return samples;
+            hash = tb_hash(&samples, sizeof samples, tb_hash(&part, sizeof part, hash));
+        }
+    return hash;
 }
 
 static void close_tiles(struct tb_raster *raster)
@@ -156,7 +192,7 @@ static bool is_alike(const struct tb_raster *a, const struct tb_raster *b)
 static bool arrange(struct tile_set *set, struct tb_raster **tiles, int count, const char *pattern,
                     struct tb_error *err)
 {
-    struct tb_tile_name name;
+    struct tb_tile_name name = {0};
     int left = INT_MAX, top = INT_MAX, right = 0, bottom = 0;
     for (int i = 0; i < count; i++) {
         tb_parse_tile_name(tiles[i]->path.text, &name);
@@ -196,6 +232,7 @@ static void take_after(struct tb_raster *raster, struct tile_set *set)
 {
     tb_raster_take_after(raster, tile_at(set, 0, 0));
     raster->read = read_tiles;
+    raster->fingerprint = fingerprint_tiles;
     raster->width = set->columns * (set->width - set->overlap) + set->overlap;
     raster->height = set->rows * (set->height - set->overlap) + set->overlap;
 }

@@ -35,7 +35,7 @@ static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, tb_t
                           void *context, struct tb_error *err)
 {
     if (!tb_void_policy(importer->options->dem.voids, &importer->voids, err) ||
-        !tb_import_height_map(importer, heights, context, err))
+        !tb_import_height_map(importer, dem, heights, context, err))
         return false;
     if (dem) {
         tb_dem_report(dem);

@@ -1,14 +1,22 @@
 /* height.tif is written in the pass that finds the range and the voids. Only when there are voids
  * to fill does that file become scratch, for a second pass to read instead of the sources. */
-#include "stage/import_parts.h"
+#include "stage/import_changed.h"
+
+#include "source/fingerprint.h"
+#include "store/tile_codec.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 struct pass {
     tb_tile_filler *heights;
     void *context;
     struct tb_height_tally tally;
     float void_height;
+    struct tb_dem *dem;
+    struct tb_map_shape shape;
+    bool *has_voids; /* for each tile */
+    struct tb_map *unfilled;
 };
 
 struct tb_height_tally tb_height_tally(void)
@@ -16,16 +24,22 @@ struct tb_height_tally tb_height_tally(void)
     return (struct tb_height_tally){PTHREAD_MUTEX_INITIALIZER, INFINITY, -INFINITY, 0};
 }
 
-void tb_tally_heights(struct tb_height_tally *tally, const float *heights, size_t count)
+static void add_survey(struct tb_height_tally *tally, struct tb_survey survey)
 {
-    struct tb_survey survey;
-    TB_BEST(tb_survey_floats, &survey, heights, count);
     pthread_mutex_lock(&tally->lock);
     /* Adding zero makes -0 into 0, which would otherwise depend on the order of the tiles. */
     tally->lowest = fmin(tally->lowest, survey.lowest + 0.0);
     tally->highest = fmax(tally->highest, survey.highest + 0.0);
     tally->voids += survey.voids;
     pthread_mutex_unlock(&tally->lock);
+}
+
+struct tb_survey tb_tally_heights(struct tb_height_tally *tally, const float *heights, size_t count)
+{
+    struct tb_survey survey;
+    TB_BEST(tb_survey_floats, &survey, heights, count);
+    add_survey(tally, survey);
+    return survey;
 }
 
 bool tb_check_tally(const struct tb_height_tally *tally, const char *name, struct tb_error *err)
@@ -64,17 +78,57 @@ static bool fill_and_tally(void *context, struct tb_rect rect, void *planes, int
     float *heights = planes;
     if (!pass->heights(pass->context, rect, heights, worker, err))
         return false;
-    tb_tally_heights(&pass->tally, heights, tb_area(rect));
+    struct tb_survey survey = tb_tally_heights(&pass->tally, heights, tb_area(rect));
+    tb_trace_range(TB_THE_TILE_ITSELF, rect, survey.lowest, survey.highest);
+    if (survey.voids == 0)
+        return true;
+    tb_trace_spoil();
+    pass->has_voids[tb_tile_at(&pass->shape, rect.x, rect.y)] = true;
     for (size_t i = 0; !isnan(pass->void_height) && i < tb_area(rect); i++)
         heights[i] = isnan(heights[i]) ? pass->void_height : heights[i];
     return true;
 }
 
-static bool fill_voids(struct tb_importer *importer, struct tb_error *err)
+static bool replay(void *context, const struct tb_traced_read *read, struct tb_error *err)
+{
+    struct pass *pass = context;
+    if (read->source != TB_THE_TILE_ITSELF)
+        return tb_piece_replay(&pass->dem->pieces[read->source - 1], read, err);
+    add_survey(&pass->tally, (struct tb_survey){.lowest = read->lowest, .highest = read->highest});
+    return true;
+}
+
+static bool write_unfilled(struct tb_importer *importer, struct pass *pass, struct tb_error *err)
+{
+    const struct tb_dem *dem = pass->dem;
+    struct tb_traced_map map = {
+        .name = "height.tif",
+        .fill = fill_and_tally,
+        .context = pass,
+        .raster_count = dem ? dem->piece_count : 0,
+        .signature = dem ? tb_fingerprint_dem(dem, 0) : 0,
+        .replay = replay,
+    };
+    map.rasters = tb_alloc(map.raster_count + 1, sizeof(struct tb_raster *), err);
+    for (int i = 0; map.rasters && i < map.raster_count; i++)
+        map.rasters[i] = dem->pieces[i].raster;
+    bool ok = map.rasters && tb_import_changed_tiles(importer, &map, err);
+    free(map.rasters);
+    return ok;
+}
+
+static bool recall_whole(void *context, size_t tile, struct tb_stored_tile *stored,
+                         struct tb_error *err)
+{
+    const struct pass *pass = context;
+    return pass->has_voids[tile] || tb_map_read_stored(pass->unfilled, tile, stored, err);
+}
+
+static bool fill_voids(struct tb_importer *importer, struct pass *pass, struct tb_error *err)
 {
     struct tb_folder *folder = importer->folder;
     struct tb_path first = tb_publisher_path(&folder->files, "height.tif");
-    importer->unfilled =
+    pass->unfilled = importer->unfilled =
         tb_adopt_scratch_map(importer->run, first.text, folder->terrain.width, err);
     struct tb_filling filling = {0};
     bool ok =
@@ -82,7 +136,8 @@ static bool fill_voids(struct tb_importer *importer, struct tb_error *err)
                                               importer->unfilled, err);
     if (ok) {
         struct tb_surface filled = tb_filling_surface(&filling);
-        ok = tb_folder_write_map(folder, "height.tif", tb_fill_from_surface, &filled, err);
+        struct tb_map_content content = {tb_fill_from_surface, &filled, recall_whole, pass};
+        ok = tb_folder_write_content(folder, "height.tif", content, err);
     }
     tb_filling_close(&filling);
     if (!importer->voids.holes) {
@@ -92,16 +147,23 @@ static bool fill_voids(struct tb_importer *importer, struct tb_error *err)
     return ok;
 }
 
-bool tb_import_height_map(struct tb_importer *importer, tb_tile_filler *heights, void *context,
-                          struct tb_error *err)
+bool tb_import_height_map(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
+                          void *context, struct tb_error *err)
 {
-    struct tb_terrain *terrain = &importer->folder->terrain;
-    struct pass pass = {heights, context, tb_height_tally(), importer->voids.height};
-    if (!tb_folder_write_map(importer->folder, "height.tif", fill_and_tally, &pass, err) ||
-        !tb_check_tally(&pass.tally, importer->name, err))
-        return false;
+    struct pass pass = {heights,
+                        context,
+                        tb_height_tally(),
+                        importer->voids.height,
+                        dem,
+                        .shape = tb_folder_map_shape(importer->folder, "height.tif")};
+    pass.has_voids = tb_alloc(tb_tile_count(&pass.shape), sizeof *pass.has_voids, err);
+    bool ok = pass.has_voids && write_unfilled(importer, &pass, err) &&
+              tb_check_tally(&pass.tally, importer->name, err);
     importer->void_count = pass.tally.voids;
-    tb_terrain_from_tally(terrain, &pass.tally, pass.void_height,
+    tb_terrain_from_tally(&importer->folder->terrain, &pass.tally, pass.void_height,
                           importer->options->dem.height_range);
-    return pass.tally.voids == 0 || !isnan(pass.void_height) || fill_voids(importer, err);
+    ok = ok &&
+         (pass.tally.voids == 0 || !isnan(pass.void_height) || fill_voids(importer, &pass, err));
+    free(pass.has_voids);
+    return ok;
 }

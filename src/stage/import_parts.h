@@ -13,7 +13,8 @@ struct tb_height_tally {
 };
 
 struct tb_height_tally tb_height_tally(void);
-void tb_tally_heights(struct tb_height_tally *tally, const float *heights, size_t count);
+struct tb_survey tb_tally_heights(struct tb_height_tally *tally, const float *heights,
+                                  size_t count);
 
 /* Fails when every sample is void, or one is infinite. */
 bool tb_check_tally(const struct tb_height_tally *tally, const char *name, struct tb_error *err);
@@ -41,9 +42,9 @@ struct tb_importer {
     struct tb_unpacker *unpacker; /* or NULL */
 };
 
-/* Stages height.tif, and sets the terrain's ranges. */
-bool tb_import_height_map(struct tb_importer *importer, tb_tile_filler *heights, void *context,
-                          struct tb_error *err);
+/* Stages height.tif, and sets the terrain's ranges. `dem` is what `heights` reads, or NULL. */
+bool tb_import_height_map(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
+                          void *context, struct tb_error *err);
 
 /* The sources of the other maps are opened before any work is done, so that a mistake in naming
  * one is reported at once. The closing functions take NULL. */

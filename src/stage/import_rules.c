@@ -1,5 +1,7 @@
 #include "stage/import_rules.h"
 
+#include "source/trace.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -171,8 +173,10 @@ static bool read_mask(struct tb_rule_mask *mask, struct tb_rect rect, const uint
         bytes[i] = (uint8_t)TB_CLAMP(value, 0, UINT8_MAX);
         clamped |= value < -1 || value > UINT8_MAX + 2;
     }
-    if (clamped)
+    if (clamped) {
         mask->clamped = true;
+        tb_trace_spoil();
+    }
     return true;
 }
 

@@ -1,7 +1,10 @@
 /* weights.tif: from masks or a control map, with rules painted over them or in their place. */
 #include "stage/import_rules.h"
 
+#include "base/hash.h"
 #include "base/json.h"
+#include "stage/import_changed.h"
+#include "store/tile_hashes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,17 +92,56 @@ static bool fill_weights(void *context, struct tb_rect rect, void *planes, int w
            (!painter->ruling || tb_ruling_paint(painter->ruling, rect, planes, worker, err));
 }
 
-bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
+static bool list_rasters(const struct tb_painter *painter, struct tb_traced_map *map,
+                         struct tb_error *err)
+{
+    int files = painter->masks ? painter->masks->file_count : 0;
+    int rule_masks = painter->ruling ? painter->ruling->rules->mask_count : 0;
+    if (!(map->rasters = tb_alloc(files + rule_masks + 1, sizeof(struct tb_raster *), err)))
+        return false;
+    for (int i = 0; i < files; i++)
+        map->rasters[map->raster_count++] = painter->masks->files[i].overlay.raster;
+    for (int i = 0; i < rule_masks; i++)
+        if (painter->ruling->masks[i].overlay.raster)
+            map->rasters[map->raster_count++] = painter->ruling->masks[i].overlay.raster;
+    return true;
+}
+
+static bool write_weights(struct tb_painter *painter, struct tb_error *err)
 {
     struct tb_importer *importer = painter->importer;
     struct tb_folder *folder = importer->folder;
+    const struct tb_masks *masks = painter->masks;
+    struct tb_traced_map map = {.name = "weights.tif", .fill = fill_weights, .context = painter};
+    /* Classes and control words are counted for their reports, so they are read whole. */
+    if (folder->memos.key == 0 || importer->unpacker || (masks && masks->classes))
+        return tb_folder_write_map(folder, map.name, map.fill, map.context, err);
+    uint64_t *heights = NULL;
+    if (painter->ruling) {
+        const double range[] = {folder->terrain.height_min, folder->terrain.height_max};
+        map.signature = tb_hash(range, sizeof range, 0);
+        _Static_assert((int)TB_RULES_MAX_HALO <= (int)TB_TILE, "rules read no farther than that");
+        map.salts = heights =
+            tb_hash_neighbourhoods(painter->ruling->heights, importer->run->jobs, err);
+    }
+    if (masks)
+        map.signature = tb_masks_fingerprint(masks, map.signature);
+    bool ok = (!painter->ruling || heights) && list_rasters(painter, &map, err) &&
+              tb_import_changed_tiles(importer, &map, err);
+    free(map.rasters);
+    free(heights);
+    return ok;
+}
+
+bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
+{
     struct tb_masks *masks = painter->masks;
     if (painter->ruling && !tb_ruling_start(painter->ruling, err))
         return false;
-    bool ok = tb_folder_write_map(folder, "weights.tif", fill_weights, painter, err);
+    bool ok = write_weights(painter, err);
     if (!ok && masks && masks->guess_wrong && tb_masks_settle(masks, err)) {
         list_given_layers(painter);
-        ok = tb_folder_write_map(folder, "weights.tif", fill_weights, painter, err);
+        ok = write_weights(painter, err);
     }
     if (ok && masks)
         tb_masks_report(masks);

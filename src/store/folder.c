@@ -63,6 +63,7 @@ void tb_folder_close(struct tb_folder *folder)
                             tb_folder_cache_path(folder, "warnings.json").text);
     tb_folder_outdate(folder, TB_IMPORT);
     json_decref(folder->warnings.stages);
+    tb_memos_free(&folder->memos);
     tb_publisher_close(&folder->files);
     free(folder);
 }

@@ -3,6 +3,7 @@
 #define TB_FOLDER_H
 
 #include "store/map.h"
+#include "store/memos.h"
 #include "store/publish.h"
 #include "store/warning_log.h"
 
@@ -30,6 +31,7 @@ struct tb_folder {
     json_t *stages[TB_STAGE_COUNT];
     json_t *atlas; /* the atlas's geometry and maps, or NULL */
     struct tb_warning_log warnings;
+    struct tb_memos memos;
     bool committed;
 };
 

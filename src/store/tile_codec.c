@@ -107,6 +107,11 @@ size_t tb_tile_count(const struct tb_map_shape *shape)
     return (size_t)tb_tiles_across(shape) * tb_ceil_div(shape->height, TB_TILE);
 }
 
+size_t tb_tile_at(const struct tb_map_shape *shape, int x, int y)
+{
+    return (size_t)(y / TB_TILE) * tb_tiles_across(shape) + x / TB_TILE;
+}
+
 struct tb_rect tb_tile_rect(const struct tb_map_shape *shape, size_t tile)
 {
     size_t across = tb_tiles_across(shape);

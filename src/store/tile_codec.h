@@ -36,6 +36,7 @@ size_t tb_zero_tile_size(enum tb_sample sample);
 /* Tiles count along rows. Those at the east and south edges are cut to the map. */
 int tb_tiles_across(const struct tb_map_shape *shape);
 size_t tb_tile_count(const struct tb_map_shape *shape);
+size_t tb_tile_at(const struct tb_map_shape *shape, int x, int y); /* holding that sample */
 struct tb_rect tb_tile_rect(const struct tb_map_shape *shape, size_t tile);
 
 #endif

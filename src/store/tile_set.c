@@ -1,6 +1,6 @@
 #include "store/tile_set.h"
 
-#include "base/threads.h"
+#include "store/tile_hashes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,36 +51,15 @@ bool tb_tile_set_meets(const struct tb_tile_set *set, struct tb_rect rect)
     return false;
 }
 
-struct comparison {
-    struct tb_tile_set *set;
-    struct tb_map *maps[2];
-    struct tb_stored_tile (*tiles)[2]; /* for each worker */
-};
-
-static bool compare_tile(void *context, size_t tile, int worker, struct tb_error *err)
-{
-    const struct comparison *comparison = context;
-    struct tb_stored_tile *stored = comparison->tiles[worker];
-    if (!tb_map_read_stored(comparison->maps[0], tile, &stored[0], err) ||
-        !tb_map_read_stored(comparison->maps[1], tile, &stored[1], err))
-        return false;
-    comparison->set->marks[tile] |=
-        stored[0].size != stored[1].size ||
-        memcmp(stored[0].bytes.data, stored[1].bytes.data, stored[0].size) != 0;
-    return true;
-}
-
 bool tb_tile_set_add_changes(struct tb_tile_set *set, struct tb_map *before, struct tb_map *after,
                              int jobs, struct tb_error *err)
 {
-    struct comparison comparison = {
-        set, {before, after}, tb_alloc(jobs, sizeof *comparison.tiles, err)};
-    bool ok = comparison.tiles &&
-              tb_parallel(jobs, tb_tile_set_total(set), compare_tile, &comparison, err);
-    for (int i = 0; comparison.tiles && i < jobs; i++) {
-        free(comparison.tiles[i][0].bytes.data);
-        free(comparison.tiles[i][1].bytes.data);
-    }
-    free(comparison.tiles);
+    uint64_t *then = tb_hash_tiles(before, jobs, err);
+    uint64_t *now = then ? tb_hash_tiles(after, jobs, err) : NULL;
+    bool ok = now;
+    for (size_t tile = 0; ok && tile < tb_tile_set_total(set); tile++)
+        set->marks[tile] |= then[tile] != now[tile];
+    free(then);
+    free(now);
     return ok;
 }

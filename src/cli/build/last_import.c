@@ -197,6 +197,18 @@ static bool import_and_record(struct tb_call *call, struct tb_folder *folder, tb
     return ok;
 }
 
+static uint64_t memo_key(const struct tb_folder *folder, json_t *options)
+{
+    json_t *manifest = tb_folder_manifest(folder);
+    json_t *facts = json_pack("[OO]", options, json_object_get(manifest, "made_with"));
+    char *text = json_dumps(facts, JSON_SORT_KEYS);
+    uint64_t key = text ? tb_hash(text, strlen(text), 0) : 0;
+    free(text);
+    json_decref(facts);
+    json_decref(manifest);
+    return key;
+}
+
 bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb_importer *import,
                               const struct tb_option_group *const *groups, bool force,
                               json_t **record, struct tb_error *err)
@@ -206,6 +218,7 @@ bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb
     json_t *options = options_of(call, groups);
     struct tb_phrase reason =
         force ? tb_phrase("--force") : reason_to_import(call, folder, last, options);
+    folder->memos = (struct tb_memos){.key = memo_key(folder, options), .distrusted = force};
     tb_run_explain(call->run, "import", reason.text[0] != '\0', 1, "run", reason.text);
     bool ok = reason.text[0] ? import_and_record(call, folder, import, options, record, err)
                              : repeat(call, folder, last, err);
@@ -224,5 +237,6 @@ void tb_remember_import(struct tb_folder *folder, json_t *record)
     char *text = json_dumps(record, JSON_COMPACT);
     if (text && tb_make_folders(tb_path_folder(path.text).text, &ignored))
         tb_replace_file(path.text, text, strlen(text), &ignored);
+    tb_memos_save(&folder->memos, &folder->files);
     free(text);
 }

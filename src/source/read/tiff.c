@@ -4,6 +4,7 @@
 
 #include "format/geotiff.h"
 #include "kernels/predictor.h"
+#include "source/fingerprint.h"
 #include "source/read/gdal.h"
 
 #include <libdeflate.h>
@@ -20,6 +21,7 @@ struct direct {
     size_t across, per_band;
     int samples; /* in one pixel of a chunk */
     uint64_t *offsets, *sizes;
+    _Atomic uint64_t *hashes; /* of the stored chunks; 0 until one is read */
 };
 
 static bool recognises(const char *path, const uint8_t *head, size_t size)
@@ -70,27 +72,75 @@ static void place_chunk(const struct tb_raster *raster, uint8_t *pixels, struct 
     }
 }
 
+static size_t chunk_at(const struct direct *direct, int x, int y, int band)
+{
+    return band * direct->per_band + y / direct->height * direct->across + x / direct->width;
+}
+
+/* The chunk as it is stored, to be freed. */
+static void *read_chunk(const struct direct *direct, const struct tb_file *file, size_t chunk,
+                        struct tb_error *err)
+{
+    size_t size = direct->sizes[chunk];
+    void *stored = tb_reserve(&(struct tb_buffer){0}, size, err);
+    if (!stored || !tb_file_read(file, direct->offsets[chunk], stored, size, err)) {
+        free(stored);
+        return NULL;
+    }
+    direct->hashes[chunk] = tb_hash(stored, size, 0);
+    return stored;
+}
+
 static bool load_chunk(const struct direct *direct, const struct tb_file *file, size_t chunk,
                        uint8_t *pixels, size_t needed, size_t room, struct tb_error *err)
 {
-    size_t size = direct->sizes[chunk];
     if (direct->compression == COMPRESSION_NONE)
         return tb_file_read(file, direct->offsets[chunk], pixels, needed, err);
-    void *stored = tb_reserve(&(struct tb_buffer){0}, size, err);
-    bool ok = stored && tb_file_read(file, direct->offsets[chunk], stored, size, err) &&
-              (decompress(direct->compression, stored, size, pixels, room) >= needed ||
-               tb_fail(err, TB_BAD_INPUT,
-                       "%s: its tile or strip %zu is damaged; copy or download it again",
-                       file->path.text, chunk));
+    void *stored = read_chunk(direct, file, chunk, err);
+    bool ok = stored && (decompress(direct->compression, stored, direct->sizes[chunk], pixels,
+                                    room) >= needed ||
+                         tb_fail(err, TB_BAD_INPUT,
+                                 "%s: its tile or strip %zu is damaged; copy or download it again",
+                                 file->path.text, chunk));
     free(stored);
     return ok;
+}
+
+static uint64_t hash_of_chunk(const struct tb_raster *raster, size_t chunk)
+{
+    const struct direct *direct = raster->state;
+    struct tb_error ignored;
+    struct tb_file file = {0};
+    if (direct->hashes[chunk] == TB_NO_FINGERPRINT &&
+        tb_file_open(&file, raster->path.text, &ignored))
+        free(read_chunk(direct, &file, chunk, &ignored));
+    tb_file_close(&file);
+    return direct->hashes[chunk];
+}
+
+static uint64_t fingerprint(struct tb_raster *raster, struct tb_rect rect)
+{
+    const struct direct *direct = raster->state;
+    const int form[] = {direct->compression, direct->predictor, direct->swapped,
+                        direct->width,       direct->height,    direct->samples};
+    uint64_t hash = tb_hash(form, sizeof form, 0);
+    int left = rect.x - rect.x % direct->width, top = rect.y - rect.y % direct->height;
+    for (int band = 0; band < raster->bands / direct->samples; band++)
+        for (int y = top; y < rect.y + rect.height; y += direct->height)
+            for (int x = left; x < rect.x + rect.width; x += direct->width) {
+                uint64_t chunk = hash_of_chunk(raster, chunk_at(direct, x, y, band));
+                if (chunk == TB_NO_FINGERPRINT)
+                    return chunk;
+                hash = tb_hash(&chunk, sizeof chunk, hash);
+            }
+    return hash;
 }
 
 static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
                    struct tb_error *err)
 {
     const struct direct *direct = raster->state;
-    if (!direct->offsets)
+    if (!direct->offsets || direct->compression == COMPRESSION_LZW) /* listed for fingerprints */
         return direct->general->decode(direct->general, block, band, planes, err);
     struct tb_file file = {0};
     size_t row_size = tb_cell_size(raster->cell) * direct->width * direct->samples;
@@ -100,10 +150,8 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
         for (int x = block.x; ok && x < block.x + block.width; x += direct->width) {
             struct tb_rect part =
                 tb_rect_meet(block, (struct tb_rect){x, y, direct->width, direct->height});
-            size_t chunk =
-                band * direct->per_band + y / direct->height * direct->across + x / direct->width;
-            ok = load_chunk(direct, &file, chunk, pixels, row_size * part.height,
-                            row_size * direct->height, err);
+            ok = load_chunk(direct, &file, chunk_at(direct, x, y, band), pixels,
+                            row_size * part.height, row_size * direct->height, err);
             if (ok)
                 place_chunk(raster, pixels, part, block, planes);
         }
@@ -126,7 +174,7 @@ static bool is_plain(TIFF *tiff, const struct tb_raster *raster, struct direct *
     TIFFGetFieldDefaulted(tiff, TIFFIsTiled(tiff) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
                           &height);
     uint16_t codec = direct->compression;
-    if (codec != COMPRESSION_NONE && codec != COMPRESSION_ZSTD &&
+    if (codec != COMPRESSION_NONE && codec != COMPRESSION_ZSTD && codec != COMPRESSION_LZW &&
         codec != COMPRESSION_ADOBE_DEFLATE && codec != COMPRESSION_DEFLATE)
         return false;
     if (codec != COMPRESSION_NONE)
@@ -174,8 +222,10 @@ static bool list_chunks(TIFF *tiff, struct tb_raster *raster, struct tb_error *e
     if (sparse || !is_plain(tiff, raster, direct) ||
         count < direct->per_band * (raster->bands / direct->samples))
         return true;
-    if (!(direct->offsets = tb_alloc(2 * count, sizeof *offsets, err)))
+    if (!(direct->hashes = tb_alloc(count, sizeof *direct->hashes, err)) ||
+        !(direct->offsets = tb_alloc(2 * count, sizeof *offsets, err)))
         return false;
+    raster->fingerprint = fingerprint;
     memcpy(direct->offsets, offsets, count * sizeof *offsets);
     direct->sizes = memcpy(direct->offsets + count, sizes, count * sizeof *sizes);
     return true;
@@ -186,6 +236,7 @@ static void close_tiff(struct tb_raster *raster)
     struct direct *direct = raster->state;
     tb_raster_close(direct->general);
     free(direct->offsets);
+    free(direct->hashes);
     free(direct);
 }
 
