@@ -5,10 +5,11 @@
 
 #include "base/error.h"
 #include "format/texture.h"
+#include "format/zstd_effort.h"
 
 struct tb_ktx2_packing {
     bool compressed;
-    int zstd_level;
+    struct tb_zstd_effort effort;
     int workers; /* at least 1; used for very large levels, and never changes the bytes */
 };
 

@@ -76,7 +76,7 @@ static ZSTD_CCtx *make_packer(const struct tb_ktx2_packing *packing, uint64_t si
     ZSTD_CCtx *packer = ZSTD_createCCtx();
     if (!packer)
         return NULL;
-    ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, packing->zstd_level);
+    tb_zstd_set_effort(packer, packing->effort);
     if (size > LARGEST_WITHOUT_WORKERS)
         ZSTD_CCtx_setParameter(packer, ZSTD_c_nbWorkers, packing->workers);
     ZSTD_CCtx_setPledgedSrcSize(packer, size);

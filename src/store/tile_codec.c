@@ -1,5 +1,6 @@
 #include "store/tile_codec.h"
 
+#include "format/zstd_effort.h"
 #include "kernels/predictor.h"
 
 #include <stdlib.h>
@@ -10,6 +11,12 @@
 static const uint8_t zero_bytes[] = {0x28, 0xB5, 0x2F, 0xFD, 0x60, 0x00, 0xFF, 0x03, 0, 0x08, 0};
 static const uint8_t zero_words[] = {0x28, 0xB5, 0x2F, 0xFD, 0xA0, 0, 0,    0x04, 0,
                                      0x02, 0,    0x10, 0,    0x03, 0, 0x10, 0};
+
+static const struct tb_zstd_effort fast_efforts[] = {
+    [TB_U8] = {.level = -1, .shortest_match = 7, .hash_log = 8},
+    [TB_U32] = {.level = 1, .hash_log = 10},
+    [TB_F32] = {.level = 1, .shortest_match = 7, .hash_log = 8},
+};
 
 void tb_tile_codec_free(struct tb_tile_codec *codec)
 {
@@ -72,10 +79,11 @@ size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
     }
     if (!codec->packer)
         codec->packer = ZSTD_createCCtx();
-    int level = compression == TB_COMPRESS_BEST ? 12 : 1;
-    size_t packed = codec->packer ? ZSTD_compressCCtx(codec->packer, stored, tb_tile_bound(sample),
-                                                      tile, size, level)
-                                  : 0;
+    size_t packed = 0;
+    if (codec->packer) {
+        tb_zstd_set_effort(codec->packer, compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast_efforts[sample]);
+        packed = ZSTD_compress2(codec->packer, stored, tb_tile_bound(sample), tile, size);
+    }
     if (packed == 0 || ZSTD_isError(packed))
         return tb_fail(err, TB_SYSTEM, "out of memory compressing a tile; try fewer --jobs");
     return packed;

@@ -55,5 +55,7 @@ def terrain(scratch: Path, side: int, png: bool = False) -> list[str]:
         make = [sys.executable, HERE / "make_inputs.py", side, folder, *["--png"] * png]
         subprocess.run(list(map(str, make)), check=True)
         (folder / "done").touch()
-    masks = [str(folder / f"weights{i}.{'png' if png else 'tif'}") for i in range(2)]
-    return [str(folder / "dem.tif"), "--weights", masks[0], "--weights", masks[1]]
+    dem, *masks = (
+        str(folder / f"{name}.{'png' if png else 'tif'}") for name in ("dem", "weights0", "weights1")
+    )
+    return [dem, "--weights", masks[0], "--weights", masks[1]]

@@ -53,7 +53,7 @@ static bool start(struct output *output, const char *path, struct tb_error *err)
     if (container == TB_CONTAINER_KTX2) {
         enum tb_compression compression = job->folder->compression;
         struct tb_ktx2_packing packing = {.compressed = compression != TB_COMPRESS_NONE,
-                                          .zstd_level = compression == TB_COMPRESS_BEST ? 12 : 1,
+                                          .effort.level = compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST.level : 1,
                                           .workers = 1};
         output->ktx2 = tb_ktx2_begin(&output->texture, packing, job->files.staging.text, err);
         return output->ktx2;

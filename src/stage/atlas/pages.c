@@ -70,10 +70,12 @@ static bool bake_band(void *context, size_t index, int worker, struct tb_error *
 
 static struct tb_ktx2_packing packing_for(const struct tb_folder *folder, enum tb_atlas_kind kind)
 {
-    /* Heights hardly compress, so the quickest level only catches flat ground. */
-    int fast = kind == TB_ATLAS_HEIGHT ? -1 : 1;
+    /* Heights hardly compress, and words mostly repeat whole: only long matches pay. */
+    struct tb_zstd_effort fast = {.level = 1};
+    if (kind == TB_ATLAS_HEIGHT || kind == TB_ATLAS_CONTROL)
+        fast = (struct tb_zstd_effort){.level = -1, .shortest_match = 7};
     return (struct tb_ktx2_packing){folder->compression != TB_COMPRESS_NONE,
-                                    folder->compression == TB_COMPRESS_BEST ? 12 : fast,
+                                    folder->compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast,
                                     folder->files.run->jobs};
 }
 

@@ -1,0 +1,22 @@
+/* zstd_effort.h: how hard zstd should look for repeats. Terrain's are long and near, so a small
+ * table and no short matches save much time for little size. */
+#ifndef TB_ZSTD_EFFORT_H
+#define TB_ZSTD_EFFORT_H
+
+#include <zstd.h>
+
+struct tb_zstd_effort {
+    int level;                    /* below 0, bytes that match nothing are not entropy-coded */
+    int shortest_match, hash_log; /* 0 leaves them to the level */
+};
+
+#define TB_ZSTD_BEST ((struct tb_zstd_effort){.level = 12})
+
+static inline void tb_zstd_set_effort(ZSTD_CCtx *packer, struct tb_zstd_effort effort)
+{
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, effort.level);
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_minMatch, effort.shortest_match);
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_hashLog, effort.hash_log);
+}
+
+#endif
