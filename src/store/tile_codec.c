@@ -81,7 +81,8 @@ size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
         codec->packer = ZSTD_createCCtx();
     size_t packed = 0;
     if (codec->packer) {
-        tb_zstd_set_effort(codec->packer, compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast_efforts[sample]);
+        tb_zstd_set_effort(codec->packer,
+                           compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast_efforts[sample]);
         packed = ZSTD_compress2(codec->packer, stored, tb_tile_bound(sample), tile, size);
     }
     if (packed == 0 || ZSTD_isError(packed))

@@ -56,6 +56,7 @@ def terrain(scratch: Path, side: int, png: bool = False) -> list[str]:
         subprocess.run(list(map(str, make)), check=True)
         (folder / "done").touch()
     dem, *masks = (
-        str(folder / f"{name}.{'png' if png else 'tif'}") for name in ("dem", "weights0", "weights1")
+        str(folder / f"{name}.{'png' if png else 'tif'}")
+        for name in ("dem", "weights0", "weights1")
     )
     return [dem, "--weights", masks[0], "--weights", masks[1]]

@@ -78,8 +78,9 @@ def test_pillow_decodes_our_dds(tmp_path):
     export(sources, "atlas", "--container", "dds", "-o", tmp_path / "plain")
     export(sources, "atlas", "--container", "dds", "--bc", "-o", tmp_path / "bc")
     plain = np.array(Image.open(tmp_path / "plain/weights0_0_0.dds"))
-    assert np.array_equal(np.moveaxis(plain[:128, :128], -1, 0),
-                          random_weights(WIDTH, HEIGHT, 4)[:, :128, :128])
+    assert np.array_equal(
+        np.moveaxis(plain[:128, :128], -1, 0), random_weights(WIDTH, HEIGHT, 4)[:, :128, :128]
+    )
     path = tmp_path / "bc/weights0_ba_bc_0_0.dds"
     theirs = np.array(Image.open(path))[..., :2]
     assert np.abs(theirs - decode_bc(read_dds(path)[0][0], 256, 256)).max() < 1

@@ -70,8 +70,10 @@ def test_the_safe_samplers(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("comparisons", [("never", "always", "less", "less_equal"),
-                                         ("equal", "not_equal", "greater_equal", "greater")])
+@pytest.mark.parametrize(
+    "comparisons",
+    [("never", "always", "less", "less_equal"), ("equal", "not_equal", "greater_equal", "greater")],
+)
 def test_every_word_that_we_accept_is_one_that_ogre_knows(tmp_path, comparisons):
     terrain = bake(tmp_path)
     blocks = {name: {"compare_function": word} for name, word in zip(FORMATS, comparisons)}

@@ -44,8 +44,9 @@ def test_a_new_region_looks_the_same(imported, tmp_path):
 
     def meaning(words):
         blend = words >> 14 & 255
-        shares = [(words >> 27 == i) * (255 - blend) + (words >> 22 & 31 == i) * blend
-                  for i in range(4)]
+        shares = [
+            (words >> 27 == i) * (255 - blend) + (words >> 22 & 31 == i) * blend for i in range(4)
+        ]
         return [*shares, words & 0x3F86]
 
     assert np.array_equal(meaning(ours["control"]), meaning(theirs["control"]))
