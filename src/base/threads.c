@@ -2,7 +2,6 @@
 
 #include "base/grid.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,6 +116,9 @@ static void *work(void *argument)
             pthread_cond_wait(&schedule->changed, &schedule->lock);
             continue;
         }
+        /* Whoever finds work wakes one more. Waking all would crowd the lock when steps are short.
+         */
+        pthread_cond_signal(&schedule->changed);
         pthread_mutex_unlock(&schedule->lock);
         struct tb_error err;
         bool ok = step.sink == PRODUCING
@@ -130,8 +132,8 @@ static void *work(void *argument)
             schedule->failed_item = step.item;
             *schedule->err = err;
         }
-        pthread_cond_broadcast(&schedule->changed);
     }
+    pthread_cond_broadcast(&schedule->changed);
     pthread_mutex_unlock(&schedule->lock);
     return NULL;
 }
@@ -169,4 +171,18 @@ bool tb_parallel(int jobs, size_t items, tb_task *task, void *context, struct tb
     struct tb_pipeline pipeline = {
         .items = items, .slots = 16 * jobs, .context = context, .produce = task};
     return tb_pipeline_run(jobs, &pipeline, err);
+}
+
+void tb_chore_start(struct tb_chore *chore, int jobs, void *(*task)(void *), void *context)
+{
+    chore->running = jobs > 1 && pthread_create(&chore->thread, NULL, task, context) == 0;
+    if (!chore->running)
+        task(context);
+}
+
+void tb_chore_wait(struct tb_chore *chore)
+{
+    if (chore->running)
+        pthread_join(chore->thread, NULL);
+    chore->running = false;
 }

@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
+
 enum { TB_MAX_JOBS = 256 };
 
 /* The cores that this process may use. */
@@ -30,5 +32,15 @@ struct tb_pipeline {
 };
 
 bool tb_pipeline_run(int jobs, const struct tb_pipeline *pipeline, struct tb_error *err);
+
+/* One serial chore, done beside the caller's work. Start from {0}. */
+struct tb_chore {
+    pthread_t thread;
+    bool running;
+};
+
+/* With one job, or no thread to be had, the chore is done before this returns. */
+void tb_chore_start(struct tb_chore *chore, int jobs, void *(*task)(void *), void *context);
+void tb_chore_wait(struct tb_chore *chore);
 
 #endif

@@ -75,9 +75,13 @@ void tb_device_close(struct tb_device *device)
     free(device);
 }
 
-bool tb_gpu_pays(double weights, int jobs)
+bool tb_gpu_pays(struct tb_workload work, int jobs)
 {
-    return weights / jobs >= 1e9;
+    /* Seconds, as `make bench BENCH=devices` finds them on an H100 beside a Xeon. */
+    const double start_and_stop = 0.6, saved_a_weight = 0.2e-9, saved_a_smooth_texel = 33e-9;
+    double saved =
+        work.texels * (work.layers * saved_a_weight + work.smooth * saved_a_smooth_texel);
+    return saved / jobs >= start_and_stop;
 }
 
 static void *start_gpu(void *argument)
@@ -91,10 +95,10 @@ static void *start_gpu(void *argument)
     return NULL;
 }
 
-void tb_device_expect(struct tb_device *device, double weights)
+void tb_device_expect(struct tb_device *device, struct tb_workload work)
 {
     if (device->choice == TB_DEVICE_AUTO && !device->starting &&
-        tb_gpu_pays(weights, device->run->jobs))
+        tb_gpu_pays(work, device->run->jobs))
         device->starting = pthread_create(&device->starter, NULL, start_gpu, device) == 0;
 }
 

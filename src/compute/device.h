@@ -21,12 +21,17 @@ struct tb_device *tb_device_open(struct tb_run *run, enum tb_device_choice choic
 /* Puts what was used in the run's results, and warns if a GPU failed. */
 void tb_device_close(struct tb_device *device);
 
-/* Whether `auto` starts a hardware GPU for so many weights (samples times layers). */
-bool tb_gpu_pays(double weights, int jobs);
+struct tb_workload {
+    double texels;
+    int layers;
+    bool smooth;
+};
 
-/* Tells `auto` how much work is coming. A GPU starts in the background, and takes over when ready.
- */
-void tb_device_expect(struct tb_device *device, double weights);
+/* Whether `auto` starts a hardware GPU for this. */
+bool tb_gpu_pays(struct tb_workload work, int jobs);
+
+/* Tells `auto` what is coming. A GPU starts in the background, and takes over when ready. */
+void tb_device_expect(struct tb_device *device, struct tb_workload work);
 
 /* About how many texels a job should have: enough to hide a GPU's latency, or to fit a cache. */
 size_t tb_device_job_texels(struct tb_device *device);

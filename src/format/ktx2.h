@@ -10,7 +10,9 @@
 struct tb_ktx2_packing {
     bool compressed;
     struct tb_zstd_effort effort;
-    int workers; /* at least 1; used for very large levels, and never changes the bytes */
+    int workers; /* at least 1; used for large levels, and never changes the bytes */
+    bool alone;  /* few other files are compressed beside this one, so smaller levels count as large
+                  */
 };
 
 struct tb_ktx2_writer;

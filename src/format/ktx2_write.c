@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-/* zstd's bytes differ between no workers and some, so size alone decides which a level gets. */
-enum { LARGEST_WITHOUT_WORKERS = 64 << 20, PIECE_SIZE = 1 << 19 };
+/* zstd's bytes differ between no workers and some, so --jobs never decides which a level gets. */
+enum { LARGE_LEVEL = 64 << 20, LARGE_LEVEL_ALONE = 16 << 20, PIECE_SIZE = 1 << 19 };
 
 struct piece {
     int level;
@@ -77,7 +77,7 @@ static ZSTD_CCtx *make_packer(const struct tb_ktx2_packing *packing, uint64_t si
     if (!packer)
         return NULL;
     tb_zstd_set_effort(packer, packing->effort);
-    if (size > LARGEST_WITHOUT_WORKERS)
+    if (size > (packing->alone ? LARGE_LEVEL_ALONE : LARGE_LEVEL))
         ZSTD_CCtx_setParameter(packer, ZSTD_c_nbWorkers, packing->workers);
     ZSTD_CCtx_setPledgedSrcSize(packer, size);
     return packer;

@@ -3,11 +3,17 @@
 #include "stage/atlas/atlas.h"
 #include "stage/quality.h"
 
+static void expect(struct tb_device *device, const struct tb_folder *folder,
+                   const struct tb_packing *packing, double texels)
+{
+    tb_device_expect(device, (struct tb_workload){texels, folder->terrain.layer_count,
+                                                  packing->select == TB_SELECT_SMOOTH});
+}
+
 static struct tb_control *open_control(struct tb_folder *folder, struct tb_device *device,
                                        const struct tb_packing *packing, struct tb_error *err)
 {
-    const struct tb_terrain *terrain = &folder->terrain;
-    tb_device_expect(device, (double)terrain->width * terrain->height * terrain->layer_count);
+    expect(device, folder, packing, (double)folder->terrain.width * folder->terrain.height);
     return tb_control_open(folder, device, packing, err);
 }
 
@@ -121,8 +127,8 @@ bool tb_bake(struct tb_folder *folder, struct tb_device *device, const struct tb
         tb_changes_find(&changes, folder, &plan->packing, plan->force ? "--force" : NULL, err);
     if (ok) {
         const struct tb_tile_set *stale = &changes.tiles[TB_ATLAS_CONTROL];
-        tb_device_expect(device, (double)tb_tile_set_count(stale) * TB_TILE * TB_TILE *
-                                     folder->terrain.layer_count);
+        expect(device, folder, &plan->packing,
+               (double)tb_tile_set_count(stale) * TB_TILE * TB_TILE);
         struct tb_tally tally = {0};
         control = tb_control_open(folder, device, &plan->packing, err);
         if (control && tb_tile_set_count(stale) == tb_tile_set_total(stale))

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/threads.h"
 #include "store/journal.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
@@ -101,6 +100,7 @@ bool tb_publisher_open(struct tb_publisher *publisher, struct tb_run *run, const
 
 void tb_publisher_close(struct tb_publisher *publisher)
 {
+    tb_chore_wait(&publisher->hashing);
     if (publisher->changing && !tb_journal_exists(publisher->folder.text))
         tb_remove_tree(publisher->staging.text);
     if (publisher->made_folder)
@@ -109,6 +109,7 @@ void tb_publisher_close(struct tb_publisher *publisher)
     json_decref(publisher->old_manifest);
     json_decref(publisher->outputs);
     json_decref(publisher->staged);
+    json_decref(publisher->early_hashes);
     *publisher = (struct tb_publisher){0};
 }
 
@@ -139,6 +140,32 @@ bool tb_publisher_stage(struct tb_publisher *publisher, const char *name, struct
               json_object_set_new(publisher->staged, name, json_true()) == 0;
     pthread_mutex_unlock(&publisher->run->lock);
     return ok || tb_fail(err, TB_BAD_INPUT, "%s: an output's name must be UTF-8", name);
+}
+
+static void *hash_staged(void *context)
+{
+    struct tb_publisher *publisher = context;
+    struct tb_error ignored; /* the commit tries again, and reports it */
+    const char *name;
+    json_t *text;
+    uint64_t hash;
+    json_object_foreach (publisher->early_hashes, name, text)
+        if (tb_hash_file(tb_staged_path(publisher->folder.text, name).text, &hash, &ignored))
+            json_object_set_new(publisher->early_hashes, name,
+                                json_string(tb_hash_text(hash).text));
+    return NULL;
+}
+
+void tb_publisher_hash_early(struct tb_publisher *publisher)
+{
+    tb_chore_wait(&publisher->hashing);
+    const char *name;
+    json_t *value;
+    json_object_foreach (publisher->staged, name, value)
+        json_object_set_new(publisher->staged, name, json_false());
+    json_decref(publisher->early_hashes);
+    publisher->early_hashes = json_copy(publisher->staged);
+    tb_chore_start(&publisher->hashing, publisher->run->jobs, hash_staged, publisher);
 }
 
 void tb_publisher_drop(struct tb_publisher *publisher, const char *prefix)
@@ -203,7 +230,9 @@ static bool examine(void *outputs, size_t index, int worker, struct tb_error *er
     struct output *output = (struct output *)outputs + index;
     struct tb_publisher *publisher = output->publisher;
     struct tb_path path = tb_publisher_path(publisher, output->name);
-    const char *known = json_string_value(json_object_get(publisher->outputs, output->name));
+    bool early = json_is_false(json_object_get(publisher->staged, output->name));
+    const char *known = json_string_value(
+        json_object_get(early ? publisher->early_hashes : publisher->outputs, output->name));
     if (known)
         output->hash = tb_hash_from_text(known);
     else if (!tb_hash_file(path.text, &output->hash, err))
@@ -258,6 +287,7 @@ static void report(struct tb_publisher *publisher, const struct output *outputs,
 bool tb_publisher_commit(struct tb_publisher *publisher, json_t *manifest, struct tb_error *err)
 {
     double started = tb_seconds();
+    tb_chore_wait(&publisher->hashing);
     size_t count = 0;
     struct output *outputs = tb_alloc(json_object_size(publisher->outputs), sizeof *outputs, err);
     if (!outputs)

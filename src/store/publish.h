@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/run.h"
+#include "base/threads.h"
 
 enum tb_access {
     TB_READ,   /* shares the folder with other readers */
@@ -23,7 +24,9 @@ struct tb_publisher {
     const char *manifest_name;
     json_t *old_manifest; /* NULL when the folder has none */
     json_t *outputs;      /* {name: hash} as it will be; a staged file's hash may still be null */
-    json_t *staged;       /* {name: true} */
+    json_t *staged;       /* {name: true}, or false while its early hash holds */
+    json_t *early_hashes; /* {name: hash}; it belongs to `hashing` until that is waited for */
+    struct tb_chore hashing;
     struct tb_file lock;
     bool made_folder, changing;
 };
@@ -39,6 +42,9 @@ void tb_publisher_close(struct tb_publisher *publisher);
  * Safe from many threads. */
 bool tb_publisher_stage(struct tb_publisher *publisher, const char *name, struct tb_path *path,
                         struct tb_error *err);
+
+/* Starts hashing what is staged so far, so that the commit need not wait for one large file. */
+void tb_publisher_hash_early(struct tb_publisher *publisher);
 
 /* Takes every output whose name starts with prefix off the list; "" takes all. */
 void tb_publisher_drop(struct tb_publisher *publisher, const char *prefix);

@@ -115,9 +115,9 @@ static void measure_resident(void)
     static struct tb_program program;
     struct tb_planes pairs = tb_program_planes(&program, TB_SCRATCH, 4, RESIDENT_TEXELS, 1);
     struct tb_planes words = tb_add_pack(&program, pairs, none, &rule, TB_SCRATCH);
+    while (program.step_count < REPEATS)
+        tb_program_add(&program, program.steps[0], pairs, words, none);
     tb_program_place(&program);
-    for (; program.step_count < REPEATS; program.step_count++)
-        program.steps[program.step_count] = program.steps[0];
     need(tb_gpu_lane_reserve(lanes[0], &program, &err) &&
          tb_gpu_lane_run(lanes[0], &program, &err));
     double started = tb_seconds();

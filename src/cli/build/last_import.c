@@ -160,40 +160,48 @@ static bool repeat(const struct tb_call *call, struct tb_folder *folder, json_t 
     return tb_manifest_read(folder, folder->files.old_manifest, folder->files.folder.text, err);
 }
 
-/* NULL when one cannot be fingerprinted, or was written to while it was being read. */
-static json_t *inputs_of(const struct tb_call *call, json_t *paths, int64_t started_ns)
+/* Nothing is saved when an input cannot be fingerprinted, or was written to while it was read. */
+static void *fingerprint_inputs(void *context)
 {
+    struct tb_import_record *record = context;
+    struct tb_path anchor = anchor_of(record->call);
     json_t *inputs = json_object(), *unused;
+    json_object_set_new(record->saved, "inputs", inputs);
     const char *path;
-    json_object_foreach (paths, path, unused) {
+    json_object_foreach (record->paths, path, unused) {
+        json_t *print = fingerprint(record->call->run, path);
         struct tb_stamp stamp = tb_path_stamp(path);
-        if ((stamp.kind == TB_PATH_FILE && stamp.changed_ns > started_ns) ||
-            json_object_set_new(inputs, tb_path_relative(anchor_of(call).text, path).text,
-                                fingerprint(call->run, path)) != 0) {
-            json_decref(inputs);
-            return NULL;
+        if (json_object_set_new(inputs, tb_path_relative(anchor.text, path).text, print) != 0 ||
+            (stamp.kind == TB_PATH_FILE && stamp.changed_ns > record->started_ns)) {
+            json_decref(record->saved);
+            record->saved = NULL;
+            break;
         }
     }
-    return inputs;
+    return NULL;
 }
 
 static bool import_and_record(struct tb_call *call, struct tb_folder *folder, tb_importer *import,
-                              json_t *options, json_t **record, struct tb_error *err)
+                              json_t *options, struct tb_import_record *record,
+                              struct tb_error *err)
 {
     struct tb_run *run = call->run;
-    int64_t started_ns = tb_path_stamp(folder->files.staging.text).changed_ns;
+    record->call = call;
+    record->started_ns = tb_path_stamp(folder->files.staging.text).changed_ns;
     struct tb_run_mark mark = tb_run_mark(run);
     json_t *read_before = run->inputs;
     run->inputs = json_object();
     for (int i = 0; i < call->operands.count; i++)
         tb_run_read(run, call->operands.items[i]);
     bool ok = import(call, folder, err);
-    if (ok)
-        *record = json_pack("{sO so so}", "options", options, "report", tb_run_since(run, mark),
-                            "inputs", inputs_of(call, run->inputs, started_ns));
     json_object_update(read_before, run->inputs);
-    json_decref(run->inputs);
+    record->paths = run->inputs;
     run->inputs = read_before;
+    if (ok)
+        record->saved = json_pack("{so so}", "options", json_deep_copy(options), "report",
+                                  tb_run_since(run, mark));
+    if (record->saved)
+        tb_chore_start(&record->hashing, run->jobs, fingerprint_inputs, record);
     return ok;
 }
 
@@ -211,7 +219,7 @@ static uint64_t memo_key(const struct tb_folder *folder, json_t *options)
 
 bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb_importer *import,
                               const struct tb_option_group *const *groups, bool force,
-                              json_t **record, struct tb_error *err)
+                              struct tb_import_record *record, struct tb_error *err)
 {
     struct tb_error ignored;
     json_t *last = tb_json_load(tb_folder_cache_path(folder, cache_name).text, &ignored);
@@ -227,16 +235,24 @@ bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb
     return ok;
 }
 
-void tb_remember_import(struct tb_folder *folder, json_t *record)
+void tb_remember_import(struct tb_folder *folder, struct tb_import_record *record)
 {
-    if (!record)
+    tb_chore_wait(&record->hashing);
+    if (!record->saved)
         return;
     struct tb_error ignored;
     struct tb_path path = tb_folder_cache_path(folder, cache_name);
-    json_object_set_new(record, "manifest", imported_part(folder->files.old_manifest));
-    char *text = json_dumps(record, JSON_COMPACT);
+    json_object_set_new(record->saved, "manifest", imported_part(folder->files.old_manifest));
+    char *text = json_dumps(record->saved, JSON_COMPACT);
     if (text && tb_make_folders(tb_path_folder(path.text).text, &ignored))
         tb_replace_file(path.text, text, strlen(text), &ignored);
     tb_memos_save(&folder->memos, &folder->files);
     free(text);
+}
+
+void tb_import_record_free(struct tb_import_record *record)
+{
+    tb_chore_wait(&record->hashing);
+    json_decref(record->saved);
+    json_decref(record->paths);
 }

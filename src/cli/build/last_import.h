@@ -8,13 +8,23 @@
 
 typedef bool tb_importer(struct tb_call *call, struct tb_folder *folder, struct tb_error *err);
 
+/* What the next build needs to know of an import. Start from {0}. Its inputs are hashed beside the
+ * later stages, so it must not move, and must be freed before the call ends. */
+struct tb_import_record {
+    const struct tb_call *call;
+    json_t *saved, *paths; /* NULL when import was skipped */
+    int64_t started_ns;
+    struct tb_chore hashing;
+};
+
 /* Leaves the folder as `import` would, and the report too. `groups` are the options that import
- * reads, ending with NULL. *record is for tb_remember_import, and may be left NULL. */
+ * reads, ending with NULL. */
 bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb_importer *import,
                               const struct tb_option_group *const *groups, bool force,
-                              json_t **record, struct tb_error *err);
+                              struct tb_import_record *record, struct tb_error *err);
 
-/* Once the folder is committed. Takes NULL; failing to save is harmless. */
-void tb_remember_import(struct tb_folder *folder, json_t *record);
+/* Once the folder is committed. Failing to save is harmless. */
+void tb_remember_import(struct tb_folder *folder, struct tb_import_record *record);
+void tb_import_record_free(struct tb_import_record *record);
 
 #endif

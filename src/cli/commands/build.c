@@ -56,16 +56,18 @@ static const struct tb_option_group *const generate_groups[] = {
 static bool bake(struct tb_call *call, const struct build *build, struct tb_folder *folder,
                  struct tb_error *err)
 {
-    json_t *imported = NULL;
+    struct tb_import_record imported = {0};
     bool ok = tb_import_unless_current(
         call, folder, build->generate ? tb_call_generate : tb_call_import,
         build->generate ? generate_groups : import_groups, build->force, &imported, err);
+    if (ok)
+        tb_publisher_hash_early(&folder->files);
     for (int i = 0; ok && i < build->exports.count; i++)
         ok = tb_export_check(&build->exports.items[i], folder, err);
     ok = ok && tb_bake(folder, call->device, &build->plan, err) && tb_folder_commit(folder, err);
     if (ok)
-        tb_remember_import(folder, imported);
-    json_decref(imported);
+        tb_remember_import(folder, &imported);
+    tb_import_record_free(&imported);
     return ok && tb_describe_stages(folder, TB_DERIVE, TB_MIPS, err);
 }
 

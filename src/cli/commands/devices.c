@@ -7,10 +7,10 @@
 enum { USUAL_LAYERS = 8 };
 
 /* The side of the smallest square terrain that `auto` gives to a hardware GPU, or 0. */
-static int smallest_side_for_gpu(int jobs)
+static int smallest_side_for_gpu(int jobs, bool smooth)
 {
     for (int side = 1024; side <= TB_MAX_SIDE; side += 1024)
-        if (tb_gpu_pays((double)side * side * USUAL_LAYERS, jobs))
+        if (tb_gpu_pays((struct tb_workload){(double)side * side, USUAL_LAYERS, smooth}, jobs))
             return side;
     return 0;
 }
@@ -34,19 +34,27 @@ static bool run_devices(struct tb_call *call, struct tb_error *err)
                                                  tb_json_string(gpus[i].name), "kind", gpus[i].kind,
                                                  "vulkan", version.text));
     }
-    int side = count > 0 && gpus[0].hardware ? smallest_side_for_gpu(cores) : 0;
+    bool hardware = count > 0 && gpus[0].hardware;
+    int side = hardware ? smallest_side_for_gpu(cores, false) : 0;
+    int smooth_side = hardware ? smallest_side_for_gpu(cores, true) : 0;
     if (side)
-        tb_say(
-            run,
-            "auto takes the GPU from about %d x %d samples with %d layers, and the CPU below that",
-            side, side, USUAL_LAYERS);
+        tb_say(run,
+               "auto takes the GPU from about %d samples a side with %d layers, or %d with "
+               "--select smooth, and the CPU below that",
+               side, USUAL_LAYERS, smooth_side);
+    else if (smooth_side)
+        tb_say(run,
+               "auto takes the GPU with --select smooth from about %d samples a side, and "
+               "otherwise the CPU",
+               smooth_side);
     else
         tb_say(run, "auto takes the CPU%s",
                count > 0 && !gpus[0].hardware ? ": it never takes a software GPU" : "");
     tb_result(run, "devices", devices);
     tb_result(run, "auto",
-              json_pack("{ss so}", "device", side ? "gpu" : "cpu", "from_side",
-                        side ? json_integer(side) : json_null()));
+              json_pack("{ss so so}", "device", side ? "gpu" : "cpu", "from_side",
+                        side ? json_integer(side) : json_null(), "smooth_from_side",
+                        smooth_side ? json_integer(smooth_side) : json_null()));
     return true;
 }
 

@@ -22,7 +22,7 @@ struct writer {
     size_t item_count;
     atomic_size_t items_done;
     struct tb_band *slots;
-    int slot_count;
+    int slot_count, jobs;
     struct tb_ktx2_writer **files; /* [page * map_count + map], while that page is open */
 };
 
@@ -68,15 +68,19 @@ static bool bake_band(void *context, size_t index, int worker, struct tb_error *
     return tb_band_bake(band, writer->sources, writer->records, writer->collector, worker, err);
 }
 
-static struct tb_ktx2_packing packing_for(const struct tb_folder *folder, enum tb_atlas_kind kind)
+static struct tb_ktx2_packing packing_for(const struct writer *writer, enum tb_atlas_kind kind)
 {
+    const struct tb_folder *folder = writer->folder;
+    const struct tb_atlas *atlas = writer->sources->atlas;
+    double full_pages = (double)atlas->blocks.width * atlas->blocks.height / atlas->page_blocks /
+                        atlas->page_blocks;
     /* Heights hardly compress, and words mostly repeat whole: only long matches pay. */
     struct tb_zstd_effort fast = {.level = 1};
     if (kind == TB_ATLAS_HEIGHT || kind == TB_ATLAS_CONTROL)
         fast = (struct tb_zstd_effort){.level = -1, .shortest_match = 7};
     return (struct tb_ktx2_packing){folder->compression != TB_COMPRESS_NONE,
                                     folder->compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast,
-                                    folder->files.run->jobs};
+                                    writer->jobs, .alone = full_pages < 3};
 }
 
 static bool store_band(void *context, size_t index, int sink, struct tb_error *err)
@@ -93,8 +97,7 @@ static bool store_band(void *context, size_t index, int sink, struct tb_error *e
     struct tb_ktx2_writer **file = &writer->files[item.page * atlas->map_count + sink];
     if (item.band == 0) {
         struct tb_texture texture = tb_atlas_page_texture(atlas, map, x, y);
-        *file = tb_ktx2_begin(&texture, packing_for(writer->folder, map->kind), files->staging.text,
-                              err);
+        *file = tb_ktx2_begin(&texture, packing_for(writer, map->kind), files->staging.text, err);
     }
     bool ok = *file;
     for (int level = 0; ok && level < atlas->levels; level++) {
@@ -138,6 +141,7 @@ bool tb_write_pages(struct tb_folder *folder, const struct tb_atlas_sources *sou
         .collector = collector,
         .items =
             tb_alloc((size_t)atlas->pages.width * atlas->blocks.height, sizeof(struct item), err),
+        .jobs = jobs,
         .slot_count = jobs == 1 ? 1 : 2 * jobs,
         .slots = tb_alloc(2 * (size_t)jobs, sizeof(struct tb_band), err),
         .files = tb_alloc(file_count, sizeof(void *), err),
