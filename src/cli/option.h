@@ -29,13 +29,13 @@ enum tb_option_path {
 
 struct tb_option {
     const char *name; /* NULL ends a table */
-    char letter;
     enum tb_option_kind kind;
-    size_t at; /* the offset in the group's struct */
     enum tb_option_path path;
+    size_t at;                  /* the offset in the group's struct */
     const char *const *choices; /* ends with NULL */
-    int count;                  /* of TB_OPT_NUMBERS */
     double min, max;            /* for numbers and sizes; no limit when both are 0 */
+    int count;                  /* of TB_OPT_NUMBERS */
+    char letter;
     bool required;
     const char *fallback; /* parsed like a given value */
     const char *value;    /* its name in --help, such as "FILE"; choices name themselves */

@@ -43,7 +43,7 @@ static bool describe_word(struct tb_folder *folder, int x, int y, json_t *sample
                           struct tb_error *err)
 {
     struct tb_packing packing;
-    uint32_t word;
+    uint32_t word = 0;
     if (!tb_packing_of(&packing, folder, err) ||
         !read_sample(folder, "control.tif", x, y, &word, err))
         return false;

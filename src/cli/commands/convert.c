@@ -1,4 +1,4 @@
-#include "stage/convert.h"
+#include "export/convert.h"
 #include "cli/options/import.h"
 
 /* Someone who converts to a raw file may well take these options to be about that. */

@@ -1,5 +1,5 @@
 /* The heights are imported into a hidden folder beside the output, which is never committed. */
-#include "stage/convert.h"
+#include "export/convert.h"
 
 #include "export/common/fitted.h"
 #include "export/common/picture_file.h"
