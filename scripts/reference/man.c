@@ -17,6 +17,8 @@ static void add_prose(struct tb_text *out, const char *text)
                         : *at == '\\' ? "\\e"
                         : *at == '`'  ? "\\(ga"
                                       : "\\(aq");
+        else if (*at == '|')
+            tb_text_add(out, "|\\:"); /* a long list of choices may break here */
         else
             tb_text_add(out, "%c", *at);
     }

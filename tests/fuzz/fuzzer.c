@@ -75,11 +75,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     json_t *document = seed % 4 ? json_loadb((const char *)data, size, 0, NULL) : NULL;
     if (document)
         mutate_json(document, seed);
-    char *text = json_dumps(document, JSON_COMPACT);
-    size_t length = text ? strlen(text) : SIZE_MAX;
-    if (text && length <= room)
-        memcpy(data, text, length);
-    free(text);
+    size_t length = json_dumpb(document, NULL, 0, JSON_COMPACT);
+    bool fits = length > 0 && length <= room;
+    if (fits)
+        json_dumpb(document, (char *)data, room, JSON_COMPACT);
     json_decref(document);
-    return length <= room ? length : LLVMFuzzerMutate(data, size, room);
+    return fits ? length : LLVMFuzzerMutate(data, size, room);
 }

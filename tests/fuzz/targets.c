@@ -242,9 +242,8 @@ static const struct fuzz_target targets[] = {
     {"manifest-export", "terrain/terrain.json", commands,
      .commands = {"preview terrain -o plan.png --pixels 64" ALONE,
                   "preview terrain -o 3d.png --view 3d --pixels 64" ALONE,
-                  "export terrain -t images -t ogre -t voxels -t unity -t unreal -t vixen --tile "
-                  "vixen=4 --overwrite" ALONE,
-                  REGIONS}},
+                  "export terrain -t images -t ogre -t voxels -t unity --overwrite" ALONE,
+                  "export terrain -t unreal -t vixen --tile vixen=4 --overwrite" ALONE, REGIONS}},
     {"export-record", "terrain/terrain3d/terrain3d-export.json", commands, .commands = {REGIONS}},
     {"map", "terrain/height.tif", commands, .commands = {CHECK}},
     {"blocks", "terrain/atlas/blocks.bin", commands, .commands = {WALK, CHECK}},

@@ -64,7 +64,8 @@ static GDALDatasetH open_dataset(const char *name, const char *driver)
 
 static bool apply_mask(GDALRasterBandH band, struct tb_rect block, float *samples)
 {
-    uint8_t *mask = malloc(tb_area(block));
+    struct tb_error ignored;
+    uint8_t *mask = tb_alloc(tb_area(block), 1, &ignored);
     bool ok = mask && GDALRasterIO(GDALGetMaskBand(band), GF_Read, block.x, block.y, block.width,
                                    block.height, mask, block.width, block.height, GDT_Byte, 0,
                                    0) == CE_None;
