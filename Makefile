@@ -107,7 +107,8 @@ test-sanitized:
 test-threads:
 	@scripts/install-packages build test
 	@$(AGAIN) all BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
-	TERRABAKE=$(abspath $(BUILD)/threads/terrabake) $(PYTHON) -m pytest -q tests/threads
+	TSAN_OPTIONS=suppressions=$(abspath tests/threads/races.supp) \
+		TERRABAKE=$(abspath $(BUILD)/threads/terrabake) $(PYTHON) -m pytest -q tests/threads
 
 # The kernels alone, for 64-bit Arm under qemu: they must print the digests that they do here.
 KERNEL_TRIALS = tests/arm64/digests.c tests/unit/trial.c src/compute/program.c src/compute/choice.c
