@@ -154,7 +154,7 @@ static bool read_name(const json_t *object, const char *key, char (*names)[TB_RU
     if (*count == TB_MAX_LAYERS)
         return tb_fail(err, TB_BAD_INPUT, "%s: there can be at most %d %ss", where, TB_MAX_LAYERS,
                        key);
-    snprintf(names[(*count)++], TB_RULE_NAME_LENGTH, "%s", name);
+    snprintf(names[(*count)++], TB_RULE_NAME_LENGTH, "%.*s", TB_RULE_NAME_LENGTH - 1, name);
     return true;
 }
 
