@@ -101,7 +101,8 @@ SANITIZE = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize
 test-sanitized:
 	@scripts/install-packages build test
 	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
-		$(AGAIN) run-tests BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+		$(AGAIN) run-tests BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
+		LDFLAGS=tests/shims/no_unloading.c
 
 # Vulkan drivers are not built for ThreadSanitizer, so these are the tests that need none.
 test-threads:
