@@ -81,6 +81,21 @@ static bool take_option(struct tb_call *call, int count, char **words, int *at,
     return tb_check_value(group, option, text, err);
 }
 
+/* In `DEM --weights *.tif`, every mask but the first would silently join the heights. */
+static bool check_not_a_stray_item(const struct tb_call *call, const char *word,
+                                   struct tb_error *err)
+{
+    const struct tb_argument *last = &call->arguments[call->argument_count - 1];
+    const struct tb_option_group *group;
+    if (call->operands.count == 0 ||
+        tb_command_option(call->command, last->name, &group)->kind != TB_OPT_LIST)
+        return true;
+    return tb_fail(err, TB_USAGE,
+                   "\"%s\" follows --%s %s, which takes one value; give it a --%s of its own, or "
+                   "move it beside %s",
+                   word, last->name, last->text, last->name, call->operands.items[0]);
+}
+
 static bool check_operands(const struct tb_call *call, struct tb_error *err)
 {
     const struct tb_command *command = call->command;
@@ -106,13 +121,18 @@ bool tb_parse(struct tb_call *call, int count, char **words, struct tb_error *er
     call->operands.items = tb_call_alloc(call, count, sizeof(char *), err);
     if (!call->arguments || !call->operands.items || !find_command(call, words[0], err))
         return false;
-    bool only_operands = false;
+    bool only_operands = false, after_option = false;
     for (int at = 1; at < count; at++) {
-        if (only_operands || words[at][0] != '-' || !words[at][1])
+        if (only_operands || words[at][0] != '-' || !words[at][1]) {
+            if (after_option && !check_not_a_stray_item(call, words[at], err))
+                return false;
             call->operands.items[call->operands.count++] = words[at];
-        else if (strcmp(words[at], "--") == 0)
-            only_operands = true;
-        else if (!take_option(call, count, words, &at, err))
+            after_option = false;
+            continue;
+        }
+        only_operands = strcmp(words[at], "--") == 0;
+        after_option = !only_operands;
+        if (after_option && !take_option(call, count, words, &at, err))
             return false;
     }
     return tb_call_has(call, "help") || check_operands(call, err);

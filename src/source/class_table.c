@@ -30,7 +30,7 @@ bool tb_class_table_add(struct tb_class_table *table, double number, const char 
         return tb_fail(err, TB_BAD_INPUT, "%s: class %g needs a layer name of 1 to %d bytes", where,
                        number, TB_LAYER_NAME_LENGTH - 1);
     int index = 0;
-    while (index < table->layer_count && strcmp(table->names[index], layer) != 0)
+    while (index < table->layer_count && strcasecmp(table->names[index], layer) != 0)
         index++;
     if (index == TB_MAX_LAYERS)
         return tb_fail(err, TB_BAD_INPUT,

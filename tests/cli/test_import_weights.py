@@ -215,6 +215,7 @@ def test_class_edges_wander_by_seed(importer, flat, land_cover):
         "11,lake\n42,pine wood\n",
         '\ufeffLand cover 2021\r\n\r\nValue;Label;Layer\r\n'
         '11;Water;lake\r\n;;\r\n42;"A;B";pine wood',
+        "11,lake\n43,pine wood\n42,Pine Wood\n",
         "# mine\nlake\t11\npine wood\t42.0\n",
         "11 lake\r42 pine wood\r",
         "OID,Value,Count,Class\n0,11,7200,lake\n1,42,7200,pine wood\n",

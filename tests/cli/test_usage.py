@@ -27,6 +27,7 @@ from support import SAMPLE, manifest, run, run_json, snapshot
         ("build DEM -o t --jobs many", 2, ["whole number"]),
         ("build absent.tif -o t", 3, ["absent.tif"]),
         ("build DEM --weights absent.png -o t", 3, ["absent.png"]),
+        ("build DEM --weights a.tif DEM -o t", 2, ["follows --weights a.tif", "of its own"]),
         ("build DEM -o t --height-range 500:600 --strict", 1, ["clamped", "--strict"]),
         ("build DEM -o t/height.tif/inner", 4, ["height.tif"]),
         ("pack t --block 64", 2, ["atlas"]),
