@@ -40,8 +40,8 @@ bool tb_class_table_add(struct tb_class_table *table, double number, const char 
     if (earlier != TB_NO_LAYER && earlier != index)
         return tb_fail(err, TB_BAD_INPUT, "%s: class %g is both %s and %s", where, number,
                        table->names[earlier], layer);
-    table->layer_count = TB_MAX(table->layer_count, index + 1);
-    snprintf(table->names[index], TB_LAYER_NAME_LENGTH, "%s", layer);
+    if (index == table->layer_count)
+        snprintf(table->names[table->layer_count++], TB_LAYER_NAME_LENGTH, "%s", layer);
     table->layer_after[(int)number] = index + 1;
     return true;
 }
