@@ -1,39 +1,62 @@
 """Many cores against one, and the GPU against the CPU, end to end."""
 
+import itertools
 import json
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench_build import clean_build
-from measure import remove
+from measure import measure_once, remove, terrain
+
+
+def what_the_machine_allows(build: Path, scratch: Path, cores: int) -> float:
+    """The gain from one-thread builds that share nothing but the machine, one on each core."""
+    command = [build / "terrabake", "build", *terrain(scratch, 8193), "--jobs", 1, "-o"]
+    apart = scratch / "apart"
+    alone = measure_once(*command, apart / "alone").seconds
+    with ThreadPoolExecutor(cores) as pool:
+        costs = list(pool.map(lambda i: measure_once(*command, apart / str(i)), range(cores)))
+    remove(apart)
+    return sum(alone / cost.seconds for cost in costs)
+
+
+def scaling(build: Path, scratch: Path, cores: int) -> None:
+    one, every = (
+        clean_build(build, scratch, 16385, "--device", "cpu", "--jobs", jobs, runs=runs).seconds
+        for jobs, runs in ((1, 2), (cores, 5))
+    )
+    print(
+        f"16385: {one:.2f} s on one thread, {every:.2f} s on {cores}; {one / every:.1f}x."
+        f" Separate builds gain {what_the_machine_allows(build, scratch, cores):.1f}x"
+    )
+
+
+def devices(build: Path, scratch: Path, cores: int) -> None:
+    cases = itertools.product(("top2", "smooth"), sorted({2, cores}), (1025, 4097, 16385))
+    for select, jobs, side in cases:
+        options = ["--select", select, "--jobs", jobs, "--device"]
+        runs = 1 if side > 5000 and jobs == 2 else 3
+        cpu, gpu, auto = (
+            clean_build(build, scratch, side, *options, device, runs=runs).seconds
+            for device in ("cpu", "gpu", "auto")
+        )
+        print(
+            f"{select}, {jobs} threads, {side}: cpu {cpu:.2f} s, gpu {gpu:.2f} s,"
+            f" auto {auto:.2f} s, {auto / min(cpu, gpu):.2f}x the better"
+        )
 
 
 def main(build: Path, scratch: Path) -> None:
     cores = len(os.sched_getaffinity(0))
-    if cores < 8:
-        print(f"scaling: skipped, there are only {cores} cores")
+    if cores >= 8:
+        scaling(build, scratch, cores)
     else:
-        one, every = (
-            clean_build(build, scratch, 16385, "--device", "cpu", "--jobs", jobs, runs=2).seconds
-            for jobs in (1, cores)
-        )
-        print(f"16385: {one:.2f} s on one thread, {every:.2f} s on {cores}; {one / every:.1f}x")
-
+        print(f"scaling: skipped, there are only {cores} cores")
     listed = json.loads(subprocess.check_output([build / "terrabake", "devices", "--json"]))
-    if not any(device.get("kind", "software") != "software" for device in listed["devices"]):
+    if any(device.get("kind", "software") != "software" for device in listed["devices"]):
+        devices(build, scratch, cores)
+    else:
         print("devices: skipped, there is no hardware GPU")
-        return
-    for jobs in sorted({2, cores}):
-        for side in (1025, 4097, 16385):
-            cpu, gpu, auto = (
-                clean_build(
-                    build, scratch, side, "--device", device, "--jobs", jobs, runs=2
-                ).seconds
-                for device in ("cpu", "gpu", "auto")
-            )
-            print(
-                f"{side}, {jobs} threads: cpu {cpu:.2f} s, gpu {gpu:.2f} s, auto {auto:.2f} s,"
-                f" {auto / min(cpu, gpu):.2f}x the better"
-            )
     remove(scratch / "ours")

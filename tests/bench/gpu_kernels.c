@@ -12,7 +12,7 @@ enum {
     BLOCK = 128,
     LEVELS = 7,
     LANES = 8,
-    JOBS = 400,
+    JOBS = 4000,
     RESIDENT_TEXELS = 1 << 26,
     REPEATS = 50
 };
@@ -141,8 +141,8 @@ int main(void)
     need(tb_layout_load(&layout, "compact", false, &err));
     for (int i = 0; i < LANES; i++)
         need((lanes[i] = tb_gpu_lane_open(gpu, &err)));
-    for (int blocks = 32; blocks <= 128; blocks *= 2)
-        measure_chain(blocks);
+    measure_chain(32); /* a row of a default page */
+    measure_chain(64); /* the longest job */
     measure_resident();
     for (int i = 0; i < LANES; i++)
         tb_gpu_lane_close(lanes[i]);
