@@ -77,8 +77,10 @@ static ZSTD_CCtx *make_packer(const struct tb_ktx2_packing *packing, uint64_t si
     if (!packer)
         return NULL;
     tb_zstd_set_effort(packer, packing->effort);
-    if (size > (packing->alone ? LARGE_LEVEL_ALONE : LARGE_LEVEL))
+    if (size > (packing->alone ? LARGE_LEVEL_ALONE : LARGE_LEVEL)) {
         ZSTD_CCtx_setParameter(packer, ZSTD_c_nbWorkers, packing->workers);
+        ZSTD_CCtx_setParameter(packer, ZSTD_c_jobSize, PIECE_SIZE); /* several wait in memory */
+    }
     ZSTD_CCtx_setPledgedSrcSize(packer, size);
     return packer;
 }

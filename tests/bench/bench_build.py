@@ -38,10 +38,10 @@ def main(build: Path, scratch: Path) -> None:
         f"ten times the area (2591 to 8193): {large.seconds / small.seconds:.1f}x the time,"
         f" {large.megabytes / small.megabytes:.1f}x the memory for 3.2x the width"
     )
-    for budget in (128, 256):
-        cost = clean_build(build, scratch, 8193, "--memory", budget, "--jobs", 16, runs=1)
-        print(
-            f"8193 with --memory {budget} --jobs 16: {cost.megabytes:.0f} MB, {cost.seconds:.2f} s"
-        )
+    for side, compress in ((4097, "fast"), (8193, "fast"), (4097, "best")):
+        for budget in (128, 256):
+            options = f"--compress {compress} --memory {budget} --jobs 16"
+            cost = clean_build(build, scratch, side, *options.split(), runs=1)
+            print(f"{side} with {options}: {cost.megabytes:.0f} MB, {cost.seconds:.2f} s")
     os.sched_setaffinity(0, cores)
     remove(scratch / "ours")

@@ -52,10 +52,11 @@ static bool start(struct output *output, const char *path, struct tb_error *err)
     enum tb_container container = output->files->container;
     if (container == TB_CONTAINER_KTX2) {
         enum tb_compression compression = job->folder->compression;
-        struct tb_ktx2_packing packing = {
-            .compressed = compression != TB_COMPRESS_NONE,
-            .effort.level = compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST.level : 1,
-            .workers = 1};
+        struct tb_ktx2_packing packing = {.compressed = compression != TB_COMPRESS_NONE,
+                                          .effort = compression == TB_COMPRESS_BEST
+                                                        ? TB_ZSTD_BEST
+                                                        : (struct tb_zstd_effort){.level = 1},
+                                          .workers = 1};
         output->ktx2 = tb_ktx2_begin(&output->texture, packing, job->files.staging.text, err);
         return output->ktx2;
     }

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_OPEN_FILES = 256, COMPRESSOR_BYTES = 4 << 20 };
+enum { MOST_OPEN_FILES = 256, FAST_COMPRESSOR_BYTES = 2 << 20, BEST_COMPRESSOR_BYTES = 8 << 20 };
 
 struct item {
     int page, band;
@@ -121,8 +121,10 @@ static int affordable_jobs(const struct tb_folder *folder, const struct tb_atlas
     const struct tb_run *run = folder->files.run;
     struct tb_band band = {.blocks = blocks_of(atlas, 0)};
     size_t each = (size_t)atlas->block * atlas->block * (3 * folder->terrain.layer_count + 56);
+    size_t compressor =
+        folder->compression == TB_COMPRESS_BEST ? BEST_COMPRESSOR_BYTES : FAST_COMPRESSOR_BYTES;
     for (int map = 0; map < atlas->map_count; map++)
-        each += 2 * tb_band_level_offset(&band, atlas, map, atlas->levels) + COMPRESSOR_BYTES / 2;
+        each += 2 * tb_band_level_offset(&band, atlas, map, atlas->levels) + compressor;
     return (int)TB_CLAMP(run->memory / 2 / each, 1, (size_t)run->jobs);
 }
 
