@@ -32,9 +32,9 @@ void tb_program_add(struct tb_program *program, struct tb_step step, struct tb_p
     step.texels = to.texels;
     step.texel_size = from.texel_size;
     struct tb_planes *operands = program->operands[program->step_count];
-    operands[TB_FROM] = from;
-    operands[TB_TO] = to;
-    operands[TB_ASIDE] = aside;
+    operands[0] = from;
+    operands[1] = to;
+    operands[2] = aside;
     program->steps[program->step_count++] = step;
 }
 
@@ -55,9 +55,9 @@ static uint32_t place(const struct tb_program *program, struct tb_planes planes)
 void tb_program_place(struct tb_program *program)
 {
     for (int i = 0; i < program->step_count; i++) {
-        program->steps[i].from = place(program, program->operands[i][TB_FROM]);
-        program->steps[i].to = place(program, program->operands[i][TB_TO]);
-        program->steps[i].aside = place(program, program->operands[i][TB_ASIDE]);
+        program->steps[i].from = place(program, program->operands[i][0]);
+        program->steps[i].to = place(program, program->operands[i][1]);
+        program->steps[i].aside = place(program, program->operands[i][2]);
     }
 }
 

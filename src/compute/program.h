@@ -21,14 +21,13 @@ struct tb_planes {
 };
 
 enum { TB_MAX_STEPS = 128 };
-enum tb_operand { TB_FROM, TB_TO, TB_ASIDE, TB_OPERANDS };
 
 /* Start from {0}, or tb_program_clear. */
 struct tb_program {
     size_t sizes[TB_REGIONS];
     int step_count;
     struct tb_step steps[TB_MAX_STEPS];
-    struct tb_planes operands[TB_MAX_STEPS][TB_OPERANDS]; /* a step writes only to TB_TO */
+    struct tb_planes operands[TB_MAX_STEPS][3]; /* from, to and aside, until they are placed */
 };
 
 void tb_program_clear(struct tb_program *program);

@@ -22,41 +22,18 @@ static void dispatch(const struct tb_gpu *gpu, VkCommandBuffer commands, const s
     vkCmdDispatch(commands, TB_MIN(groups, MOST_GROUPS), by_plane ? step->planes : 1, 1);
 }
 
-static bool overlap(struct tb_planes a, struct tb_planes b)
-{
-    return a.region == b.region && a.offset < b.offset + b.count * b.stride &&
-           b.offset < a.offset + a.count * a.stride;
-}
-
-static bool writes_what_is_used(const struct tb_program *program, int writer, int user)
-{
-    struct tb_planes written = program->operands[writer][TB_TO];
-    const struct tb_planes *used = program->operands[user];
-    return overlap(written, used[TB_FROM]) || overlap(written, used[TB_TO]) ||
-           overlap(written, used[TB_ASIDE]);
-}
-
-/* A barrier costs more than a small level's step, so steps that can run together share one. */
+/* Some steps could share a barrier, but validation sees the arena as a whole and would object. */
 static void record_steps(const struct tb_gpu_lane *lane, const struct tb_program *program)
 {
-    int waves[TB_MAX_STEPS] = {0}, last_wave = 0;
-    for (int i = 0; i < program->step_count; i++) {
-        for (int before = 0; before < i; before++)
-            if (writes_what_is_used(program, before, i) || writes_what_is_used(program, i, before))
-                waves[i] = TB_MAX(waves[i], waves[before] + 1);
-        last_wave = TB_MAX(last_wave, waves[i]);
-    }
     VkCommandBuffer commands = lane->commands[TB_COMPUTE];
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, lane->gpu->pipeline_layout, 0,
                             1, &lane->descriptors, 0, NULL);
-    for (int wave = 0; wave <= last_wave; wave++) {
-        if (wave > 0)
+    for (int i = 0; i < program->step_count; i++) {
+        if (i > 0)
             barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
                     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
-        for (int i = 0; i < program->step_count; i++)
-            if (waves[i] == wave)
-                dispatch(lane->gpu, commands, &program->steps[i]);
+        dispatch(lane->gpu, commands, &program->steps[i]);
     }
 }
 

@@ -15,9 +15,8 @@ struct input {
 /* TGA has no signature: its name and a header that makes sense must do. */
 static bool recognises(const char *path, const uint8_t *head, size_t size)
 {
-    int kind = head[2] & ~8;
-    return tb_ends_with(path, ".tga") && size >= HEADER_SIZE && head[1] <= 1 && kind >= 1 &&
-           kind <= 3;
+    int kind = size >= HEADER_SIZE ? head[2] & ~8 : 0;
+    return tb_ends_with(path, ".tga") && kind >= 1 && kind <= 3 && head[1] <= 1;
 }
 
 static int on_need(void *context, char *data, int size)
