@@ -45,4 +45,7 @@ void tb_transform_close(struct tb_transform *transform); /* takes NULL */
 /* A point that has no image becomes NaN. NULL leaves all as they are. Safe from many threads. */
 void tb_transform_points(struct tb_transform *transform, int count, double *x, double *y);
 
+/* Map length over ground length at a point, along the axis where it is further from 1; or 1. */
+double tb_crs_stretch(const char *crs, const struct tb_crs_facts *facts, double x, double y);
+
 #endif

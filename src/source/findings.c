@@ -20,10 +20,10 @@ void tb_findings_init(struct tb_findings *findings, int width)
         .plausible_high = FLT_MAX,
         .fill = none,
         .implausible = none,
-        .zero = none,
+        .suspect = none,
         .lowest = INFINITY,
         .highest = -INFINITY,
-        .lowest_above_zero = INFINITY,
+        .lowest_ordinary = INFINITY,
     };
 }
 
@@ -54,6 +54,19 @@ static bool is_fill(const struct tb_findings *findings, float value)
     return value == findings->top_fill;
 }
 
+/* Values that some sources fill with, and that can also be real ground. */
+static bool is_suspect(float value)
+{
+    return value <= 0 && (value == 0 || value == -1 || value == -99 || value == -500 ||
+                          value == -999 || value == -1000);
+}
+
+static void keep_lowest(struct tb_sighting *kept, struct tb_sighting other)
+{
+    if (other.stored < kept->stored || (other.stored == kept->stored && other.at < kept->at))
+        *kept = other;
+}
+
 static void keep_first(struct tb_sighting *kept, struct tb_sighting other)
 {
     if (other.at < kept->at)
@@ -62,17 +75,17 @@ static void keep_first(struct tb_sighting *kept, struct tb_sighting other)
 
 static void look_closely(struct tb_findings *findings, struct tb_rect rect, float *stored)
 {
-    struct tb_sighting fill = none, implausible = none, zero = none;
-    float above_zero = INFINITY, low = TB_MAX(findings->plausible_low, -9998.0F);
+    struct tb_sighting fill = none, implausible = none, suspect = none;
+    float ordinary = INFINITY, low = TB_MAX(findings->plausible_low, -9998.0F);
     float high = TB_MIN(findings->plausible_high, 1e30F);
     for (int y = 0; y < rect.height; y++)
         for (int x = 0; x < rect.width; x++, stored++) {
             struct tb_sighting here = {(uint64_t)(rect.y + y) * findings->width + rect.x + x,
                                        *stored};
-            if (*stored == 0) {
-                keep_first(&zero, here);
+            if (is_suspect(*stored)) {
+                keep_lowest(&suspect, here);
             } else if (!(*stored < low || *stored > high)) {
-                above_zero = *stored < above_zero ? *stored : above_zero;
+                ordinary = *stored < ordinary ? *stored : ordinary;
             } else if (is_fill(findings, *stored)) {
                 keep_first(&fill, isinf(*stored) ? none : here);
                 *stored = NAN;
@@ -83,8 +96,8 @@ static void look_closely(struct tb_findings *findings, struct tb_rect rect, floa
     pthread_mutex_lock(&findings->lock);
     keep_first(&findings->fill, fill);
     keep_first(&findings->implausible, implausible);
-    keep_first(&findings->zero, zero);
-    findings->lowest_above_zero = TB_MIN(findings->lowest_above_zero, above_zero);
+    keep_lowest(&findings->suspect, suspect);
+    findings->lowest_ordinary = TB_MIN(findings->lowest_ordinary, ordinary);
     pthread_mutex_unlock(&findings->lock);
 }
 
@@ -130,8 +143,8 @@ void tb_findings_add_range(struct tb_findings *findings, float lowest, float hig
     pthread_mutex_lock(&findings->lock);
     findings->lowest = TB_MIN(findings->lowest, lowest);
     findings->highest = TB_MAX(findings->highest, highest);
-    if (lowest > 0)
-        findings->lowest_above_zero = TB_MIN(findings->lowest_above_zero, lowest);
+    if (!is_suspect(lowest))
+        findings->lowest_ordinary = TB_MIN(findings->lowest_ordinary, lowest);
     pthread_mutex_unlock(&findings->lock);
 }
 
@@ -142,8 +155,8 @@ void tb_findings_inspect(struct tb_findings *findings, int source, struct tb_rec
     TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
     bool strays = survey.lowest < TB_MAX(findings->plausible_low, -9998.0F) ||
                   survey.highest > TB_MIN(findings->plausible_high, 1e30F);
-    bool floor_is_zero = findings->in_metres && survey.lowest == 0;
-    if (strays || floor_is_zero) {
+    bool floor_is_suspect = findings->in_metres && is_suspect(survey.lowest);
+    if (strays || floor_is_suspect) {
         look_closely(findings, rect, stored);
         tb_trace_spoil();
     }
@@ -190,14 +203,16 @@ void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster
                 path, odd * findings->scale + findings->offset,
                 where(findings, findings->implausible).text, odd);
     /* A coast comes down to the sea. A collar of fill leaves a gap that no ground is in. */
-    double gap = findings->lowest_above_zero * findings->scale;
-    if (findings->zero.at != none.at && !findings->trusts_all && findings->lowest == 0 &&
-        findings->offset == 0 && isfinite(gap) && gap > 100 && findings->level_count > 16 &&
-        findings->lowest_above_zero > findings->highest / 16)
-        tb_warn(run, "suspect-zeros",
-                "%s: has the value 0, %s, while all its other ground is above %.0f m; if 0 marks a "
-                "void, give --nodata 0",
-                path, where(findings, findings->zero).text, floor(gap));
+    float suspect = findings->suspect.stored, gap = findings->lowest_ordinary - suspect;
+    if (findings->suspect.at != none.at && !findings->trusts_all && findings->lowest == suspect &&
+        findings->offset == 0 && isfinite(gap) && gap * findings->scale > 100 &&
+        findings->level_count > 16 && gap > (findings->highest - suspect) / 16)
+        tb_warn(
+            run, "suspect-fill",
+            "%s: has the value %g, %s, while all its other ground is above %.0f m; if %g marks a "
+            "void, give --nodata %g",
+            path, suspect + 0.0, where(findings, findings->suspect).text,
+            floor(findings->lowest_ordinary * findings->scale), suspect + 0.0, suspect + 0.0);
     /* A handful of samples cannot have many levels. */
     int levels = findings->level_count;
     bool coarse =

@@ -23,9 +23,9 @@ struct tb_findings {
     double scale, offset;
     float plausible_low, plausible_high; /* as stored */
 
-    struct tb_sighting fill, implausible, zero;
-    float lowest, highest, lowest_above_zero;
-    atomic_int level_count; /* stops at TB_FEW_LEVELS + 1 */
+    struct tb_sighting fill, implausible, suspect;
+    float lowest, highest, lowest_ordinary; /* that is, not suspect */
+    atomic_int level_count;                 /* stops at TB_FEW_LEVELS + 1 */
     float levels[TB_FEW_LEVELS + 1];
 };
 

@@ -1,7 +1,10 @@
 /* Which of a mask file's channels are layers: not an alpha that is opaque all over, and only one
- * of three that are equal. */
+ * of three that are equal. And whether its values fit the range of its type. */
 #include "source/masks.h"
 
+#include "source/trace.h"
+
+#include <math.h>
 #include <stdlib.h>
 
 enum { STUDY_WIDTH = 1024, STUDY_ROWS = 32 };
@@ -68,4 +71,44 @@ int tb_mask_layer_bands(const struct tb_mask *mask, int alpha, int *bands)
     if (keeps_alpha)
         bands[count++] = mask->alpha_band;
     return count;
+}
+
+/* The most that a mask of 0 and 1 holds, or one of bytes in a wider type. */
+static double faint_limit(const struct tb_raster *raster)
+{
+    return raster->full_scale >= INT16_MAX ? UINT8_MAX : raster->full_scale >= UINT8_MAX;
+}
+
+void tb_mask_watch_range(struct tb_mask *mask, const float *values, size_t count)
+{
+    struct tb_survey survey;
+    TB_BEST(tb_survey_floats, &survey, values, count);
+    if (survey.highest > 2 * mask->overlay.raster->full_scale)
+        mask->too_bright = true;
+    else if (survey.highest > 0 && survey.highest <= faint_limit(mask->overlay.raster))
+        mask->maybe_faint = true;
+    else
+        return;
+    tb_trace_spoil();
+}
+
+bool tb_mask_warn_of_range(struct tb_mask *mask, struct tb_error *err)
+{
+    struct tb_raster *raster = mask->overlay.raster;
+    double limit = faint_limit(raster);
+    bool shows = true;
+    raster->bands_streamed = 0;
+    if (mask->maybe_faint && !tb_raster_holds(raster, limit + 1, INFINITY, &shows, err))
+        return false;
+    if (mask->too_bright)
+        tb_warn(raster->run, "mask-range",
+                "%s: has values far above %g, which is a full mask; give its range as a multiple "
+                "of that, as in --mask-levels LAYER=0:255",
+                raster->path.text, raster->full_scale);
+    else if (!shows)
+        tb_warn(raster->run, "mask-range",
+                "%s: has no value above %g where a full mask is %g, so it hardly shows; stretch it "
+                "with --mask-levels LAYER=0:%.4g",
+                raster->path.text, limit, raster->full_scale, limit / raster->full_scale * 0.999);
+    return true;
 }

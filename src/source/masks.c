@@ -183,6 +183,11 @@ static bool add_channel(const struct tb_masks *masks, struct tb_mask_channel cha
     const struct tb_overlay *overlay = &masks->files[channel.mask].overlay;
     if (!tb_overlay_read(overlay, rect, channel.band, values, err))
         return false;
+    /* Masks that only share in proportion can have any range. */
+    const struct tb_mask_layer *layer = &masks->layers[channel.layer];
+    if (!layer->levels.given &&
+        (layer->inverted || masks->base_layer >= 0 || masks->options->combine == TB_COMBINE_STACK))
+        tb_mask_watch_range(&masks->files[channel.mask], values, tb_area(rect));
     TB_BEST(tb_add_amounts, amounts, values, tb_area(rect), (float)overlay->raster->full_scale);
     return true;
 }
@@ -323,10 +328,13 @@ static void report_file(const struct tb_masks *masks, int file)
                 path);
 }
 
-void tb_masks_report(struct tb_masks *masks)
+bool tb_masks_report(struct tb_masks *masks, struct tb_error *err)
 {
-    for (int i = 0; i < masks->file_count; i++)
+    for (int i = 0; i < masks->file_count; i++) {
         report_file(masks, i);
+        if (!tb_mask_warn_of_range(&masks->files[i], err))
+            return false;
+    }
     if (masks->classes)
         tb_classes_report(masks->classes);
     if (masks->empty > 0)
@@ -335,4 +343,5 @@ void tb_masks_report(struct tb_masks *masks)
             "%zu texel%s no weight in any mask, and went to layer 0 (%s); --base-layer NAME gives "
             "the remainder a layer of its own",
             (size_t)masks->empty, masks->empty == 1 ? " has" : "s have", masks->layers[0].name);
+    return true;
 }

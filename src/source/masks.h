@@ -36,6 +36,7 @@ struct tb_mask {
     int alpha_band;       /* or -1 */
     struct tb_mask_traits traits;
     bool guessed; /* channels were dropped on the strength of the first rows alone */
+    atomic_bool too_bright, maybe_faint; /* in some tile, where its range matters */
 };
 
 struct tb_mask_channel {
@@ -82,7 +83,7 @@ bool tb_masks_settle(struct tb_masks *masks, struct tb_error *err);
 uint64_t tb_masks_fingerprint(const struct tb_masks *masks, uint64_t hash);
 
 /* Notes and warnings, once everything has been read. */
-void tb_masks_report(struct tb_masks *masks);
+bool tb_masks_report(struct tb_masks *masks, struct tb_error *err);
 
 /* Where a layer comes from, for a person. */
 struct tb_phrase tb_masks_origin(const struct tb_masks *masks, int layer);
@@ -91,6 +92,10 @@ struct tb_phrase tb_masks_origin(const struct tb_masks *masks, int layer);
 
 /* Looks at a file until its traits are certain or, unless `thoroughly`, likely. */
 bool tb_mask_study(struct tb_mask *mask, bool thoroughly, struct tb_error *err);
+
+/* Notes whether a tile's values suggest another range than the file's type has, to be warned of. */
+void tb_mask_watch_range(struct tb_mask *mask, const float *values, size_t count);
+bool tb_mask_warn_of_range(struct tb_mask *mask, struct tb_error *err);
 
 /* The bands that are layers, in order. Returns their count. `bands` has room for all. */
 int tb_mask_layer_bands(const struct tb_mask *mask, int alpha, int *bands);

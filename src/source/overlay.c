@@ -92,10 +92,29 @@ static bool check_cover(const struct tb_overlay *overlay, struct tb_error *err)
     return true;
 }
 
+/* GIS tools declare 255 as nodata unasked, so it may mean either. */
+static bool check_nodata(struct tb_raster *raster, struct tb_error *err)
+{
+    bool found = false;
+    if (raster->request.role == TB_ROLE_MASK && raster->has_nodata &&
+        raster->nodata == raster->full_scale &&
+        !tb_raster_holds(raster, raster->nodata, raster->nodata, &found, err))
+        return false;
+    if (found)
+        tb_warn(raster->run, "nodata-is-full",
+                "%s: declares %g as nodata, which is also a full mask, and it was taken as full; "
+                "confirm that with `gdal_edit.py -unsetnodata`, or empty it with `gdalwarp "
+                "-dstnodata 0`",
+                raster->path.text, raster->nodata);
+    return true;
+}
+
 bool tb_overlay_place(struct tb_overlay *overlay, const struct tb_frame *frame,
                       struct tb_raster *raster, enum tb_resampling method, struct tb_error *err)
 {
     overlay->raster = raster;
+    if (!check_nodata(raster, err))
+        return false;
     bool by_position = raster->placed && frame->placed;
     struct tb_grid grid = {raster->width, raster->height,
                            .crs = raster->crs ? raster->crs : frame->heights.crs};

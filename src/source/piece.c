@@ -160,8 +160,9 @@ bool tb_piece_open(struct tb_piece *piece, struct tb_raster *raster,
     if (options->nodata && tb_name_index((const char *[]){"none", NULL}, options->nodata) == 0) {
         piece->findings.trusts_all = true;
     } else {
-        bool applies = raster->has_nodata && options->encoding == TB_UNSET;
-        piece->nodata[0] = applies ? (float)raster->nodata : NAN;
+        /* An encoded height is void where red, green and blue all are. */
+        double channels = options->encoding == TB_UNSET ? 1 : 0x010101;
+        piece->nodata[0] = raster->has_nodata ? (float)(raster->nodata * channels) : NAN;
         if (options->nodata && tb_name_index((const char *[]){"nan", NULL}, options->nodata) < 0) {
             if (!tb_parse_numbers(options->nodata, "", 1, &declared))
                 return tb_fail(err, TB_USAGE, "--nodata: \"%s\" is not a number or none",

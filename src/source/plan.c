@@ -321,6 +321,21 @@ static bool check_options(const struct planner *planner, struct tb_error *err)
     return true;
 }
 
+/* Some projections of the whole world are far from true in most of it. */
+static void warn_of_distortion(const struct planner *planner)
+{
+    const struct tb_sheet *sheet = planner->sheet;
+    double x = (sheet->grid.width - 1) / 2.0, y = (sheet->grid.height - 1) / 2.0;
+    tb_grid_to_world(&sheet->grid, &x, &y);
+    double stretch = tb_crs_stretch(sheet->grid.crs, &sheet->crs, x, y);
+    if (fabs(log(stretch)) > log(1.1))
+        tb_warn(
+            planner->dem->run, "map-distorted",
+            "%s: its projection, %s, makes some lengths here %.2f times what they are, and its "
+            "samples were kept; for true metres, give it in degrees or UTM, as gdalwarp -t_srs can",
+            planner->path, sheet->crs.name.text, stretch);
+}
+
 bool tb_plan_grid(struct tb_dem *dem, const struct tb_plan_options *options, struct tb_plan *plan,
                   struct tb_error *err)
 {
@@ -328,10 +343,12 @@ bool tb_plan_grid(struct tb_dem *dem, const struct tb_plan_options *options, str
     struct planner planner = {dem, options, sheet,
                               .path = sheet->members[0].piece->raster->path.text};
     bool ok = check_options(&planner, err) && choose_corners(&planner, err);
-    if (ok && (sheet->crs.geographic || sheet->crs.mercator))
+    if (ok && (sheet->crs.geographic || sheet->crs.mercator)) {
         ok = go_local(&planner, err);
-    else if (ok)
+    } else if (ok) {
         stay_projected(&planner);
+        warn_of_distortion(&planner);
+    }
     ok = ok && (!options->extent || take_extent(&planner, err)) && finish(&planner, plan, err);
     free(planner.local_crs);
     return ok;

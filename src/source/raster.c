@@ -8,6 +8,7 @@
 #include "source/srtm_name.h"
 #include "source/trace.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -133,6 +134,9 @@ bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)
         raster->full_scale = largest[raster->cell];
     if (raster->scale == 0)
         raster->scale = 1;
+    if (raster->request.role == TB_ROLE_MASK && raster->offset == 0 && raster->scale > 0 &&
+        raster->scale < 1)
+        raster->full_scale = fmin(raster->full_scale, rint(1 / raster->scale));
     if (raster->block_width == 0)
         tb_raster_use_strips(raster);
     return raster->read || tb_blocks_open(raster, err);
@@ -187,5 +191,25 @@ bool tb_raster_read_floats(struct tb_raster *raster, struct tb_rect rect, int ba
     if (ok)
         TB_BEST(tb_cells_to_floats, samples, cells, raster->cell, count);
     free(cells);
+    return ok;
+}
+
+bool tb_raster_holds(struct tb_raster *raster, double least, double most, bool *found,
+                     struct tb_error *err)
+{
+    struct tb_rect whole = {0, 0, raster->width, raster->height};
+    float *values = tb_alloc((size_t)STRIP_ROWS * TILE_SIDE, sizeof *values, err);
+    bool ok = values != NULL;
+    *found = false;
+    for (int y = 0; ok && !*found && y < whole.height; y += STRIP_ROWS)
+        for (int x = 0; ok && !*found && x < whole.width; x += TILE_SIDE)
+            for (int band = 0; ok && band < raster->bands - raster->has_alpha; band++) {
+                struct tb_rect rect =
+                    tb_rect_meet(whole, (struct tb_rect){x, y, TILE_SIDE, STRIP_ROWS});
+                ok = tb_raster_read_floats(raster, rect, band, values, err);
+                for (size_t i = 0; ok && i < tb_area(rect); i++)
+                    *found |= values[i] >= least && values[i] <= most;
+            }
+    free(values);
     return ok;
 }

@@ -143,7 +143,6 @@ bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
         list_given_layers(painter);
         ok = write_weights(painter, err);
     }
-    if (ok && masks)
-        tb_masks_report(masks);
-    return ok && (!painter->ruling || tb_ruling_finish(painter->ruling, err));
+    return ok && (!masks || tb_masks_report(masks, err)) &&
+           (!painter->ruling || tb_ruling_finish(painter->ruling, err));
 }

@@ -257,7 +257,7 @@ def test_implausible_heights_and_zero_collars(tmp_path, importer):
     dem = write_tiff(tmp_path / "dem.tif", heights)
     assert np.array_equal(importer(dem), heights)
     assert "12345 m, first at column 5, row 4" in importer.warnings["implausible-heights"]
-    assert "--nodata 0" in importer.warnings["suspect-zeros"]
+    assert "--nodata 0" in importer.warnings["suspect-fill"]
     importer(write_tiff(dem, np.maximum(ramp(9, 9) - 120, 0)))
     assert not importer.warnings  # a coast
 
@@ -285,3 +285,32 @@ def test_same_bytes_on_any_jobs_and_memory(tmp_path):
     for name, limits in {"one": ["-j1", "--memory=128"], "five": ["-j5"]}.items():
         run("import", dem, "--units=m", "--nodata=0", "-w", mask, *limits, "-o", tmp_path / name)
     assert snapshot(tmp_path / "one") == snapshot(tmp_path / "five")
+
+
+@pytest.mark.parametrize("fill", [-99, -999, -1000])
+def test_a_fill_that_could_be_ground_is_kept_and_reported(tmp_path, importer, fill):
+    heights = random_heights(9, 9)
+    heights[2, 3:] = fill
+    assert np.array_equal(importer(write_tiff(tmp_path / "dem.tif", heights)), heights)
+    assert f"value {fill}, first at column 3, row 2" in importer.warnings["suspect-fill"]
+    importer(write_tiff(tmp_path / "dem.tif", ramp(9, 9) - 100 + fill))
+    assert not importer.warnings  # a sea bed
+
+
+def test_nodata_in_encoded_heights(tmp_path, importer):
+    colors = np.zeros((3, 4, 4), "u1")
+    colors[0, 1:], colors[1, 1:] = 129, 0
+    dem = write_tiff(tmp_path / "dem.tif", colors, nodata=0)
+    assert (importer(dem, "--encoding", "terrarium") == 256).all()
+    assert importer.report["voids"] == 4
+
+
+@pytest.mark.parametrize(
+    "epsg, west, north, distorted",
+    [(4087, 1e6, 6.679e6, True), (4087, 1e6, 1e5, False), (3031, 0, 0, False)],
+)
+def test_a_projection_that_stretches_the_ground(tmp_path, importer, epsg, west, north, distorted):
+    place = (west - 120, 30, 0, north + 120, 0, -30)
+    assert np.array_equal(importer(write_tiff("dem.tif", ramp(8, 8), place, epsg)), ramp(8, 8))
+    assert ("map-distorted" in importer.warnings) == distorted
+    assert not distorted or "1.99 times" in importer.warnings["map-distorted"]

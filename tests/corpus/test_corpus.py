@@ -40,12 +40,12 @@ HEADERLESS = {
 # A warning that must be given, and what then mends the file.
 WARNED = {
     "geotiff/undeclared_void.tif": ("undeclared-nodata", -32768),
-    "geotiff/geog_zero_collar.tif": ("suspect-zeros", 0),
-    "geotiff/mackay_small_zero_edge.tif": ("suspect-zeros", 0),
+    "geotiff/geog_zero_collar.tif": ("suspect-fill", 0),
+    "geotiff/mackay_small_zero_edge.tif": ("suspect-fill", 0),
     "geotiff/dem3m_nodata0.tif": ("implausible-heights", None),
     "splat/urho3d/HeightMap.png": ("terracing", None),
 }
-DOUBTS = {"undeclared-nodata", "suspect-zeros", "implausible-heights", "assumed-feet"}
+DOUBTS = {"undeclared-nodata", "suspect-fill", "implausible-heights", "assumed-feet"}
 
 
 def is_mask(name):
