@@ -85,7 +85,7 @@ demo:
 	@$(AGAIN) all
 	$(BUILD)/terrabake build samples/jacksboro.tif -o $(BUILD)/demo
 	$(BUILD)/terrabake preview $(BUILD)/demo -o $(BUILD)/demo.png \
-		--view 3d --pitch 26 --exaggeration 2.5 --pixels 820 --compress best
+		--camera 3d --pitch 26 --exaggeration 2.5 --pixels 820 --compress best
 	@echo 'Open $(BUILD)/demo.png to see the result.'
 
 test:

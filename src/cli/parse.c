@@ -77,6 +77,13 @@ static bool take_option(struct tb_call *call, int count, char **words, int *at,
     if (!text)
         return tb_fail(err, TB_USAGE, "--%s needs a value: %s", option->name,
                        option->value ? option->value : tb_names_phrase(option->choices).text);
+    /* Elsewhere the last value wins, but a second input is likelier meant as one more. */
+    if (option->kind == TB_OPT_TEXT && option->path == TB_PATH && option->letter != 'o' &&
+        tb_call_has(call, option->name))
+        return tb_fail(
+            err, TB_USAGE,
+            "--%s is given twice, and takes one file; gdalbuildvrt can join several rasters",
+            option->name);
     call->arguments[call->argument_count++] = (struct tb_argument){option->name, text};
     return tb_check_value(group, option, text, err);
 }

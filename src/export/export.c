@@ -77,7 +77,7 @@ static json_t *make_key(const struct tb_export *export, const struct tb_folder *
                             tb_hash_text(export->options_hash).text);
     json_t *pages = json_object(), *hash;
     const char *name;
-    json_object_foreach (json_object_get(folder->files.old_manifest, "outputs"), name, hash)
+    json_object_foreach (folder->files.outputs, name, hash)
         if (is_input(name, tb_export_needs(export)))
             json_object_set(strchr(name, '/') ? pages : key, name, hash);
     if (json_object_size(pages) > 0)
@@ -137,9 +137,17 @@ static void spare_edited_files(struct tb_export_job *job)
     }
 }
 
-static bool write_files(const struct tb_target *target, struct tb_export_job *job, json_t *key,
+/* A target on its way. */
+struct draft {
+    struct tb_export_job job;
+    struct tb_phrase manifest_name;
+    json_t *manifest; /* NULL when there is nothing to commit */
+};
+
+static bool stage_files(const struct tb_target *target, struct draft *draft, json_t *key,
                         struct tb_error *err)
 {
+    struct tb_export_job *job = &draft->job;
     struct tb_run *run = job->run;
     struct tb_run_mark mark = tb_run_mark(run);
     tb_publisher_drop(&job->files, "");
@@ -154,73 +162,88 @@ static bool write_files(const struct tb_target *target, struct tb_export_job *jo
                              err) &&
           tb_save_file(path.text, text, strlen(text), err)))
         return false;
-    json_t *manifest = json_pack("{si ss sO so sO}", "format_version", TB_FORMAT_VERSION, //
-                                 "target", target->name, "settings", job->settings,       //
-                                 "report", tb_run_since(run, mark), "key", key);
+    draft->manifest = json_pack("{si ss sO so sO}", "format_version", TB_FORMAT_VERSION, //
+                                "target", target->name, "settings", job->settings,       //
+                                "report", tb_run_since(run, mark), "key", key);
     if (job->state)
-        json_object_set(manifest, "state", job->state);
+        json_object_set(draft->manifest, "state", job->state);
     spare_edited_files(job);
-    bool ok = tb_publisher_commit(&job->files, manifest, err);
-    json_decref(manifest);
-    return ok;
+    return true;
 }
 
-static bool update(const struct tb_export *export, struct tb_export_job *job, bool force,
-                   struct tb_export_result *result, struct tb_error *err)
+static bool update(struct tb_export *export, struct draft *draft, bool force, struct tb_error *err)
 {
+    struct tb_export_job *job = &draft->job;
     json_t *key = make_key(export, job->folder);
-    result->reason = force ? tb_phrase("forced") : staleness(&job->files, key);
-    bool stale = result->reason.text[0];
-    if (!stale)
-        result->reason = tb_phrase("up to date");
-    result->outcome = stale ? TB_EXPORT_WRITTEN : TB_EXPORT_SKIPPED;
+    export->reason = force ? tb_phrase("forced") : staleness(&job->files, key);
+    bool stale = export->reason.text[0];
+    export->outcome = stale ? TB_EXPORT_WRITTEN : TB_EXPORT_SKIPPED;
     tb_say(job->run, "%s: %s%s", export->target->name, export->directory.text,
            stale ? "" : " (up to date)");
-    bool ok = stale ? write_files(export->target, job, key, err) : repeat_report(job, err);
+    bool ok = stale ? stage_files(export->target, draft, key, err) : repeat_report(job, err);
     json_decref(key);
     return ok;
 }
 
-static void report(const struct tb_export *export, const struct tb_export_job *job,
-                   const struct tb_export_result *result)
+static bool stage(struct tb_export *export, struct draft *draft, struct tb_folder *folder,
+                  bool force, struct tb_error *err)
 {
+    const struct tb_target *target = export->target;
+    struct tb_run *run = folder->files.run;
+    double started = tb_seconds();
+    draft->manifest_name = tb_export_manifest_name(target);
+    draft->job = (struct tb_export_job){run, folder, export->device, &export->options,
+                                        .settings = json_object()};
+    struct tb_path usual = tb_path_join(folder->files.folder.text, target->name);
+    if (target->is_in_place && target->is_in_place(&export->options) &&
+        tb_is_same_folder(export->directory.text, usual.text)) {
+        export->outcome = TB_EXPORT_IN_PLACE;
+        return true;
+    }
+    bool ok = tb_publisher_open(&draft->job.files, run, export->directory.text,
+                                draft->manifest_name.text, TB_CREATE, err) &&
+              update(export, draft, force, err);
+    tb_run_timed(run, tb_phrase("export %s", target->name).text, started);
+    return ok;
+}
+
+static bool publish(const struct tb_export *export, struct draft *draft, struct tb_error *err)
+{
+    struct tb_export_job *job = &draft->job;
+    if (draft->manifest && !tb_publisher_commit(&job->files, draft->manifest, err))
+        return false;
     if (!json_object_get(job->run->results, "targets"))
         tb_result(job->run, "targets", json_object());
     json_object_set_new(json_object_get(job->run->results, "targets"), export->target->name,
                         json_pack("{so ss sO}", "folder", tb_json_string(export->directory.text),
-                                  "outcome", outcome_names[result->outcome], "settings",
+                                  "outcome", outcome_names[export->outcome], "settings",
                                   job->settings));
+    return true;
 }
 
-bool tb_export_run(const struct tb_export *export, struct tb_folder *folder, bool force,
-                   struct tb_export_result *result, struct tb_error *err)
+struct tb_phrase tb_export_manifest_name(const struct tb_target *target)
 {
-    const struct tb_target *target = export->target;
-    if (!tb_folder_require(folder, tb_export_needs(export), err) ||
-        !tb_export_check(export, folder, err))
-        return false;
-    double started = tb_seconds();
-    struct tb_phrase manifest_name = tb_phrase("%s-export.json", target->name);
-    struct tb_export_job job = {.run = folder->files.run,
-                                .folder = folder,
-                                .device = export->device,
-                                .options = &export->options,
-                                .settings = json_object()};
-    struct tb_path usual = tb_path_join(folder->files.folder.text, target->name);
-    bool ok = true;
-    if (target->is_in_place && target->is_in_place(&export->options) &&
-        tb_is_same_folder(export->directory.text, usual.text)) {
-        *result = (struct tb_export_result){TB_EXPORT_IN_PLACE, tb_phrase("nothing to convert")};
-    } else {
-        ok = tb_publisher_open(&job.files, job.run, export->directory.text, manifest_name.text,
-                               TB_CREATE, err) &&
-             update(export, &job, force, result, err);
-        tb_publisher_close(&job.files);
-        tb_run_timed(job.run, tb_phrase("export %s", target->name).text, started);
+    return tb_phrase("%s-export.json", target->name);
+}
+
+bool tb_export_all(struct tb_export *exports, int count, struct tb_folder *folder, bool force,
+                   struct tb_error *err)
+{
+    struct draft *drafts = tb_alloc(count, sizeof *drafts, err);
+    bool ok = drafts;
+    for (int i = 0; ok && i < count; i++)
+        ok = tb_folder_require(folder, tb_export_needs(&exports[i]), err) &&
+             tb_export_check(&exports[i], folder, err);
+    for (int i = 0; ok && i < count; i++)
+        ok = stage(&exports[i], &drafts[i], folder, force, err);
+    for (int i = 0; ok && i < count; i++)
+        ok = publish(&exports[i], &drafts[i], err);
+    for (int i = count - 1; drafts && i >= 0; i--) {
+        tb_publisher_close(&drafts[i].job.files);
+        json_decref(drafts[i].job.settings);
+        json_decref(drafts[i].job.state);
+        json_decref(drafts[i].manifest);
     }
-    if (ok)
-        report(export, &job, result);
-    json_decref(job.settings);
-    json_decref(job.state);
+    free(drafts);
     return ok;
 }

@@ -1,18 +1,8 @@
-/* export.h: writing one target's folder, all at once, or leaving it when it is up to date. */
+/* export.h: writing the targets' folders, or leaving those that are up to date. */
 #ifndef TB_EXPORT_H
 #define TB_EXPORT_H
 
 #include "export/target.h"
-
-/* A target, as it was asked for. */
-struct tb_export {
-    const struct tb_target *target;
-    bool directory_named; /* by the user; otherwise it is TERRAIN/NAME */
-    struct tb_path directory;
-    struct tb_device *device;
-    struct tb_export_options options;
-    uint64_t options_hash; /* of those that the target takes, and of the files that they name */
-};
 
 enum tb_export_outcome {
     TB_EXPORT_WRITTEN,
@@ -20,10 +10,20 @@ enum tb_export_outcome {
     TB_EXPORT_IN_PLACE, /* the terrain folder itself holds the result */
 };
 
-struct tb_export_result {
+/* A target as it was asked for, and then what became of it. */
+struct tb_export {
+    const struct tb_target *target;
+    bool directory_named; /* by the user; otherwise it is TERRAIN/NAME */
+    struct tb_path directory;
+    struct tb_device *device;
+    struct tb_export_options options;
+    uint64_t options_hash; /* of those that the target takes, and of the files that they name */
+
     enum tb_export_outcome outcome;
-    struct tb_phrase reason; /* such as "height.tif changed" or "up to date" */
+    struct tb_phrase reason; /* for writing it, such as "height.tif changed" */
 };
+
+struct tb_phrase tb_export_manifest_name(const struct tb_target *target);
 
 /* The last stage that must have run. */
 enum tb_stage tb_export_needs(const struct tb_export *export);
@@ -33,9 +33,10 @@ enum tb_stage tb_export_needs(const struct tb_export *export);
 bool tb_export_check(const struct tb_export *export, const struct tb_folder *folder,
                      struct tb_error *err);
 
-/* Exports from a committed folder, and reports the editor's values under "targets" whether or
- * not anything had to be written. `force` writes even what is up to date. */
-bool tb_export_run(const struct tb_export *export, struct tb_folder *folder, bool force,
-                   struct tb_export_result *result, struct tb_error *err);
+/* Exports from a prepared or committed folder, each to a folder of its own, and publishes none
+ * until all are staged. It reports the editor's values under "targets" whether or not anything had
+ * to be written. `force` writes even what is up to date. */
+bool tb_export_all(struct tb_export *exports, int count, struct tb_folder *folder, bool force,
+                   struct tb_error *err);
 
 #endif

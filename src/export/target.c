@@ -1,6 +1,7 @@
 #include "export/target.h"
 
 #include "base/json.h"
+#include "base/paths.h"
 
 #include <string.h>
 
@@ -32,6 +33,8 @@ const struct tb_target *tb_find_target(const char *name, size_t length, struct t
 bool tb_is_same_folder(const char *a, const char *b)
 {
     struct tb_stamp first = tb_path_stamp(a), second = tb_path_stamp(b);
+    if (first.kind == TB_PATH_ABSENT)
+        return tb_path_is_within(a, b) && tb_path_is_within(b, a);
     return first.kind == TB_PATH_FOLDER && second.kind == TB_PATH_FOLDER &&
            first.device == second.device && first.inode == second.inode;
 }

@@ -35,7 +35,7 @@ struct tb_export_options {
  * files and repeated when an export is skipped, so they name files without their folders. */
 struct tb_export_job {
     struct tb_run *run;
-    struct tb_folder *folder; /* the terrain: open, committed, and only to be read */
+    struct tb_folder *folder; /* the terrain: open, prepared or committed, and only to be read */
     struct tb_device *device;
     const struct tb_export_options *options;
     struct tb_publisher files; /* the target's folder; starts with no outputs */

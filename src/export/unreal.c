@@ -4,6 +4,7 @@
 #include "export/common/place.h"
 #include "export/common/starters.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,6 +61,31 @@ static struct component usual_component(struct tb_size size)
     return ladder[rung];
 }
 
+/* Few legal sizes divide into equal tiles, so other components may need far less fitting. */
+static struct component abutting_component(struct component usual, struct tb_fit_rule rule,
+                                           const struct tb_folder *folder,
+                                           const struct tb_export_options *options)
+{
+    const double worth_changing = log(1.25);
+    double area = (double)folder->terrain.width * folder->terrain.height, least = INFINITY;
+    struct component best = usual;
+    for (size_t i = 0; i <= TB_COUNT(components); i++) {
+        struct component candidate = i == 0 ? usual : components[i - 1];
+        struct tb_fit fit;
+        struct tb_error ignored;
+        rule.unit = quads_of(candidate);
+        if (!tb_fit_plan(&fit, folder, &rule, options, &ignored) ||
+            (i > 0 && TB_MAX(fit.x.pieces, fit.y.pieces) > ADVISED_ACROSS))
+            continue;
+        double change = fabs(log(fit.x.size / area * fit.y.size));
+        if (change < least - worth_changing) {
+            least = change;
+            best = candidate;
+        }
+    }
+    return best;
+}
+
 static bool plan(struct landscape *landscape, const struct tb_folder *folder,
                  const struct tb_export_options *options, struct tb_error *err)
 {
@@ -86,6 +112,10 @@ static bool plan(struct landscape *landscape, const struct tb_folder *folder,
         .most_pieces = MOST_ACROSS,
         .abutting_tile = options->abut ? options->tile : 0,
     };
+    if (options->abut && !asked.width) {
+        landscape->component = abutting_component(landscape->component, rule, folder, options);
+        rule.unit = quads_of(landscape->component);
+    }
     struct tb_fit *fit = &landscape->fit;
     if (!tb_fit_plan(fit, folder, &rule, options, err))
         return false;

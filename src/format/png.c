@@ -11,6 +11,7 @@ struct tb_png_writer {
     png_structp png;
     png_infop info;
     struct tb_png_shape shape;
+    const char *comment; /* or NULL */
     struct tb_file file;
     struct tb_buffer *bytes; /* takes the place of the file */
     size_t size;
@@ -78,6 +79,10 @@ static bool begin(struct tb_png_writer *writer, int compression, struct tb_error
                  writer->shape.bits, kinds[writer->shape.channels - 1], PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     set_effort(writer->png, compression);
+    png_text comment = {.compression = PNG_TEXT_COMPRESSION_NONE,
+                        .key = "Comment",
+                        .text = (char *)writer->comment};
+    png_set_text(writer->png, writer->info, &comment, writer->comment != NULL);
     png_write_info(writer->png, writer->info);
     png_set_swap(writer->png);
     return true;
@@ -129,7 +134,13 @@ void tb_png_close(struct tb_png_writer *writer)
 size_t tb_png_encode(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
                      const void *rows, struct tb_error *err)
 {
-    struct tb_png_writer writer = {.shape = shape, .bytes = bytes};
+    return tb_png_encode_marked(bytes, shape, compression, NULL, rows, err);
+}
+
+size_t tb_png_encode_marked(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
+                            const char *comment, const void *rows, struct tb_error *err)
+{
+    struct tb_png_writer writer = {.shape = shape, .comment = comment, .bytes = bytes};
     bool ok = begin(&writer, compression, err) &&
               tb_png_write_rows(&writer, rows, shape.height, err) && tb_png_finish(&writer, err);
     png_destroy_write_struct(&writer.png, &writer.info);

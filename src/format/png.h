@@ -26,6 +26,10 @@ void tb_png_close(struct tb_png_writer *writer);                        /* alway
 size_t tb_png_encode(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
                      const void *rows, struct tb_error *err);
 
+/* The same, with a comment before the pixels. */
+size_t tb_png_encode_marked(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
+                            const char *comment, const void *rows, struct tb_error *err);
+
 /* For libpng, which would otherwise print. */
 struct png_struct_def;
 void tb_png_ignore_warning(struct png_struct_def *png, const char *message);

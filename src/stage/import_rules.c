@@ -127,7 +127,7 @@ static struct tb_rules_window window_at(const struct tb_ruling *ruling, struct t
     int64_t origin[2] = {0};
     if (landscape)
         memcpy(origin, landscape->origin, sizeof origin);
-    else if (terrain->georef.known)
+    else if (terrain->georef.step > 0)
         tb_georef_origin(&terrain->georef, origin);
     return (struct tb_rules_window){rect.width,
                                     rect.height,

@@ -1,7 +1,9 @@
 #include "stage/packing.h"
 
+#include "kernels/cells.h"
 #include "store/tile_codec.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +73,40 @@ static bool check_custom_values(struct tb_folder *folder, const char *name,
     return ok;
 }
 
+static double packed_scale(const struct tb_layout *layout, double multiplier)
+{
+    return tb_layout_unpack(
+               layout, tb_field_put(&layout->fields[TB_SCALE], tb_layout_scale(layout, multiplier)))
+        .scale;
+}
+
+static bool check_scales(struct tb_folder *folder, const struct tb_layout *layout,
+                         struct tb_error *err)
+{
+    struct tb_map *map = tb_folder_open_map(folder, "scale.tif", err);
+    float *values = map ? tb_alloc(TB_TILE_SAMPLES, sizeof *values, err) : NULL;
+    double lowest = INFINITY, highest = -INFINITY;
+    bool ok = values;
+    for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
+        struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
+        ok = tb_map_read(map, rect, 0, values, err);
+        struct tb_survey survey;
+        TB_BEST(tb_survey_floats, &survey, values, tb_area(rect));
+        lowest = fmin(lowest, survey.lowest);
+        highest = fmax(highest, survey.highest);
+    }
+    const double far = 1e6, slack = 1.05;
+    double least = packed_scale(layout, -far), most = packed_scale(layout, far);
+    if (ok && (lowest * slack < least || highest > most * slack))
+        tb_warn(folder->files.run, "field-clamped",
+                "scale.tif: runs from %.3g to %.3g, and the layout holds only %.3g to %.3g; narrow "
+                "it, or set scale_min and scale_step in --layout",
+                lowest, highest, least, most);
+    free(values);
+    tb_map_close(map);
+    return ok;
+}
+
 static void warn_of_unpacked_maps(const struct tb_layout *layout, const struct tb_folder *folder)
 {
     const char *name;
@@ -107,6 +143,9 @@ bool tb_packing_check(const struct tb_packing *packing, struct tb_folder *folder
         tb_warn(run, "layout-overflow", "the layout asks for %d bits; the highest %d are dropped",
                 tb_layout_bits(layout), tb_layout_bits(layout) - 32);
     warn_of_unpacked_maps(layout, folder);
+    if (layout->fields[TB_SCALE].bits > 0 && tb_folder_has(folder, "scale.tif") &&
+        !check_scales(folder, layout, err))
+        return false;
     for (int i = TB_FIRST_CUSTOM; i < layout->field_count; i++) {
         const struct tb_field *field = &layout->fields[i];
         struct tb_phrase name = tb_field_map_name(layout, i);

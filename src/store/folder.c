@@ -1,5 +1,6 @@
 #include "store/folder.h"
 
+#include "base/paths.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
 
@@ -8,7 +9,7 @@
 
 const char *const tb_stage_names[] = {"import", "derive", "pack", "atlas", "mips", NULL};
 
-static const char manifest_name[] = "terrain.json";
+static const char manifest_name[] = "terrain.json", manifest_copy[] = "manifest.json";
 
 struct tb_path tb_folder_cache_path(const struct tb_folder *folder, const char *name)
 {
@@ -49,7 +50,24 @@ struct tb_folder *tb_folder_open(struct tb_run *run, const char *path, enum tb_a
         tb_remove_tree(tb_path_join(path, ".cache").text); /* nothing is written through a link */
     tb_load_known_hashes(run, tb_folder_cache_path(folder, "hashes.json").text);
     tb_warning_log_load(&folder->warnings, tb_folder_cache_path(folder, "warnings.json").text);
+    /* `ninja -t clean` removes the manifest alone, and the other files are still ours. */
+    if (!folder->files.old_manifest)
+        tb_publisher_adopt(&folder->files, tb_folder_cache_path(folder, manifest_copy).text);
     return folder;
+}
+
+/* A failure is harmless. */
+static void save_cache(struct tb_folder *folder)
+{
+    struct tb_run *run = folder->files.run;
+    struct tb_error ignored;
+    tb_save_known_hashes(run, tb_folder_cache_path(folder, "hashes.json").text);
+    tb_warning_log_save(&folder->warnings, run, tb_folder_cache_path(folder, "warnings.json").text);
+    char *text = json_dumps(folder->files.old_manifest, JSON_COMPACT);
+    if (text)
+        tb_replace_file(tb_folder_cache_path(folder, manifest_copy).text, text, strlen(text),
+                        &ignored);
+    free(text);
 }
 
 void tb_folder_close(struct tb_folder *folder)
@@ -57,10 +75,7 @@ void tb_folder_close(struct tb_folder *folder)
     if (!folder)
         return;
     if (folder->committed)
-        tb_save_known_hashes(folder->files.run, tb_folder_cache_path(folder, "hashes.json").text);
-    if (folder->committed)
-        tb_warning_log_save(&folder->warnings, folder->files.run,
-                            tb_folder_cache_path(folder, "warnings.json").text);
+        save_cache(folder);
     tb_folder_outdate(folder, TB_IMPORT);
     json_decref(folder->warnings.stages);
     tb_memos_free(&folder->memos);
@@ -182,23 +197,56 @@ struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, st
 {
     struct tb_publisher *files = &folder->files;
     struct tb_path path = tb_publisher_path(files, name);
-    if (!json_object_get(files->staged, name) && !tb_publisher_is_intact(files, name)) {
+    if (!tb_publisher_is_sound(files, name)) {
         tb_error_set(err, TB_BAD_INPUT,
                      "%s: missing, or changed since terrabake wrote it; build or import the "
-                     "terrain again (an edited map can be one of the sources)",
+                     "terrain again (an edited map can be a source of another folder)",
                      path.text);
         return NULL;
     }
     return open_map(folder, name, path.text, err);
 }
 
-bool tb_folder_commit(struct tb_folder *folder, struct tb_error *err)
+/* A map that was its own source would be lost, or would drift with every build. */
+static bool check_sources_stay(const struct tb_publisher *files, struct tb_error *err)
 {
+    const char *path;
+    json_t *unused;
+    json_object_foreach (files->run->inputs, path, unused) {
+        struct tb_path name = tb_path_relative(files->folder.text, tb_path_absolute(path).text);
+        if (tb_publisher_has(files, name.text) ||
+            json_object_get(json_object_get(files->old_manifest, "outputs"), name.text))
+            return tb_fail(err, TB_USAGE,
+                           "%s: is both a source and an output of %s; choose another -o", path,
+                           files->folder.text);
+    }
+    return true;
+}
+
+static json_t *publishable_manifest(const struct tb_folder *folder, struct tb_error *err)
+{
+    if (!check_sources_stay(&folder->files, err))
+        return NULL;
     json_t *manifest = tb_folder_manifest(folder);
     if (!manifest)
-        return tb_fail(err, TB_BAD_INPUT, "%s: a height or position is not a finite number",
-                       folder->files.folder.text);
-    folder->committed = tb_publisher_commit(&folder->files, manifest, err);
+        tb_error_set(err, TB_BAD_INPUT, "%s: a height or position is not a finite number",
+                     folder->files.folder.text);
+    return manifest;
+}
+
+bool tb_folder_prepare(struct tb_folder *folder, struct tb_error *err)
+{
+    json_t *manifest = publishable_manifest(folder, err);
+    bool ok = manifest && tb_run_may_publish(folder->files.run, err) &&
+              tb_publisher_hash(&folder->files, err);
+    json_decref(manifest);
+    return ok;
+}
+
+bool tb_folder_commit(struct tb_folder *folder, struct tb_error *err)
+{
+    json_t *manifest = publishable_manifest(folder, err);
+    folder->committed = manifest && tb_publisher_commit(&folder->files, manifest, err);
     json_decref(manifest);
     return folder->committed;
 }

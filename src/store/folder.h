@@ -73,6 +73,9 @@ struct tb_path tb_folder_cache_path(const struct tb_folder *folder, const char *
 
 /* The manifest as it would be published now, less "outputs". A new reference. */
 json_t *tb_folder_manifest(const struct tb_folder *folder);
+
+/* Does all of a commit that can be refused, so that what is staged can be exported beforehand. */
+bool tb_folder_prepare(struct tb_folder *folder, struct tb_error *err);
 bool tb_folder_commit(struct tb_folder *folder, struct tb_error *err);
 
 #endif

@@ -43,9 +43,8 @@ static bool lock(struct tb_publisher *publisher, enum tb_access access, struct t
     return true;
 }
 
-static bool load_manifest(struct tb_publisher *publisher, struct tb_error *err)
+static bool load_manifest(struct tb_publisher *publisher, struct tb_path path, struct tb_error *err)
 {
-    struct tb_path path = in_folder(publisher, publisher->manifest_name);
     if (tb_path_stamp(path.text).kind == TB_PATH_ABSENT)
         return true;
     publisher->old_manifest = tb_json_load(path.text, err);
@@ -95,7 +94,25 @@ bool tb_publisher_open(struct tb_publisher *publisher, struct tb_run *run, const
         if (!tb_make_folders(publisher->staging.text, err))
             return false;
     }
-    return load_manifest(publisher, err);
+    return load_manifest(publisher, in_folder(publisher, manifest_name), err);
+}
+
+void tb_publisher_adopt(struct tb_publisher *publisher, const char *copy)
+{
+    struct tb_error ignored;
+    bool sound = load_manifest(publisher, tb_path("%s", copy), &ignored);
+    const char *name;
+    json_t *hash;
+    json_object_foreach (publisher->outputs, name, hash)
+        if (!tb_publisher_is_intact(publisher, name))
+            json_object_del(old_outputs(publisher), name);
+    json_object_clear(publisher->outputs);
+    if (sound) {
+        json_object_update(publisher->outputs, old_outputs(publisher));
+    } else {
+        json_decref(publisher->old_manifest);
+        publisher->old_manifest = NULL;
+    }
 }
 
 void tb_publisher_close(struct tb_publisher *publisher)
@@ -211,6 +228,11 @@ bool tb_publisher_is_intact(struct tb_publisher *publisher, const char *name)
            hash == tb_hash_from_text(expected);
 }
 
+bool tb_publisher_is_sound(struct tb_publisher *publisher, const char *name)
+{
+    return json_object_get(publisher->staged, name) || tb_publisher_is_intact(publisher, name);
+}
+
 /* One output, as a commit sees it. */
 struct output {
     struct tb_publisher *publisher;
@@ -231,8 +253,9 @@ static bool examine(void *outputs, size_t index, int worker, struct tb_error *er
     struct tb_publisher *publisher = output->publisher;
     struct tb_path path = tb_publisher_path(publisher, output->name);
     bool early = json_is_false(json_object_get(publisher->staged, output->name));
-    const char *known = json_string_value(
-        json_object_get(early ? publisher->early_hashes : publisher->outputs, output->name));
+    const char *known = json_string_value(json_object_get(publisher->outputs, output->name));
+    if (!known && early)
+        known = json_string_value(json_object_get(publisher->early_hashes, output->name));
     if (known)
         output->hash = tb_hash_from_text(known);
     else if (!tb_hash_file(path.text, &output->hash, err))
@@ -284,31 +307,56 @@ static void report(struct tb_publisher *publisher, const struct output *outputs,
     tb_run_wrote(publisher->run, in_folder(publisher, publisher->manifest_name).text);
 }
 
-bool tb_publisher_commit(struct tb_publisher *publisher, json_t *manifest, struct tb_error *err)
+/* The outputs in order of name, to be freed. Afterwards publisher->outputs has all their hashes. */
+static struct output *examine_all(struct tb_publisher *publisher, struct tb_error *err)
 {
-    double started = tb_seconds();
     tb_chore_wait(&publisher->hashing);
     size_t count = 0;
     struct output *outputs = tb_alloc(json_object_size(publisher->outputs), sizeof *outputs, err);
     if (!outputs)
-        return false;
+        return NULL;
     const char *name;
     json_t *value;
     json_object_foreach (publisher->outputs, name, value)
         outputs[count++] = (struct output){.publisher = publisher, .name = name};
     qsort(outputs, count, sizeof *outputs, by_name);
-
+    if (!tb_parallel(publisher->run->jobs, count, examine, outputs, err)) {
+        free(outputs);
+        return NULL;
+    }
     json_t *hashes = json_object();
-    json_object_set_new(manifest, "outputs", hashes);
-    bool ok = tb_run_may_publish(publisher->run, err) &&
-              tb_parallel(publisher->run->jobs, count, examine, outputs, err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         json_object_set_new(hashes, outputs[i].name,
                             json_string(tb_hash_text(outputs[i].hash).text));
-    ok = ok && change_folder(publisher, manifest, outputs, count, err);
+        outputs[i].name = json_object_iter_key(json_object_iter_at(hashes, outputs[i].name));
+    }
+    json_decref(publisher->outputs);
+    publisher->outputs = hashes;
+    return outputs;
+}
+
+bool tb_publisher_hash(struct tb_publisher *publisher, struct tb_error *err)
+{
+    double started = tb_seconds();
+    struct output *outputs = examine_all(publisher, err);
+    bool ok = outputs;
+    free(outputs);
+    tb_run_timed(publisher->run, "hashing", started);
+    return ok;
+}
+
+bool tb_publisher_commit(struct tb_publisher *publisher, json_t *manifest, struct tb_error *err)
+{
+    double started = tb_seconds();
+    struct output *outputs =
+        tb_run_may_publish(publisher->run, err) ? examine_all(publisher, err) : NULL;
+    if (!outputs)
+        return false;
+    size_t count = json_object_size(publisher->outputs);
+    json_object_set_new(manifest, "outputs", json_copy(publisher->outputs));
+    bool ok = change_folder(publisher, manifest, outputs, count, err);
     if (ok) {
         report(publisher, outputs, count);
-        json_object_update(publisher->outputs, hashes);
         json_object_clear(publisher->staged);
         json_decref(publisher->old_manifest);
         publisher->old_manifest = json_deep_copy(manifest);

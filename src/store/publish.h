@@ -35,6 +35,9 @@ struct tb_publisher {
 bool tb_publisher_open(struct tb_publisher *publisher, struct tb_run *run, const char *folder,
                        const char *manifest_name, enum tb_access access, struct tb_error *err);
 
+/* For a folder that has no manifest: goes by a copy of its last, for the files that still match. */
+void tb_publisher_adopt(struct tb_publisher *publisher, const char *copy);
+
 /* Discards whatever was staged and not committed. */
 void tb_publisher_close(struct tb_publisher *publisher);
 
@@ -59,6 +62,12 @@ struct tb_path tb_publisher_path(const struct tb_publisher *publisher, const cha
 
 /* Whether a file in the folder still has the hash that the old manifest gave it. */
 bool tb_publisher_is_intact(struct tb_publisher *publisher, const char *name);
+
+/* Whether the file at tb_publisher_path is as it was written: staged, or intact. */
+bool tb_publisher_is_sound(struct tb_publisher *publisher, const char *name);
+
+/* Gives every output its hash, in order of name, with no change to the folder. */
+bool tb_publisher_hash(struct tb_publisher *publisher, struct tb_error *err);
 
 /* Adds "outputs" to manifest and makes the change. Files whose bytes are the same stay untouched.
  * Afterwards the publisher describes the new state, and can be read from or committed again. */

@@ -26,7 +26,7 @@ def main(build: Path, scratch: Path) -> None:
         remove(folder)
         built = measure(program, "build", *terrain(scratch, side), "-o", folder, "--quiet", runs=1)
         for view, name in [("plan", "p.png"), ("3d", "p.png"), (None, "p.html")]:
-            options = ["--view", view] if view else []
+            options = ["--camera", view] if view else []
             cost = measure(program, "preview", folder, *options, "-o", folder / name, runs=1)
             print(
                 f"preview {side}, {view or 'page':4} {cost.cpu_seconds:5.2f} s of CPU, "

@@ -357,3 +357,14 @@ def test_an_archive_is_read_through_its_leaves():
 def test_a_bad_archive_is_refused(data, cause):
     Path("bad.pmtiles").write_bytes(data)
     assert cause in run("cover", "bad.pmtiles", "--view", "0,0,0", code=3).stderr
+
+
+@pytest.mark.parametrize("heading, time", [("timestamp", 5), ("Time (ms)", 5000), ("when", None)])
+def test_the_heading_of_arrival_times(heading, time):
+    Path("set/0/0").mkdir(parents=True)
+    Path("set/0/0/0.png").write_bytes(PNG_START)
+    Path("list.csv").write_text(f"z,x,y,{heading}\n0,0,0,{time}\n")
+    given = ["set", "--view", "0,0,0", "--viewport", 8, "--resident", "list.csv"]
+    report = run_json("cover", *given, code=1 if time else 0)
+    assert ("column-unused" in warning_ids(report)) == (time is None)
+    assert report["views"][0]["next_change"] == (time and 5)

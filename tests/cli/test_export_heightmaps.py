@@ -194,3 +194,10 @@ def test_control_words_and_atlas_levels(terrain):
     rgba = np.moveaxis(read_raster(terrain / "images/control_level2.png"), 0, -1)
     assert rgba.tobytes() == read_atlas(terrain, "control")[2].tobytes()
     assert "levels 0 to 3" in export(terrain, "images", "--level", 4, code=2)["error"]
+
+
+@pytest.mark.parametrize("side, tile", [(1100, 1024), (600, 500), (1009, 512), (200, 100)])
+def test_abutting_tiles_keep_near_the_terrain_size(side, tile):
+    given = ["--generate", "--size", side, "--target", "unreal", "--tile", tile, "--abut"]
+    written = run_json("build", *given, "-o", "t")["targets"]["unreal"]["settings"]["size"]
+    assert all(0.95 * side <= length <= 1.25 * side for length in written), written

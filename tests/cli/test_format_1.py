@@ -142,7 +142,7 @@ def test_the_other_readers_see_the_same_terrain_as_one_made_today():
             run(*words, folder).stdout.replace(f"{folder}:", "") for folder in ("old", "new")
         )
         assert old == new != ""
-    for options in ([], ["--show", "color", "--view", "atlas", "--level", 1]):
+    for options in ([], ["--show", "color", "--camera", "atlas", "--level", 1]):
         for folder in ("old", "new"):
             run("preview", folder, *options, "--no-legend", "--pixels", 96, "-o", f"{folder}.png")
         assert np.array_equal(read_raster("old.png"), read_raster("new.png"))

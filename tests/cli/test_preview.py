@@ -130,15 +130,15 @@ def test_error_at_a_level_agrees_with_the_atlass_own_weights(terrain):
     pages = np.dstack([read_atlas(terrain, f"weights{i}")[2] for i in range(2)])
     weights = pages.transpose(2, 0, 1)[:LAYERS] / 255
     error = np.abs(decode(read_atlas(terrain, "control")[2]) - weights).sum(0) / 2
-    _, report = draw(terrain, "--show", "error", "--level", 2, "--view", "atlas")
+    _, report = draw(terrain, "--show", "error", "--level", 2, "--camera", "atlas")
     assert report["mean"] == pytest.approx(error.mean(), abs=0.004)
-    options = ("--show", "weights", "--layer", 4, "--level", 2, "--view", "atlas")
+    options = ("--show", "weights", "--layer", 4, "--level", 2, "--camera", "atlas")
     assert draw(terrain, *options)[1]["mean"] == pytest.approx(weights[4].mean())
 
 
 def test_the_atlas_view_is_the_stored_texels_under_a_grid(terrain):
     expected = tinted(decode(read_atlas(terrain, "control")[1]))
-    options = ("--show", "layers", "--view", "atlas", "--level", 1, *TINT_FLAGS)
+    options = ("--show", "layers", "--camera", "atlas", "--level", 1, *TINT_FLAGS)
     picture, _ = draw(terrain, *options, pixels=expected.shape[1])
     assert picture.shape == expected.shape
     changed = (np.abs(picture - expected).max(2) > 1)[:136, :150]  # less the dimmed padding
@@ -159,7 +159,7 @@ def test_large_is_averaged_small_is_enlarged_and_a_window_is_cut(terrain):
 
 @pytest.mark.parametrize("view", ["plan", "atlas", "3d"])
 def test_the_same_picture_on_any_jobs(terrain, view):
-    one, many = (draw(terrain, "--view", view, "-j", jobs, pixels=110) for jobs in (1, 5))
+    one, many = (draw(terrain, "--camera", view, "-j", jobs, pixels=110) for jobs in (1, 5))
     assert np.array_equal(one[0], many[0]) and one[1] == many[1]
 
 
@@ -181,7 +181,7 @@ def test_relief_is_lit_from_the_north_west(cone):
 
 @pytest.mark.parametrize("bearing, left, right", [(0, 2, 2), (180, 0, 0), (90, 0, 2)])
 def test_the_3d_view_faces_its_bearing(cone, bearing, left, right):
-    options = ("--view", "3d", "--bearing", bearing, "--tint=0=ff0000", "--tint=1=0000ff")
+    options = ("--camera", "3d", "--bearing", bearing, "--tint=0=ff0000", "--tint=1=0000ff")
     picture, _ = draw(cone, *options, pixels=200)
     assert picture.shape[1] == 200 and list(picture[0, 0]) == BACKDROP
     assert [picture[len(picture) * 3 // 4, x].argmax() for x in (60, 140)] == [left, right]
@@ -206,7 +206,7 @@ def test_odd_shapes_and_gutters(tmp_path, size):
     run("build", *sources, "--block", 16, "--gutter", 2, "-o", tmp_path / "t")
     for view in ["plan", "atlas", "3d"]:
         for show, level in [("shaded", 0), ("error", 3)]:
-            options = ("--view", view, "--show", show, "--level", level)
+            options = ("--camera", view, "--show", show, "--level", level)
             assert max(draw(tmp_path / "t", *options, pixels=64)[0].shape) <= 64
 
 

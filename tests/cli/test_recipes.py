@@ -152,3 +152,8 @@ def test_one_failure_in_a_batch_hides_no_other_result():
     assert "c/t/terrain.json" in report["outputs"] and "absent.tif" in report["error"]
     assert "== c/r.json" in run("build", *recipes, code=3).stdout
     run("build", *recipes, "-o", "one", code=2)
+
+
+def test_a_flag_replaces_another_way_of_saying_it():
+    Path("r.json").write_text(json.dumps({"sources": str(SAMPLE), "size": 65, "output": "t"}))
+    assert run_json("build", "r.json", "--resolution", 500)["spacing"] == 500

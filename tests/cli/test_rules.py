@@ -259,7 +259,7 @@ def test_the_same_bytes_on_every_instruction_set(tmp_path):
 def test_absurd_heights_still_sum_to_255_and_can_be_drawn(paint, tmp_path, size, spacing):
     heights = np.random.default_rng(0).uniform(-size, size, (20, 20))
     paint(heights, "alpine", "--paint", "moss,aspect=0:90", spacing=spacing)
-    run("preview", tmp_path / "t", "--view", "3d", "--pixels", 60, "-o", tmp_path / "p.png")
+    run("preview", tmp_path / "t", "--camera", "3d", "--pixels", 60, "-o", tmp_path / "p.png")
 
 
 def test_255_layers_and_no_more(paint, tmp_path):
@@ -297,3 +297,12 @@ def test_mistakes_are_named_and_lose_nothing(tmp_path, option, value, code, says
     before = snapshot(tmp_path / "t")
     assert says in run("import", dem, option, value, "-o", tmp_path / "t", code=code).stderr
     assert snapshot(tmp_path / "t") == before
+
+
+def test_noise_follows_a_window_of_a_source_with_no_place():
+    write_tiff("flat.tif", np.zeros((60, 80), "f4"), transform=None)
+    given = ["flat.tif", "--units", "m", "--spacing", 30, "--vary-rotation", 300]
+    run("import", *given, "-o", "whole")
+    run("import", *given, "--window", "33,17,20,20", "-o", "part")
+    whole, part = (read_raster(f"{name}/rotation.tif") for name in ("whole", "part"))
+    assert np.ptp(part) > 0 and np.array_equal(part, whole[17:37, 33:53])

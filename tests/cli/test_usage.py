@@ -28,6 +28,8 @@ from support import SAMPLE, manifest, run, run_json, snapshot
         ("build absent.tif -o t", 3, ["absent.tif"]),
         ("build DEM --weights absent.png -o t", 3, ["absent.png"]),
         ("build DEM --weights a.tif DEM -o t", 2, ["follows --weights a.tif", "of its own"]),
+        ("build DEM --holes a.png --holes b.png -o t", 2, ["--holes is given twice"]),
+        ("build DEM -o t --vary-scale 0.5:2 --strict", 1, ["holds only 1 to 4.75"]),
         ("build DEM -o t --height-range 500:600 --strict", 1, ["clamped", "--strict"]),
         ("build DEM -o t/height.tif/inner", 4, ["height.tif"]),
         ("pack t --block 64", 2, ["atlas"]),

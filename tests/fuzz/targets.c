@@ -241,7 +241,7 @@ static const struct fuzz_target targets[] = {
      .commands = {"info terrain", "info terrain --at 1,2", "shader terrain", WALK, CHECK}},
     {"manifest-export", "terrain/terrain.json", commands,
      .commands = {"preview terrain -o plan.png --pixels 64" ALONE,
-                  "preview terrain -o 3d.png --view 3d --pixels 64" ALONE,
+                  "preview terrain -o 3d.png --camera 3d --pixels 64" ALONE,
                   "export terrain -t images -t ogre -t voxels -t unity --overwrite" ALONE,
                   "export terrain -t unreal -t vixen --tile vixen=4 --overwrite" ALONE, REGIONS}},
     {"export-record", "terrain/terrain3d/terrain3d-export.json", commands, .commands = {REGIONS}},

@@ -53,6 +53,41 @@ static const struct tb_option_group *const import_groups[] = {TB_IMPORT_GROUPS, 
 static const struct tb_option_group *const generate_groups[] = {
     &tb_landscape_group, &tb_window_group, TB_IMPORT_GROUPS, NULL};
 
+static void note_other_exports(const struct tb_exports *exports, const struct tb_folder *folder)
+{
+    for (const struct tb_target *const *target = tb_targets; *target; target++) {
+        struct tb_path usual = tb_path_join(folder->files.folder.text, (*target)->name);
+        struct tb_path manifest = tb_path_join(usual.text, tb_export_manifest_name(*target).text);
+        bool left = tb_path_stamp(manifest.text).kind == TB_PATH_FILE;
+        for (const struct tb_export *export = exports->items;
+             export < exports->items + exports->count; export ++)
+            left &= export->outcome == TB_EXPORT_IN_PLACE ||
+                    !tb_is_same_folder(export->directory.text, usual.text);
+        if (left)
+            tb_note(folder->files.run, "export-left",
+                    "%s: lists an earlier export that this build leaves as it is, so it may be out "
+                    "of date",
+                    manifest.text);
+    }
+}
+
+static bool export_all(const struct build *build, struct tb_folder *folder, struct tb_error *err)
+{
+    const struct tb_exports *exports = &build->exports;
+    tb_say(folder->files.run, "Terrain  %s: %zu files, %.1f MB", build->output,
+           json_object_size(folder->files.outputs) + 1, (double)tb_folder_size(folder) / 1e6);
+    if (!tb_export_all(exports->items, exports->count, folder, build->force, err))
+        return false;
+    for (const struct tb_export *export = exports->items; export < exports->items + exports->count;
+         export ++)
+        if (export->outcome != TB_EXPORT_IN_PLACE)
+            tb_run_explain(folder->files.run, tb_phrase("export %s", export->target->name).text,
+                           export->outcome == TB_EXPORT_WRITTEN, 1, "run", export->reason.text);
+    note_other_exports(exports, folder);
+    return true;
+}
+
+/* The terrain is published last, so that Make sees a new manifest only after a whole build. */
 static bool bake(struct tb_call *call, const struct build *build, struct tb_folder *folder,
                  struct tb_error *err)
 {
@@ -64,25 +99,13 @@ static bool bake(struct tb_call *call, const struct build *build, struct tb_fold
         tb_publisher_hash_early(&folder->files);
     for (int i = 0; ok && i < build->exports.count; i++)
         ok = tb_export_check(&build->exports.items[i], folder, err);
-    ok = ok && tb_bake(folder, call->device, &build->plan, err) && tb_folder_commit(folder, err);
+    ok = ok && tb_bake(folder, call->device, &build->plan, err) && tb_folder_prepare(folder, err) &&
+         tb_describe_stages(folder, TB_DERIVE, TB_MIPS, err) && export_all(build, folder, err) &&
+         tb_folder_commit(folder, err);
     if (ok)
         tb_remember_import(folder, &imported);
     tb_import_record_free(&imported);
-    return ok && tb_describe_stages(folder, TB_DERIVE, TB_MIPS, err);
-}
-
-static bool export_all(const struct build *build, struct tb_folder *folder, struct tb_error *err)
-{
-    for (int i = 0; i < build->exports.count; i++) {
-        const struct tb_export *export = &build->exports.items[i];
-        struct tb_export_result result;
-        if (!tb_export_run(export, folder, build->force, &result, err))
-            return false;
-        if (result.outcome != TB_EXPORT_IN_PLACE)
-            tb_run_explain(folder->files.run, tb_phrase("export %s", export->target->name).text,
-                           result.outcome == TB_EXPORT_WRITTEN, 1, "run", result.reason.text);
-    }
-    return true;
+    return ok;
 }
 
 static void explain(struct tb_run *run)
@@ -143,19 +166,18 @@ static bool run_build(struct tb_call *call, struct tb_error *err)
     if (build.save_recipe && !build.generate &&
         !tb_pin_height_range(call, build.output, tb_call_import, err))
         return false;
+    if (build.save_recipe && !tb_recipe_may_save(call, build.save_recipe, err))
+        return false;
     build.plan.last_stage = last_stage(call, build.exports.last_stage);
     build.plan.force = build.force;
 
     struct tb_run *run = call->run;
     struct tb_folder *folder = tb_folder_open(run, build.output, TB_CREATE, err);
-    bool ok = folder && bake(call, &build, folder, err);
-    if (ok)
-        tb_say(run, "Terrain  %s: %zu files, %.1f MB", build.output,
-               json_object_size(folder->files.outputs) + 1, (double)tb_folder_size(folder) / 1e6);
-    ok = ok && export_all(&build, folder, err) &&
-         (!build.save_recipe || tb_recipe_save(call, build.save_recipe, err)) &&
-         (!build.depfile || tb_write_depfile(run, build.depfile,
-                                             tb_path_join(build.output, "terrain.json").text, err));
+    bool ok =
+        folder && bake(call, &build, folder, err) &&
+        (!build.save_recipe || tb_recipe_save(call, build.save_recipe, err)) &&
+        (!build.depfile || tb_write_depfile(run, build.depfile,
+                                            tb_path_join(build.output, "terrain.json").text, err));
     tb_folder_close(folder);
     if (ok && build.explain)
         explain(run);

@@ -17,16 +17,11 @@ static const struct tb_option_group output_group = {.title = "Output", .options 
 static bool export_all(struct tb_call *call, const struct tb_exports *exports,
                        struct tb_folder *folder, struct tb_error *err)
 {
-    for (int i = 0; i < exports->count; i++)
-        if (!tb_folder_require(folder, tb_export_needs(&exports->items[i]), err) ||
-            !tb_export_check(&exports->items[i], folder, err))
-            return false;
+    if (!tb_export_all(exports->items, exports->count, folder, false, err))
+        return false;
     for (int i = 0; i < exports->count; i++) {
         const struct tb_export *export = &exports->items[i];
-        struct tb_export_result result;
-        if (!tb_export_run(export, folder, false, &result, err))
-            return false;
-        if (result.outcome == TB_EXPORT_IN_PLACE)
+        if (export->outcome == TB_EXPORT_IN_PLACE)
             tb_say(call->run, "%s: %s already holds it; -o DIR makes a copy", export->target->name,
                    export->directory.text);
     }

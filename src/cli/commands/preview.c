@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "inspect/preview/page.h"
+#include "store/lone_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ static const struct tb_option options[] = {
      .help = "What to draw (default: shaded, which is relief coloured by layer). layers is decoded "
              "from the "
              "control words, weights is what they were made from, and error is the difference"},
-    {.name = "view",
+    {.name = "camera",
      .kind = TB_OPT_CHOICE,
      .at = AT(picture.view),
      .choices = tb_view_names,
@@ -115,16 +116,6 @@ static struct tb_path name_of(const char *terrain)
     return tb_path("%s", name[0] && name[0] != '.' ? name : "terrain");
 }
 
-static bool save(struct tb_run *run, const char *path, const void *bytes, size_t size,
-                 struct tb_error *err)
-{
-    if (!tb_run_may_publish(run, err) || !tb_make_folders(tb_path_folder(path).text, err) ||
-        !tb_replace_file(path, bytes, size, err))
-        return false;
-    tb_run_wrote(run, path);
-    return true;
-}
-
 static void report(struct tb_run *run, const struct tb_picture *picture, const char *path)
 {
     const struct tb_legend *legend = &picture->legend;
@@ -147,7 +138,7 @@ static bool write_picture(struct tb_run *run, struct tb_folder *folder,
     bool ok =
         picture && (wanted->no_legend || tb_legend_draw(&picture->legend, &picture->canvas, err));
     size_t size = ok ? tb_picture_encode(picture, run->compression, &png, err) : 0;
-    if ((ok = size && save(run, path, png.data, size, err)))
+    if ((ok = size && tb_save_lone_file(run, path, TB_DRAWN_MARK, png.data, size, err)))
         report(run, picture, path);
     tb_picture_free(picture);
     free(png.data);
@@ -160,7 +151,7 @@ static bool write_page(struct tb_run *run, struct tb_folder *folder,
 {
     struct tb_text page = {0};
     bool ok = tb_page_write(&page, folder, name_of(folder->files.folder.text).text, wanted, err) &&
-              save(run, path, page.data, page.length, err);
+              tb_save_lone_file(run, path, TB_DRAWN_MARK, page.data, page.length, err);
     if (ok)
         tb_say(run, "%s: a page of %.1f MB that needs no network", path, (double)page.length / 1e6);
     tb_text_free(&page);
@@ -169,8 +160,8 @@ static bool write_page(struct tb_run *run, struct tb_folder *folder,
 
 static bool run_preview(struct tb_call *call, struct tb_error *err)
 {
-    static const char *const of_one_picture[] = {"show",  "view",  "level",
-                                                 "layer", "field", "no-legend"};
+    static const char *const of_one_picture[] = {"show",  "camera", "level",
+                                                 "layer", "field",  "no-legend"};
     const char *terrain = call->operands.items[0];
     struct arguments arguments;
     if (!tb_call_options(call, &group, &arguments, err))
@@ -207,10 +198,10 @@ const struct tb_command tb_command_preview = {
     .summary = "Draw a terrain, to see it without an engine",
     .description =
         "Draws any map of a terrain, at any level, as a PNG with a legend. --show says what is "
-        "drawn and --view from where.\n\n"
+        "drawn and --camera from where.\n\n"
         "A terrain larger than the picture is averaged down as it streams past, and a "
         "smaller one is enlarged by a whole factor.",
-    .example = "preview alps --view 3d -o alps.png",
+    .example = "preview alps --camera 3d -o alps.png",
     .computes = true,
     .groups = {&group},
     .run = run_preview,

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "stage/control.h"
 #include "stage/shader_terrain.h"
+#include "store/lone_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,29 +55,13 @@ static enum tb_language language_of(const struct shader_options *options)
     return TB_GLSL;
 }
 
-static bool is_a_decoder(const char *path)
-{
-    struct tb_error ignored;
-    size_t size;
-    char *text = tb_load_file(path, 1 << 20, &size, &ignored);
-    bool ours = text && strncmp(text, TB_SHADER_BANNER, strlen(TB_SHADER_BANNER)) == 0;
-    free(text);
-    return ours;
-}
-
 static bool save(struct tb_run *run, const struct shader_options *options,
                  const struct tb_text *source, struct tb_error *err)
 {
     const char *path = options->output;
-    if (!options->overwrite && tb_path_stamp(path).kind != TB_PATH_ABSENT && !is_a_decoder(path))
-        return tb_fail(err, TB_USAGE,
-                       "%s: exists, and terrabake did not write it; choose another -o, or replace "
-                       "it with --overwrite",
-                       path);
-    if (!tb_run_may_publish(run, err) || !tb_make_folders(tb_path_folder(path).text, err) ||
-        !tb_replace_file(path, source->data, source->length, err))
+    run->overwrite = options->overwrite;
+    if (!tb_save_lone_file(run, path, TB_SHADER_BANNER, source->data, source->length, err))
         return false;
-    tb_run_wrote(run, path);
     tb_say(run, "Wrote %s", path);
     return true;
 }

@@ -260,9 +260,15 @@ bool tb_call_exports(struct tb_call *call, const char *terrain, struct tb_export
         struct tb_export *export = &exports->items[i];
         if (!resolve(call, names.count ? names.items[i] : "atlas", terrain, export, err))
             return false;
-        for (int earlier = 0; earlier < i; earlier++)
-            if (exports->items[earlier].target == export->target)
+        for (int earlier = 0; earlier < i; earlier++) {
+            const struct tb_export *other = &exports->items[earlier];
+            if (other->target == export->target)
                 return tb_fail(err, TB_USAGE, "--target %s is given twice", export->target->name);
+            if (tb_is_same_folder(other->directory.text, export->directory.text))
+                return tb_fail(err, TB_USAGE,
+                               "%s: is the folder of both %s and %s; give each its own",
+                               export->directory.text, other->target->name, export->target->name);
+        }
         exports->last_stage = TB_MAX(exports->last_stage, stage_to_build(call, export));
     }
     for (int i = 0; i < call->argument_count; i++)

@@ -16,6 +16,19 @@ static bool same_target(const char *a, const char *b)
     return length == strcspn(b, "=") && strncasecmp(a, b, length) == 0;
 }
 
+static bool sets_the_same(const char *a, const char *b)
+{
+    static const char *const rivals[][4] = {{"size", "resolution"},
+                                            {"spacing", "ground-width"},
+                                            {"window", "extent"},
+                                            {"window", "center"},
+                                            {"place", "anchor", "anchor-degrees"}};
+    for (size_t i = 0; i < TB_COUNT(rivals); i++)
+        if (tb_name_index(rivals[i], a) >= 0 && tb_name_index(rivals[i], b) >= 0)
+            return true;
+    return strcmp(a, b) == 0;
+}
+
 /* A flag replaces the recipe's value or list; TARGET=VALUE replaces that target's alone. */
 static bool is_overridden(const struct tb_call *call, const struct tb_argument *argument)
 {
@@ -23,7 +36,7 @@ static bool is_overridden(const struct tb_call *call, const struct tb_argument *
     tb_command_option(call->command, argument->name, &group);
     for (int i = 0; i < call->argument_count; i++) {
         const char *text = call->arguments[i].text;
-        if (is_named(&call->arguments[i], argument->name) &&
+        if (sets_the_same(call->arguments[i].name, argument->name) &&
             (!group->per_target || !tb_target_prefix(text) || same_target(text, argument->text)))
             return true;
     }

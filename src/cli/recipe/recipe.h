@@ -19,6 +19,9 @@ bool tb_recipe_read(struct tb_call *recipe, const char *path, struct tb_error *e
 /* Makes the call that of a recipe, with the call's own flags overriding it. */
 bool tb_recipe_apply(struct tb_call *call, const char *path, struct tb_error *err);
 
+/* Fails if saving would replace some other file. */
+bool tb_recipe_may_save(const struct tb_call *call, const char *path, struct tb_error *err);
+
 /* Writes the call as a recipe, less the options that only concern this one run. */
 bool tb_recipe_save(const struct tb_call *call, const char *path, struct tb_error *err);
 

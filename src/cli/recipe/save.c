@@ -128,23 +128,38 @@ static json_t *recipe_of(const struct tb_call *call, const char *folder)
     return recipe;
 }
 
+static char *text_of(const struct tb_call *call, const char *path, struct tb_error *err)
+{
+    json_t *recipe = recipe_of(call, tb_path_folder(path).text);
+    char *text = tb_json_text(recipe, err);
+    json_decref(recipe);
+    return text;
+}
+
+bool tb_recipe_may_save(const struct tb_call *call, const char *path, struct tb_error *err)
+{
+    if (call->run->overwrite || tb_path_stamp(path).kind == TB_PATH_ABSENT ||
+        (call->recipe && tb_path_is_within(path, call->recipe)))
+        return true;
+    char *text = text_of(call, path, err);
+    bool ok =
+        text &&
+        (tb_file_holds(path, text, strlen(text)) ||
+         tb_fail(
+             err, TB_USAGE,
+             "%s: exists, and holds something else; name another, or replace it with --overwrite",
+             path));
+    free(text);
+    return ok;
+}
+
 bool tb_recipe_save(const struct tb_call *call, const char *path, struct tb_error *err)
 {
-    struct tb_path folder = tb_path_folder(path);
-    json_t *recipe = recipe_of(call, folder.text);
-    char *text = tb_json_text(recipe, err);
-    bool ok = text;
-    bool is_new = tb_path_stamp(path).kind == TB_PATH_ABSENT ||
-                  (call->recipe && tb_path_is_within(path, call->recipe));
-    if (ok && !is_new && !call->run->overwrite && !tb_file_holds(path, text, strlen(text)))
-        ok = tb_fail(
-            err, TB_USAGE,
-            "%s: exists, and holds something else; name another, or replace it with --overwrite",
-            path);
-    ok = ok && tb_make_folders(folder.text, err) && tb_replace_file(path, text, strlen(text), err);
+    char *text = text_of(call, path, err);
+    bool ok = text && tb_make_folders(tb_path_folder(path).text, err) &&
+              tb_replace_file(path, text, strlen(text), err);
     if (ok)
         tb_run_wrote(call->run, path);
     free(text);
-    json_decref(recipe);
     return ok;
 }

@@ -34,7 +34,7 @@ static int size_of(const struct tb_fit_rule *rule, int pieces)
 static bool divides(const struct tb_fit_rule *rule, int pieces)
 {
     int size = size_of(rule, pieces), tile = rule->abutting_tile;
-    return tile == 0 || size <= tile || tb_abutting_tile(size, tile) > tile / 2;
+    return tile == 0 || size <= tile || tb_abutting_tile(size, tile) > tile / 4;
 }
 
 static int pieces_for(const struct tb_fit_rule *rule, enum tb_fit_mode mode, int samples)
@@ -168,8 +168,12 @@ void tb_fit_report(struct tb_export_job *job, const struct tb_fit *fit, const ch
                                      fit->y.size,                                   //
                                      "unpadded_size", fit->x.ground, fit->y.ground, //
                                      "spacing", fit->x.spacing, fit->y.spacing));
+    struct tb_phrase how =
+        fit->mode == TB_FIT_CROP && tb_fit_pads(fit)
+            ? tb_phrase("%s to %d x %d, and padded", done[fit->mode], fit->x.ground, fit->y.ground)
+            : tb_phrase("%s", done[fit->mode]);
     if (changed)
         tb_note(job->run, "fitted", "%s: %d x %d samples %s to %d x %d%s; --fit %s", target,
-                terrain->width, terrain->height, done[fit->mode], fit->x.size, fit->y.size,
-                tb_fit_pads(fit) ? ", with holes to the east and south" : "", others[fit->mode]);
+                terrain->width, terrain->height, how.text, fit->x.size, fit->y.size,
+                tb_fit_pads(fit) ? ", with holes" : "", others[fit->mode]);
 }

@@ -126,7 +126,7 @@ static json_t *wanted_names(const struct tb_folder *folder, const struct tb_expo
         return tb_split_names(options->images);
     json_t *names = json_array(), *hash;
     const char *file;
-    json_object_foreach (json_object_get(folder->files.old_manifest, "outputs"), file, hash)
+    json_object_foreach (folder->files.outputs, file, hash)
         if (options->level == TB_UNSET && tb_ends_with(file, ".tif") &&
             strcmp(file, "pairs.tif") != 0 && strcmp(file, "control.tif") != 0)
             json_array_append_new(names, json_stringn(file, strlen(file) - strlen(".tif")));
@@ -190,6 +190,11 @@ static bool write_images(struct tb_export_job *job, struct tb_error *err)
         ok = tb_write_level_images(job, NULL, err);
     tb_say(job->run, "  The terrain's samples are %.10g m apart, and the first row is north.",
            terrain->spacing);
+    if (level)
+        tb_say(job->run,
+               "  These are the atlas's blocks side by side, borders repeated, with texels about "
+               "%.6g m apart.",
+               terrain->spacing * (1 << options->level));
     if (tb_stores_steps(options->image_format))
         tb_say(job->run, "  Heights 0 and 65535 are %.10g and %.10g m%s.", terrain->height_min,
                terrain->height_max, options->image_format == TB_IMAGE_RAW ? ", little-endian" : "");

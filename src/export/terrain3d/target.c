@@ -4,6 +4,7 @@
 #include "export/terrain3d/world.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_LAYERS = 32, USUAL_SIZE = 256 };
 static const double least_spacing = 0.25, most_spacing = 100;
@@ -174,6 +175,27 @@ static bool write_scene(struct tb_export_job *job, const struct tb_region_world 
     return tb_export_starter_text(job, "terrain.tscn", &text, err);
 }
 
+/* Control words that are kept still number the textures of the earlier layers. */
+static bool keep_earlier_scene(struct tb_export_job *job, const struct tb_region_world *world)
+{
+    json_t *old = job->files.old_manifest, *hash;
+    json_t *layers = json_object_get(json_object_get(old, "settings"), "layers");
+    if (world->replaces[TB_REGION_CONTROL] || !layers ||
+        json_equal(layers, json_object_get(job->settings, "layers")))
+        return false;
+    tb_warn(job->run, "layers-kept",
+            "the layers have changed, but --only keeps the control map, so the scene and its "
+            "textures stay as they were");
+    json_object_set(job->settings, "layers", layers);
+    const char *name;
+    json_object_foreach (json_object_get(old, "outputs"), name, hash)
+        if ((strcmp(name, "terrain.tscn") == 0 ||
+             strncmp(name, "textures/", strlen("textures/")) == 0) &&
+            tb_path_stamp(tb_publisher_path(&job->files, name).text).kind == TB_PATH_FILE)
+            tb_publisher_keep(&job->files, name);
+    return true;
+}
+
 static void report(struct tb_export_job *job, const struct tb_region_world *world)
 {
     struct tb_rect regions = world->regions;
@@ -207,7 +229,8 @@ static bool write_terrain3d(struct tb_export_job *job, struct tb_error *err)
     if (!tb_region_world_plan(&world, job->folder, job->options, err))
         return false;
     report(job, &world);
-    return tb_write_regions(job, &world, err) && write_scene(job, &world, err);
+    return tb_write_regions(job, &world, err) &&
+           (keep_earlier_scene(job, &world) || write_scene(job, &world, err));
 }
 
 const struct tb_target tb_target_terrain3d = {

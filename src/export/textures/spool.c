@@ -127,7 +127,7 @@ bool tb_spool_fill(struct tb_spool *spool, struct tb_error *err)
     for (int y = 0; y < spool->atlas->pages.height; y++)
         for (int x = 0; x < spool->atlas->pages.width; x++) {
             struct tb_phrase name = tb_atlas_page_name(spool->map, x, y);
-            if (!tb_publisher_is_intact(terrain, name.text))
+            if (!tb_publisher_is_sound(terrain, name.text))
                 return tb_fail(err, TB_BAD_INPUT,
                                "%s: missing, or changed since terrabake wrote it; build the atlas "
                                "again",

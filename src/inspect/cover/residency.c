@@ -17,7 +17,9 @@ static const struct tb_table_shape list_shape = {
     .columns = {{{"z", "zoom", "level"}, 0, TB_MAX_ZOOM},
                 {{"x", "column", "col"}, 0, 1 << TB_MAX_ZOOM},
                 {{"y", "row"}, 0, 1 << TB_MAX_ZOOM},
-                {{"time", "arrival", "arrived", "t", "seconds"}, -1e12, 1e12}},
+                {{"time", "arrival", "arrived", "arrives", "timestamp", "t", "seconds"},
+                 -1e12,
+                 1e12}},
 };
 
 static int by_id(const void *a, const void *b)
@@ -84,7 +86,7 @@ static bool take_rows(struct tb_residency *residency, struct tb_run *run, const 
 bool tb_residency_load(struct tb_residency *residency, struct tb_run *run, const char *path,
                        struct tb_error *err)
 {
-    struct tb_table table = {0};
+    struct tb_table table = {.run = run};
     residency->listed = true;
     bool ok = tb_table_load(&table, &list_shape, path, err) &&
               take_rows(residency, run, path, &table, err);

@@ -21,10 +21,11 @@ struct reader {
     const struct tb_table_shape *shape;
     const char *name;
     int line;
-    int header_cells;           /* 0 while there is no header */
-    int cell[TB_TABLE_COLUMNS]; /* where each column is, or -1 */
-    int stray_line;             /* a line of words that no header has followed yet */
-    char separator;             /* the header's */
+    int header_cells;              /* 0 while there is no header */
+    int cell[TB_TABLE_COLUMNS];    /* where each column is, or -1 */
+    double unit[TB_TABLE_COLUMNS]; /* what its heading says that a value is worth */
+    int stray_line;                /* a line of words that no header has followed yet */
+    char separator;                /* the header's */
     size_t first_row;
 };
 
@@ -116,29 +117,16 @@ static int column_named(const struct tb_table_shape *shape, const char *heading)
     return -1;
 }
 
-/* False when the cells do not name every required column. */
-static bool take_header(struct reader *reader, const struct cells *cells)
+/* In seconds, degrees or metres, from what follows the name: "time (ms)", "east_km". */
+static double unit_in(const char *heading)
 {
-    const struct tb_table_shape *shape = reader->shape;
-    int found[TB_TABLE_COLUMNS], at = 0;
-    memset(found, -1, sizeof found);
-    for (int i = 0; i < cells->count; i++, at++) {
-        int column = column_named(shape, cells->text[i]);
-        if (shape->tile_paths && strcasecmp(cells->text[i], "tile") == 0) {
-            found[0] = at++;
-            found[1] = at++;
-            found[2] = at;
-        } else if (column >= 0 && found[column] < 0) {
-            found[column] = at;
-        }
-    }
-    for (int column = 0; column < shape->required; column++)
-        if (found[column] < 0)
-            return false;
-    memcpy(reader->cell, found, sizeof found);
-    reader->header_cells = at;
-    reader->stray_line = 0;
-    return true;
+    static const char *const names[] = {"ms", "msec", "milliseconds", "rad", "radians",
+                                        "km", "cm",   "ft",           NULL};
+    static const double worth[] = {1e-3, 1e-3, 1e-3, 180 / M_PI, 180 / M_PI, 1e3, 1e-2, 0.3048};
+    const char *unit = heading + strcspn(heading, " _([");
+    unit += strspn(unit, " _([");
+    int index = tb_name_index(names, tb_phrase("%.*s", (int)strcspn(unit, " )]"), unit).text);
+    return index < 0 ? 1 : worth[index];
 }
 
 static struct tb_phrase column_list(const struct tb_table_shape *shape)
@@ -148,6 +136,46 @@ static struct tb_phrase column_list(const struct tb_table_shape *shape)
         list = tb_phrase("%s%s%s%s", list.text, i == shape->required ? "[" : "", i ? "," : "",
                          shape->columns[i].names[0]);
     return tb_phrase("%s%s", list.text, shape->required < shape->count ? "]" : "");
+}
+
+/* False when the cells do not name every required column. */
+static bool take_header(struct reader *reader, const struct cells *cells)
+{
+    const struct tb_table_shape *shape = reader->shape;
+    int found[TB_TABLE_COLUMNS], at = 0;
+    memset(found, -1, sizeof found);
+    double units[TB_TABLE_COLUMNS] = {1, 1, 1, 1, 1, 1};
+    const char *unknown = NULL;
+    for (int i = 0; i < cells->count; i++, at++) {
+        int column = column_named(shape, cells->text[i]);
+        if (shape->tile_paths && strcasecmp(cells->text[i], "tile") == 0) {
+            found[0] = at++;
+            found[1] = at++;
+            found[2] = at;
+        } else if (column >= 0 && found[column] < 0) {
+            found[column] = at;
+            units[column] = unit_in(cells->text[i]);
+        } else if (!unknown && cells->text[i][0]) {
+            unknown = cells->text[i];
+        }
+    }
+    for (int column = 0; column < shape->required; column++)
+        if (found[column] < 0)
+            return false;
+    for (int column = shape->count - 1; unknown && reader->table->run && column >= 0; column--)
+        if (found[column] < 0) {
+            tb_warn(reader->table->run, "column-unused",
+                    "%s: \"%s\" is no column that is read, and there is none headed %s; the "
+                    "columns are %s",
+                    reader->name, unknown, shape->columns[column].names[0],
+                    column_list(shape).text);
+            break;
+        }
+    memcpy(reader->cell, found, sizeof found);
+    memcpy(reader->unit, units, sizeof units);
+    reader->header_cells = at;
+    reader->stray_line = 0;
+    return true;
 }
 
 static bool refuse(const struct reader *reader, const char *cause, struct tb_error *err)
@@ -172,6 +200,7 @@ static bool take_value(const struct reader *reader, const struct cells *cells, i
                refuse(reader, tb_phrase("%s is missing", name).text, err);
     if (!parse_cell(text, value))
         return refuse(reader, tb_phrase("%s is \"%.40s\", not a number", name, text).text, err);
+    *value *= reader->unit[index];
     return (*value >= column->min && *value <= column->max) ||
            refuse(
                reader,
@@ -263,6 +292,7 @@ static struct reader reader_for(struct tb_table *table, const struct tb_table_sh
                            .shape = shape,
                            .name = name,
                            .cell = {0, 1, 2, 3, 4, 5},
+                           .unit = {1, 1, 1, 1, 1, 1},
                            .first_row = table->count};
 }
 

@@ -5,13 +5,13 @@
 #ifndef TB_TABLE_H
 #define TB_TABLE_H
 
-#include "base/error.h"
 #include "base/grid.h"
+#include "base/run.h"
 
 enum { TB_TABLE_COLUMNS = 6 };
 
 struct tb_table_column {
-    const char *names[6]; /* the first is its own; ends with NULL */
+    const char *names[8]; /* the first is its own; ends with NULL */
     double min, max;
 };
 
@@ -29,6 +29,7 @@ struct tb_table_row {
 
 /* Start from {0} and free rows.data at the end. */
 struct tb_table {
+    struct tb_run *run; /* for warnings; may be NULL */
     struct tb_buffer rows;
     size_t count;
 };

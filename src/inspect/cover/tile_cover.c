@@ -144,7 +144,8 @@ static bool conclude(struct tb_run *run, const struct tb_scene *scene, const cha
     if (counts.uncovered > 0)
         return tb_fail(err, TB_FOUND,
                        "%s: %lld visible tiles have nothing to draw, and %lld are dropped, from "
-                       "view %zu on; add coarser zooms%s",
+                       "view %zu on; each needs itself or an ancestor within 10 levels to be "
+                       "resident, so add or preload one%s",
                        path, counts.uncovered, counts.dropped, totals->first_bad_view,
                        scene->options->within_bounds
                            ? ""
@@ -194,7 +195,7 @@ static bool set_scene(struct tb_run *run, struct tb_scene *scene, const char *pa
         tb_note(run, "assumed-tile-size", "%s: taking tiles to be %d pixels wide; --tile sets that",
                 path, USUAL_SIDE);
     }
-    scene->views = tb_view_path(options, &scene->view_count, err);
+    scene->views = tb_view_path(run, options, &scene->view_count, err);
     return scene->views && (!options->resident ||
                             tb_residency_load(&scene->residency, run, options->resident, err));
 }

@@ -13,9 +13,9 @@ static const struct tb_table_shape view_shape = {
     .columns = {{{"lon", "longitude", "lng", "long"}, -3600, 3600},
                 {{"lat", "latitude"}, -90, 90},
                 {{"zoom", "z"}, 0, TB_MAX_ZOOM},
-                {{"bearing", "heading"}, -3600, 3600},
+                {{"bearing", "heading", "yaw"}, -3600, 3600},
                 {{"pitch", "tilt"}, 0, TB_MAX_PITCH},
-                {{"time", "t", "seconds"}, -1e12, 1e12}},
+                {{"time", "timestamp", "t", "seconds"}, -1e12, 1e12}},
 };
 
 static double value_or(double value, double otherwise)
@@ -85,10 +85,10 @@ static bool read_rows(const struct tb_cover_options *options, struct tb_table *t
                    MOST_VIEWS);
 }
 
-struct tb_view *tb_view_path(const struct tb_cover_options *options, size_t *count,
-                             struct tb_error *err)
+struct tb_view *tb_view_path(struct tb_run *run, const struct tb_cover_options *options,
+                             size_t *count, struct tb_error *err)
 {
-    struct tb_table table = {0};
+    struct tb_table table = {.run = run};
     struct tb_view *views = NULL;
     if (read_rows(options, &table, err)) {
         *count = (table.count - 1) * options->steps + 1;

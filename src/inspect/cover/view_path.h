@@ -2,11 +2,12 @@
 #ifndef TB_VIEW_PATH_H
 #define TB_VIEW_PATH_H
 
+#include "base/run.h"
 #include "inspect/cover/cover.h"
 #include "inspect/cover/view.h"
 
 /* At least one view, to be freed; NULL on failure. */
-struct tb_view *tb_view_path(const struct tb_cover_options *options, size_t *count,
-                             struct tb_error *err);
+struct tb_view *tb_view_path(struct tb_run *run, const struct tb_cover_options *options,
+                             size_t *count, struct tb_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "format/png.h"
 #include "inspect/diff/map_pair.h"
+#include "store/lone_file.h"
 #include "store/tile_codec.h"
 
 #include <math.h>
@@ -93,15 +94,13 @@ bool tb_draw_differences(struct tb_run *run, const struct tb_terrain *terrain,
     if (drawing.pixels && rgb &&
         tb_parallel(run->jobs, tb_tile_set_total(&pairs->changed), gather_tile, &drawing, err)) {
         colour(&drawing, terrain->spacing, rgb);
-        size = tb_png_encode(&png, (struct tb_png_shape){drawing.width, drawing.height, 3, 8},
-                             run->compression, rgb, err);
+        size =
+            tb_png_encode_marked(&png, (struct tb_png_shape){drawing.width, drawing.height, 3, 8},
+                                 run->compression, TB_DRAWN_MARK, rgb, err);
     }
-    bool ok = size > 0 && tb_make_folders(tb_path_folder(path).text, err) &&
-              tb_replace_file(path, png.data, size, err);
-    if (ok) {
-        tb_run_wrote(run, path);
+    bool ok = size > 0 && tb_save_lone_file(run, path, TB_DRAWN_MARK, png.data, size, err);
+    if (ok)
         tb_say(run, "Drew %s: red where heights differ, blue where anything else does", path);
-    }
     for (int i = 0; i < TB_MAX_JOBS; i++)
         free(drawing.scratch[i].data);
     free(drawing.pixels);

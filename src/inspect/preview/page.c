@@ -3,6 +3,7 @@
 
 #include "stage/atlas_geometry.h"
 #include "stage/control.h"
+#include "store/lone_file.h"
 
 #include <cpl_conv.h>
 #include <cpl_string.h>
@@ -213,6 +214,7 @@ static void add_head(struct tb_text *page, const char *title, const struct tb_te
     tb_text_add(
         page,
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+        "<meta name=generator content=\"" TB_DRAWN_MARK "\">\n"
         "<meta name=viewport content=\"width=device-width\">\n"
         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; img-src data:; "
         "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"

@@ -1,0 +1,36 @@
+#include "store/lone_file.h"
+
+#include "base/files.h"
+#include "base/grid.h"
+
+#include <string.h>
+
+static bool has_mark(const char *path, const char *mark)
+{
+    struct tb_error ignored;
+    struct tb_file file = {0};
+    char start[256];
+    bool opened = tb_file_open(&file, path, &ignored);
+    size_t size = TB_MIN(file.size, sizeof start);
+    bool found = opened && tb_file_read(&file, 0, start, size, &ignored) &&
+                 memmem(start, size, mark, strlen(mark));
+    tb_file_close(&file);
+    return found;
+}
+
+bool tb_save_lone_file(struct tb_run *run, const char *path, const char *mark, const void *data,
+                       size_t size, struct tb_error *err)
+{
+    struct tb_stamp stamp = tb_path_stamp(path);
+    if (!run->overwrite && stamp.kind == TB_PATH_FILE && stamp.size > 0 && !has_mark(path, mark))
+        return tb_fail(
+            err, TB_USAGE,
+            "%s: exists, and this command did not write it; choose another -o, or replace "
+            "it with --overwrite",
+            path);
+    if (!tb_run_may_publish(run, err) || !tb_make_folders(tb_path_folder(path).text, err) ||
+        !tb_replace_file(path, data, size, err))
+        return false;
+    tb_run_wrote(run, path);
+    return true;
+}

@@ -1,0 +1,14 @@
+/* lone_file.h: an output that no manifest lists, such as a picture or a shader. A mark near its
+ * start shows that it is ours to replace. */
+#ifndef TB_LONE_FILE_H
+#define TB_LONE_FILE_H
+
+#include "base/run.h"
+
+#define TB_DRAWN_MARK "Drawn by terrabake"
+
+/* Without --overwrite, refuses to replace a file that lacks the mark. */
+bool tb_save_lone_file(struct tb_run *run, const char *path, const char *mark, const void *data,
+                       size_t size, struct tb_error *err);
+
+#endif
