@@ -58,6 +58,12 @@ static bool open_by_content(struct tb_raster *raster, struct tb_error *err)
     size_t size = 0;
     if (kind != TB_PATH_FOLDER && !read_head(path, head, &size, err))
         return false;
+    if (memcmp(head, "PMTiles", strlen("PMTiles")) == 0 ||
+        memcmp(head + 1, "KTX 20", strlen("KTX 20")) == 0)
+        return tb_fail(err, TB_BAD_INPUT, "%s: is %s", path,
+                       head[0] == 'P'
+                           ? "a tile set, not a source; `terrabake cover` reads it"
+                           : "a KTX2 texture, not a source; for an atlas, name its terrain folder");
     const struct tb_reader *reader = reader_of(path, head, size);
     if (!reader)
         return tb_fail(err, TB_BAD_INPUT, "%s: is a folder; name one file", path);

@@ -12,6 +12,7 @@ from support import (
     read_atlas,
     read_raster,
     run,
+    run_json,
     warning_ids,
     write_tiff,
 )

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support import (
+    SAMPLE,
     PROGRAM,
     ROOT,
     manifest,

@@ -32,6 +32,7 @@ from support import SAMPLE, manifest, run, run_json, snapshot
         ("build DEM -o t --vary-scale 0.5:2 --strict", 1, ["holds only 1 to 4.75"]),
         ("build DEM -o t --height-range 500:600 --strict", 1, ["clamped", "--strict"]),
         ("build DEM -o t/height.tif/inner", 4, ["height.tif"]),
+        ("info t/atlas/height_0_0.ktx2", 3, ["KTX2", "terrain folder"]),
         ("pack t --block 64", 2, ["atlas"]),
         ("pack nowhere", 3, ["nowhere", "terrabake import"]),
         ("pack .", 3, ["terrain.json", "terrabake import"]),
