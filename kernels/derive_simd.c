@@ -8,6 +8,9 @@ enum { LANES = 32 };
 enum { LANES = 16 };
 #endif
 
+/* The processor does not follow so many streams by itself. */
+enum { BYTES_AHEAD = 512 };
+
 /* Signed, because x86 compares only signed bytes: weights are held less 128. */
 typedef int8_t bytes __attribute__((vector_size(LANES)));
 
@@ -30,6 +33,7 @@ void TB_SIMD(tb_derive)(uint8_t *arena, const struct tb_step *step)
         for (size_t plane = 0; plane < planes; plane++) {
             bytes weight, layer = none + (int8_t)layers[plane];
             memcpy(&weight, from + plane * from_stride, LANES);
+            __builtin_prefetch(from + plane * from_stride + BYTES_AHEAD);
             weight ^= no_weight;
             bytes first = weight > base_weight, second = weight > overlay_weight;
             /* The loser against the base goes on to challenge the overlay. */
