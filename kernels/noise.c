@@ -41,17 +41,6 @@ struct tb_noise tb_noise(uint64_t seed, double wavelength)
     return (struct tb_noise){seed, (uint64_t)(step + 0.5), shifts >> 32, (uint32_t)shifts};
 }
 
-float tb_noise_at(const struct tb_noise *noise, int64_t x, int64_t y)
-{
-    struct place across = locate(x, noise->step, noise->shift_x);
-    struct place down = locate(y, noise->step, noise->shift_y);
-    float rows[2];
-    for (uint32_t i = 0; i < 2; i++)
-        rows[i] = between(corner(noise, across.cell, down.cell + i),
-                          corner(noise, across.cell + 1, down.cell + i), ease(across.fraction));
-    return between(rows[0], rows[1], ease(down.fraction));
-}
-
 struct columns {
     int count;
     uint32_t cells[SPAN];

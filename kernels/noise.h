@@ -40,10 +40,7 @@ struct tb_noise tb_noise(uint64_t seed, double wavelength);
 /* The standard deviation of value noise. */
 #define TB_NOISE_DEVIATION 0.429F
 
-/* Smooth value noise, from -1 to 1. */
-float tb_noise_at(const struct tb_noise *noise, int64_t x, int64_t y);
-
-/* Adds amplitude * tb_noise_at to the window whose first sample is (x, y), but many times faster.
+/* Adds smooth value noise, from -amplitude to amplitude, to the window that starts at (x, y).
  * `sums` has no padding. */
 void tb_noise_add(const struct tb_noise *noise, float amplitude, int64_t x, int64_t y, int width,
                   int height, float *sums);

@@ -125,7 +125,8 @@ bool tb_option_store(const struct tb_option *option, const char *text, void *val
     return true;
 }
 
-const char *tb_named_path(const char *text)
+/* Where the path starts in a TB_NAMED_PATH value. */
+static const char *named_path(const char *text)
 {
     size_t name = strcspn(text, "=/");
     return name > 0 && text[name] == '=' ? text + name + 1 : text;
@@ -137,7 +138,7 @@ const char *tb_option_path_in(const struct tb_option *option, const char *text)
     case TB_PATH:
         return text;
     case TB_NAMED_PATH:
-        return tb_named_path(text);
+        return named_path(text);
     case TB_DOCUMENT_PATH:
         if (text[0] == '{' || text[0] == '[')
             return NULL;

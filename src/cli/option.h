@@ -54,9 +54,6 @@ bool tb_group_has(const struct tb_option_group *group, const char *name);
 bool tb_option_store(const struct tb_option *option, const char *text, void *values,
                      struct tb_error *err);
 
-/* Where the path starts in a TB_NAMED_PATH value. */
-const char *tb_named_path(const char *text);
-
 /* Where the path starts in any value, or NULL when it names none. */
 const char *tb_option_path_in(const struct tb_option *option, const char *text);
 

@@ -80,10 +80,7 @@ static bool take_option(struct tb_call *call, int count, char **words, int *at,
     /* Elsewhere the last value wins, but a second input is likelier meant as one more. */
     if (option->kind == TB_OPT_TEXT && option->path == TB_PATH && option->letter != 'o' &&
         tb_call_has(call, option->name))
-        return tb_fail(
-            err, TB_USAGE,
-            "--%s is given twice, and takes one file; gdalbuildvrt can join several rasters",
-            option->name);
+        return tb_fail(err, TB_USAGE, "--%s is given twice, and takes one file", option->name);
     call->arguments[call->argument_count++] = (struct tb_argument){option->name, text};
     return tb_check_value(group, option, text, err);
 }

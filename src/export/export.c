@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/paths.h"
 #include "export/common/starters.h"
 
 #include <stdlib.h>
@@ -31,6 +32,14 @@ bool tb_export_check(const struct tb_export *export, const struct tb_folder *fol
                        "the folder as in --target %s=DIR",
                        export->directory.text, target->name);
     return !target->check || target->check(folder, &export->options, err);
+}
+
+bool tb_exports_are_apart(const struct tb_export *a, const struct tb_export *b,
+                          struct tb_error *err)
+{
+    return !tb_is_same_folder(a->directory.text, b->directory.text) ||
+           tb_fail(err, TB_USAGE, "%s: is the folder of both %s and %s; give each its own",
+                   b->directory.text, a->target->name, b->target->name);
 }
 
 /* pairs.tif is no target's input: `build` may leave it out, and must still give the same bytes. */
@@ -140,6 +149,7 @@ static void spare_edited_files(struct tb_export_job *job)
 /* A target on its way. */
 struct draft {
     struct tb_export_job job;
+    bool opened;
     struct tb_phrase manifest_name;
     json_t *manifest; /* NULL when there is nothing to commit */
 };
@@ -173,6 +183,7 @@ static bool stage_files(const struct tb_target *target, struct draft *draft, jso
 
 static bool update(struct tb_export *export, struct draft *draft, bool force, struct tb_error *err)
 {
+    double started = tb_seconds();
     struct tb_export_job *job = &draft->job;
     json_t *key = make_key(export, job->folder);
     export->reason = force ? tb_phrase("forced") : staleness(&job->files, key);
@@ -182,15 +193,16 @@ static bool update(struct tb_export *export, struct draft *draft, bool force, st
            stale ? "" : " (up to date)");
     bool ok = stale ? stage_files(export->target, draft, key, err) : repeat_report(job, err);
     json_decref(key);
-    return ok;
+    tb_run_timed(job->run, tb_phrase("export %s", export->target->name).text, started);
+    return ok && tb_publisher_spares_sources(&job->files, err);
 }
 
-static bool stage(struct tb_export *export, struct draft *draft, struct tb_folder *folder,
-                  bool force, struct tb_error *err)
+static bool open_draft(struct tb_export *export, struct draft *draft, struct tb_folder *folder,
+                       struct tb_error *err)
 {
     const struct tb_target *target = export->target;
     struct tb_run *run = folder->files.run;
-    double started = tb_seconds();
+    draft->opened = true;
     draft->manifest_name = tb_export_manifest_name(target);
     draft->job = (struct tb_export_job){run, folder, export->device, &export->options,
                                         .settings = json_object()};
@@ -200,11 +212,33 @@ static bool stage(struct tb_export *export, struct draft *draft, struct tb_folde
         export->outcome = TB_EXPORT_IN_PLACE;
         return true;
     }
-    bool ok = tb_publisher_open(&draft->job.files, run, export->directory.text,
-                                draft->manifest_name.text, TB_CREATE, err) &&
-              update(export, draft, force, err);
-    tb_run_timed(run, tb_phrase("export %s", target->name).text, started);
-    return ok;
+    return tb_publisher_open(&draft->job.files, run, export->directory.text,
+                             draft->manifest_name.text, TB_CREATE, err);
+}
+
+static bool comes_before(const struct tb_export *a, const struct tb_export *b)
+{
+    return strcmp(tb_path_absolute(a->directory.text).text,
+                  tb_path_absolute(b->directory.text).text) < 0;
+}
+
+/* Folders are locked in order of their paths, so that two runs never wait for each other. */
+static bool open_drafts(struct tb_export *exports, struct draft *drafts, int count,
+                        struct tb_folder *folder, struct tb_error *err)
+{
+    for (int opened = 0; opened < count; opened++) {
+        int next = -1;
+        for (int i = 0; i < count; i++)
+            if (!drafts[i].opened && (next < 0 || comes_before(&exports[i], &exports[next])))
+                next = i;
+        /* A link may lead to a folder that has only now been made. */
+        for (int i = 0; i < count; i++)
+            if (drafts[i].opened && !tb_exports_are_apart(&exports[i], &exports[next], err))
+                return false;
+        if (!open_draft(&exports[next], &drafts[next], folder, err))
+            return false;
+    }
+    return true;
 }
 
 static bool publish(const struct tb_export *export, struct draft *draft, struct tb_error *err)
@@ -234,8 +268,10 @@ bool tb_export_all(struct tb_export *exports, int count, struct tb_folder *folde
     for (int i = 0; ok && i < count; i++)
         ok = tb_folder_require(folder, tb_export_needs(&exports[i]), err) &&
              tb_export_check(&exports[i], folder, err);
+    ok = ok && open_drafts(exports, drafts, count, folder, err);
     for (int i = 0; ok && i < count; i++)
-        ok = stage(&exports[i], &drafts[i], folder, force, err);
+        ok =
+            exports[i].outcome == TB_EXPORT_IN_PLACE || update(&exports[i], &drafts[i], force, err);
     for (int i = 0; ok && i < count; i++)
         ok = publish(&exports[i], &drafts[i], err);
     for (int i = count - 1; drafts && i >= 0; i--) {

@@ -33,6 +33,9 @@ enum tb_stage tb_export_needs(const struct tb_export *export);
 bool tb_export_check(const struct tb_export *export, const struct tb_folder *folder,
                      struct tb_error *err);
 
+bool tb_exports_are_apart(const struct tb_export *a, const struct tb_export *b,
+                          struct tb_error *err);
+
 /* Exports from a prepared or committed folder, each to a folder of its own, and publishes none
  * until all are staged. It reports the editor's values under "targets" whether or not anything had
  * to be written. `force` writes even what is up to date. */

@@ -93,8 +93,9 @@ static struct columns header_columns(const struct tb_text_row *header)
     return (struct columns){named_column(header, numbers), named_column(header, names)};
 }
 
-bool tb_class_table_parse_rows(struct tb_class_table *table, char *text, const char *where,
-                               struct tb_error *err)
+/* Rows of a class and a layer's name, in either order. `text` is overwritten. */
+static bool parse_rows(struct tb_class_table *table, char *text, const char *where,
+                       struct tb_error *err)
 {
     struct columns named = {-1, -1};
     struct tb_text_row row;
@@ -155,7 +156,7 @@ bool tb_class_table_load(struct tb_class_table *table, struct tb_run *run, const
         tb_run_read(run, source);
         ok = text && (tb_ends_with(source, ".json") || text[strspn(text, " \t\r\n")] == '{'
                           ? load_json(table, source, source, err)
-                          : tb_class_table_parse_rows(table, text, source, err));
+                          : parse_rows(table, text, source, err));
         free(text);
     }
     return ok &&

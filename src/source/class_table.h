@@ -26,8 +26,4 @@ bool tb_class_table_add(struct tb_class_table *table, double number, const char 
 bool tb_class_table_load(struct tb_class_table *table, struct tb_run *run, const char *source,
                          struct tb_error *err);
 
-/* Rows of a class and a layer's name, in either order. `text` is overwritten. */
-bool tb_class_table_parse_rows(struct tb_class_table *table, char *text, const char *where,
-                               struct tb_error *err);
-
 #endif

@@ -98,7 +98,8 @@ bool tb_mask_warn_of_range(struct tb_mask *mask, struct tb_error *err)
     double limit = faint_limit(raster);
     bool shows = true;
     raster->bands_streamed = 0;
-    if (mask->maybe_faint && !tb_raster_holds(raster, limit + 1, INFINITY, &shows, err))
+    if (mask->maybe_faint && !tb_raster_holds(raster, raster->bands - mask->traits.opaque,
+                                              limit + 1, INFINITY, &shows, err))
         return false;
     if (mask->too_bright)
         tb_warn(raster->run, "mask-range",

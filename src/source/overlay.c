@@ -98,7 +98,8 @@ static bool check_nodata(struct tb_raster *raster, struct tb_error *err)
     bool found = false;
     if (raster->request.role == TB_ROLE_MASK && raster->has_nodata &&
         raster->nodata == raster->full_scale &&
-        !tb_raster_holds(raster, raster->nodata, raster->nodata, &found, err))
+        !tb_raster_holds(raster, raster->bands - raster->has_alpha, raster->nodata, raster->nodata,
+                         &found, err))
         return false;
     if (found)
         tb_warn(raster->run, "nodata-is-full",

@@ -200,7 +200,7 @@ bool tb_raster_read_floats(struct tb_raster *raster, struct tb_rect rect, int ba
     return ok;
 }
 
-bool tb_raster_holds(struct tb_raster *raster, double least, double most, bool *found,
+bool tb_raster_holds(struct tb_raster *raster, int bands, double least, double most, bool *found,
                      struct tb_error *err)
 {
     struct tb_rect whole = {0, 0, raster->width, raster->height};
@@ -209,7 +209,7 @@ bool tb_raster_holds(struct tb_raster *raster, double least, double most, bool *
     *found = false;
     for (int y = 0; ok && !*found && y < whole.height; y += STRIP_ROWS)
         for (int x = 0; ok && !*found && x < whole.width; x += TILE_SIDE)
-            for (int band = 0; ok && band < raster->bands - raster->has_alpha; band++) {
+            for (int band = 0; ok && band < bands; band++) {
                 struct tb_rect rect =
                     tb_rect_meet(whole, (struct tb_rect){x, y, TILE_SIDE, STRIP_ROWS});
                 ok = tb_raster_read_floats(raster, rect, band, values, err);

@@ -126,8 +126,8 @@ bool tb_raster_read(struct tb_raster *raster, struct tb_rect rect, int band, voi
 bool tb_raster_read_floats(struct tb_raster *raster, struct tb_rect rect, int band, float *samples,
                            struct tb_error *err);
 
-/* Whether any band but alpha has a value from least to most. It reads no further than the first. */
-bool tb_raster_holds(struct tb_raster *raster, double least, double most, bool *found,
+/* Whether any of the first `bands` has a value from least to most. It stops at one. */
+bool tb_raster_holds(struct tb_raster *raster, int bands, double least, double most, bool *found,
                      struct tb_error *err);
 
 #endif

@@ -233,25 +233,3 @@ struct tb_surface tb_map_surface(struct tb_map_band *band)
     const struct tb_map_shape *shape = tb_map_shape(band->map);
     return (struct tb_surface){shape->width, shape->height, band, read_band};
 }
-
-bool tb_resample_map(struct tb_map *map, int band, struct tb_size size, enum tb_resampling method,
-                     struct tb_rect rect, void *samples, struct tb_error *err)
-{
-    const struct tb_map_shape *shape = tb_map_shape(map);
-    if (size.width == shape->width && size.height == shape->height)
-        return tb_map_read(map, rect, band, samples, err);
-    struct tb_surface surface = tb_map_surface(&(struct tb_map_band){map, band});
-    struct tb_axis across = tb_axis_fit(shape->width, size.width);
-    struct tb_axis down = tb_axis_fit(shape->height, size.height);
-    if (shape->sample != TB_U8)
-        return tb_resample(&surface, across, down, shape->sample == TB_U32 ? TB_NEAREST : method,
-                           rect, samples, err);
-    float *values = tb_alloc_floats(tb_area(rect), err);
-    bool ok = values && tb_resample(&surface, across, down, method, rect, values, err);
-    for (size_t i = 0; ok && i < tb_area(rect); i++) {
-        float half_up = values[i] + 0.5F;
-        ((uint8_t *)samples)[i] = isnan(half_up) ? 0 : (uint8_t)half_up;
-    }
-    free(values);
-    return ok;
-}

@@ -28,11 +28,6 @@ bool tb_resample(const struct tb_surface *source, struct tb_axis across, struct 
                  enum tb_resampling method, struct tb_rect rect, float *samples,
                  struct tb_error *err);
 
-/* A rectangle of one band of a map that is fitted to `size`, corner on corner, in the map's own
- * sample type. Words are always taken by TB_NEAREST. Weights need tb_normalise_weights after. */
-bool tb_resample_map(struct tb_map *map, int band, struct tb_size size, enum tb_resampling method,
-                     struct tb_rect rect, void *samples, struct tb_error *err);
-
 struct tb_map_band {
     struct tb_map *map;
     int band;

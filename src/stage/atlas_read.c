@@ -10,10 +10,11 @@ struct tb_atlas_rows {
     struct tb_ktx2_reader *pages[]; /* of the row of pages that is being read */
 };
 
-struct tb_ktx2_reader *tb_atlas_open_page(const struct tb_folder *folder,
-                                          const struct tb_atlas *atlas,
-                                          const struct tb_atlas_map *map, int page_x, int page_y,
-                                          struct tb_error *err)
+/* One page, refused unless it has the shape that the manifest promises. */
+static struct tb_ktx2_reader *open_page(const struct tb_folder *folder,
+                                        const struct tb_atlas *atlas,
+                                        const struct tb_atlas_map *map, int page_x, int page_y,
+                                        struct tb_error *err)
 {
     struct tb_path path =
         tb_publisher_path(&folder->files, tb_atlas_page_name(map, page_x, page_y).text);
@@ -60,8 +61,8 @@ bool tb_atlas_rows_read(struct tb_atlas_rows *rows, int count, void *texels, str
             struct tb_ktx2_reader **page = &rows->pages[x];
             if (rows->next_row % page_rows == 0) {
                 tb_ktx2_close(*page);
-                *page = tb_atlas_open_page(rows->folder, atlas, rows->map, x,
-                                           rows->next_row / page_rows, err);
+                *page =
+                    open_page(rows->folder, atlas, rows->map, x, rows->next_row / page_rows, err);
                 if (!*page)
                     return false;
             }

@@ -6,12 +6,6 @@
 #include "format/ktx2.h"
 #include "stage/atlas_geometry.h"
 
-/* One page, refused unless it has the shape that the manifest promises. */
-struct tb_ktx2_reader *tb_atlas_open_page(const struct tb_folder *folder,
-                                          const struct tb_atlas *atlas,
-                                          const struct tb_atlas_map *map, int page_x, int page_y,
-                                          struct tb_error *err);
-
 /* One level of one map with its pages put back together: atlas->blocks x (block >> level) texels
  * of tb_texel_size(map->format) bytes. It belongs to one thread at a time. */
 struct tb_atlas_rows;

@@ -1,6 +1,5 @@
 #include "store/folder.h"
 
-#include "base/paths.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
 
@@ -207,25 +206,9 @@ struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, st
     return open_map(folder, name, path.text, err);
 }
 
-/* A map that was its own source would be lost, or would drift with every build. */
-static bool check_sources_stay(const struct tb_publisher *files, struct tb_error *err)
-{
-    const char *path;
-    json_t *unused;
-    json_object_foreach (files->run->inputs, path, unused) {
-        struct tb_path name = tb_path_relative(files->folder.text, tb_path_absolute(path).text);
-        if (tb_publisher_has(files, name.text) ||
-            json_object_get(json_object_get(files->old_manifest, "outputs"), name.text))
-            return tb_fail(err, TB_USAGE,
-                           "%s: is both a source and an output of %s; choose another -o", path,
-                           files->folder.text);
-    }
-    return true;
-}
-
 static json_t *publishable_manifest(const struct tb_folder *folder, struct tb_error *err)
 {
-    if (!check_sources_stay(&folder->files, err))
+    if (!tb_publisher_spares_sources(&folder->files, err))
         return NULL;
     json_t *manifest = tb_folder_manifest(folder);
     if (!manifest)

@@ -7,8 +7,9 @@
 
 #define TB_DRAWN_MARK "Drawn by terrabake"
 
-/* Without --overwrite, refuses to replace a file that lacks the mark. */
-bool tb_save_lone_file(struct tb_run *run, const char *path, const char *mark, const void *data,
+/* Without --overwrite, refuses to replace a file that does not start with `banner` or, where that
+ * is NULL, that lacks TB_DRAWN_MARK in its header. */
+bool tb_save_lone_file(struct tb_run *run, const char *path, const char *banner, const void *data,
                        size_t size, struct tb_error *err);
 
 #endif

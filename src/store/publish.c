@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/paths.h"
 #include "store/journal.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
@@ -130,13 +131,19 @@ void tb_publisher_close(struct tb_publisher *publisher)
     *publisher = (struct tb_publisher){0};
 }
 
+static bool is_no_folder(struct tb_path path, struct tb_error *err)
+{
+    return tb_path_stamp(path.text).kind != TB_PATH_FOLDER ||
+           tb_fail(err, TB_SYSTEM, "%s: a folder is in the way; move it, or choose another -o",
+                   path.text);
+}
+
 static bool may_write(const struct tb_publisher *publisher, const char *name, struct tb_error *err)
 {
     struct tb_path path = in_folder(publisher, name);
     enum tb_path_kind kind = tb_path_stamp(path.text).kind;
-    if (kind == TB_PATH_FOLDER)
-        return tb_fail(err, TB_SYSTEM, "%s: a folder is in the way; move it, or choose another -o",
-                       path.text);
+    if (!is_no_folder(path, err))
+        return false;
     if (kind != TB_PATH_ABSENT && !publisher->run->overwrite &&
         !json_object_get(old_outputs(publisher), name))
         return tb_fail(err, TB_USAGE,
@@ -233,6 +240,21 @@ bool tb_publisher_is_sound(struct tb_publisher *publisher, const char *name)
     return json_object_get(publisher->staged, name) || tb_publisher_is_intact(publisher, name);
 }
 
+bool tb_publisher_spares_sources(const struct tb_publisher *publisher, struct tb_error *err)
+{
+    const char *path;
+    json_t *unused;
+    json_object_foreach (publisher->run->inputs, path, unused) {
+        struct tb_path name = tb_path_relative(publisher->folder.text, tb_path_absolute(path).text);
+        if (tb_publisher_has(publisher, name.text) ||
+            json_object_get(old_outputs(publisher), name.text))
+            return tb_fail(err, TB_USAGE,
+                           "%s: is both a source and an output of %s; write to another folder",
+                           path, publisher->folder.text);
+    }
+    return true;
+}
+
 /* One output, as a commit sees it. */
 struct output {
     struct tb_publisher *publisher;
@@ -266,7 +288,7 @@ static bool examine(void *outputs, size_t index, int worker, struct tb_error *er
     const char *old = json_string_value(json_object_get(old_outputs(publisher), output->name));
     output->changed = !old || tb_hash_from_text(old) != output->hash ||
                       !tb_publisher_is_intact(publisher, output->name);
-    return true;
+    return is_no_folder(in_folder(publisher, output->name), err); /* such as a target's, since */
 }
 
 static bool change_folder(struct tb_publisher *publisher, json_t *manifest,

@@ -66,6 +66,9 @@ bool tb_publisher_is_intact(struct tb_publisher *publisher, const char *name);
 /* Whether the file at tb_publisher_path is as it was written: staged, or intact. */
 bool tb_publisher_is_sound(struct tb_publisher *publisher, const char *name);
 
+/* Fails if the run read an output as a source: it would be lost, or drift with every build. */
+bool tb_publisher_spares_sources(const struct tb_publisher *publisher, struct tb_error *err);
+
 /* Gives every output its hash, in order of name, with no change to the folder. */
 bool tb_publisher_hash(struct tb_publisher *publisher, struct tb_error *err);
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import SAMPLE, note_ids, run, run_json, snapshot, warning_ids
@@ -13,6 +14,7 @@ from support import SAMPLE, note_ids, run, run_json, snapshot, warning_ids
         (["-t", "unity", "-t", "terrain3d"], 2),
         (["-t", "unity", "-t", "unreal", "--height-range", "300:400", "--strict"], 1),
         (["-t", "unity", "--save-recipe", "mine.json"], 2),
+        (["-t", "unity", "--depfile", "mine.json"], 2),
         (["-t", "unity=same", "-t", "unreal=./same/"], 2),
     ],
 )
@@ -79,3 +81,28 @@ def test_textures_stay_with_the_control_map_that_numbers_them(tmp_path):
     assert "layers-kept" in warning_ids(run_json("build", SAMPLE, *changed, "-o", "t"))
     assert (tmp_path / "t/terrain3d/terrain.tscn").read_text() == scene
     assert snapshot("t/terrain3d/textures") == textures
+
+
+def test_an_export_is_not_its_own_source():
+    run("build", SAMPLE, "-t", "images", "-o", "t")
+    before = snapshot("t")
+    done = run("build", "t/images/height.png", "--size", 50, "-t", "images", "-o", "t", code=2)
+    assert "both a source and an output" in done.stderr and snapshot("t") == before
+
+
+def test_a_shader_that_includes_a_decoder_is_not_replaced(tmp_path):
+    run("build", SAMPLE, "--size", 40, "-o", "t")
+    mine = "#version 450\n" + run("shader", "t").stdout
+    (tmp_path / "mine.frag").write_text(mine)
+    run("shader", "t", "-o", "mine.frag", code=2)
+    assert (tmp_path / "mine.frag").read_text() == mine
+
+
+def test_targets_never_wait_for_each_other():
+    os.symlink("a", "link")
+    given = ["build", SAMPLE, "--size", 64, "--force", "-o"]
+    assert "both" in run(*given, "t", "-t", "unity=a", "-t", "unreal=link", code=2).stderr
+    orders = [["-t", "unity=a", "-t", "unreal=b"], ["-t", "unreal=b", "-t", "unity=a"]]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda i: run(*given, f"t{i}", *orders[i % 2]), range(8)))
+    assert os.path.exists("a/height_0_0.raw") and os.path.exists("b/height.png")

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Neither tool has an escape for these that the other reads; Make would act on some of them. */
@@ -19,6 +20,21 @@ static bool add_name(struct tb_text *text, const char *name, const char *depfile
     for (; *name; name++)
         tb_text_add(text, "%s%c", *name == '$' ? "$" : strchr(" #:", *name) ? "\\" : "", *name);
     return true;
+}
+
+bool tb_may_write_depfile(const struct tb_run *run, const char *path, struct tb_error *err)
+{
+    if (run->overwrite || tb_ends_with(path, ".d") || tb_path_stamp(path).kind == TB_PATH_ABSENT)
+        return true;
+    struct tb_error ignored;
+    size_t size;
+    char *text = tb_load_file(path, 1 << 26, &size, &ignored);
+    bool ours = text && (size == 0 || (strstr(text, "terrain.json:") && !strchr(text, '\t')));
+    free(text);
+    return ours ||
+           tb_fail(err, TB_USAGE,
+                   "%s: exists, and is no depfile; name another, or replace it with --overwrite",
+                   path);
 }
 
 bool tb_write_depfile(struct tb_run *run, const char *path, const char *target,

@@ -4,6 +4,9 @@
 
 #include "base/run.h"
 
+/* Fails if writing would replace some other kind of file. */
+bool tb_may_write_depfile(const struct tb_run *run, const char *path, struct tb_error *err);
+
 bool tb_write_depfile(struct tb_run *run, const char *path, const char *target,
                       struct tb_error *err);
 

@@ -87,6 +87,15 @@ static bool export_all(const struct build *build, struct tb_folder *folder, stru
     return true;
 }
 
+static bool write_for_next_time(const struct tb_call *call, const struct build *build,
+                                struct tb_error *err)
+{
+    struct tb_path manifest = tb_path_join(build->output, "terrain.json");
+    return tb_run_may_publish(call->run, err) &&
+           (!build->depfile || tb_write_depfile(call->run, build->depfile, manifest.text, err)) &&
+           (!build->save_recipe || tb_recipe_save(call, build->save_recipe, err));
+}
+
 /* The terrain is published last, so that Make sees a new manifest only after a whole build. */
 static bool bake(struct tb_call *call, const struct build *build, struct tb_folder *folder,
                  struct tb_error *err)
@@ -101,7 +110,7 @@ static bool bake(struct tb_call *call, const struct build *build, struct tb_fold
         ok = tb_export_check(&build->exports.items[i], folder, err);
     ok = ok && tb_bake(folder, call->device, &build->plan, err) && tb_folder_prepare(folder, err) &&
          tb_describe_stages(folder, TB_DERIVE, TB_MIPS, err) && export_all(build, folder, err) &&
-         tb_folder_commit(folder, err);
+         write_for_next_time(call, build, err) && tb_folder_commit(folder, err);
     if (ok)
         tb_remember_import(folder, &imported);
     tb_import_record_free(&imported);
@@ -166,18 +175,15 @@ static bool run_build(struct tb_call *call, struct tb_error *err)
     if (build.save_recipe && !build.generate &&
         !tb_pin_height_range(call, build.output, tb_call_import, err))
         return false;
-    if (build.save_recipe && !tb_recipe_may_save(call, build.save_recipe, err))
+    if ((build.save_recipe && !tb_recipe_may_save(call, build.save_recipe, err)) ||
+        (build.depfile && !tb_may_write_depfile(call->run, build.depfile, err)))
         return false;
     build.plan.last_stage = last_stage(call, build.exports.last_stage);
     build.plan.force = build.force;
 
     struct tb_run *run = call->run;
     struct tb_folder *folder = tb_folder_open(run, build.output, TB_CREATE, err);
-    bool ok =
-        folder && bake(call, &build, folder, err) &&
-        (!build.save_recipe || tb_recipe_save(call, build.save_recipe, err)) &&
-        (!build.depfile || tb_write_depfile(run, build.depfile,
-                                            tb_path_join(build.output, "terrain.json").text, err));
+    bool ok = folder && bake(call, &build, folder, err);
     tb_folder_close(folder);
     if (ok && build.explain)
         explain(run);

@@ -138,7 +138,7 @@ static bool write_picture(struct tb_run *run, struct tb_folder *folder,
     bool ok =
         picture && (wanted->no_legend || tb_legend_draw(&picture->legend, &picture->canvas, err));
     size_t size = ok ? tb_picture_encode(picture, run->compression, &png, err) : 0;
-    if ((ok = size && tb_save_lone_file(run, path, TB_DRAWN_MARK, png.data, size, err)))
+    if ((ok = size && tb_save_lone_file(run, path, NULL, png.data, size, err)))
         report(run, picture, path);
     tb_picture_free(picture);
     free(png.data);
@@ -151,7 +151,7 @@ static bool write_page(struct tb_run *run, struct tb_folder *folder,
 {
     struct tb_text page = {0};
     bool ok = tb_page_write(&page, folder, name_of(folder->files.folder.text).text, wanted, err) &&
-              tb_save_lone_file(run, path, TB_DRAWN_MARK, page.data, page.length, err);
+              tb_save_lone_file(run, path, NULL, page.data, page.length, err);
     if (ok)
         tb_say(run, "%s: a page of %.1f MB that needs no network", path, (double)page.length / 1e6);
     tb_text_free(&page);

@@ -264,10 +264,8 @@ bool tb_call_exports(struct tb_call *call, const char *terrain, struct tb_export
             const struct tb_export *other = &exports->items[earlier];
             if (other->target == export->target)
                 return tb_fail(err, TB_USAGE, "--target %s is given twice", export->target->name);
-            if (tb_is_same_folder(other->directory.text, export->directory.text))
-                return tb_fail(err, TB_USAGE,
-                               "%s: is the folder of both %s and %s; give each its own",
-                               export->directory.text, other->target->name, export->target->name);
+            if (!tb_exports_are_apart(other, export, err))
+                return false;
         }
         exports->last_stage = TB_MAX(exports->last_stage, stage_to_build(call, export));
     }

@@ -2,7 +2,7 @@
  *
  *     tb_call_exports      once, before any work
  *     tb_export_check      each, as soon as the terrain is imported
- *     tb_export_run        each, once the stages up to `last_stage` are committed */
+ *     tb_export_all        once the stages up to `last_stage` are prepared or committed */
 #ifndef TB_OPTIONS_EXPORT_H
 #define TB_OPTIONS_EXPORT_H
 

@@ -296,8 +296,9 @@ static struct reader reader_for(struct tb_table *table, const struct tb_table_sh
                            .first_row = table->count};
 }
 
-bool tb_table_parse(struct tb_table *table, const struct tb_table_shape *shape, char *text,
-                    const char *name, struct tb_error *err)
+/* Changes the text; `name` is for messages. */
+static bool parse(struct tb_table *table, const struct tb_table_shape *shape, char *text,
+                  const char *name, struct tb_error *err)
 {
     struct reader reader = reader_for(table, shape, name);
     while (*text) {
@@ -315,7 +316,7 @@ bool tb_table_load(struct tb_table *table, const struct tb_table_shape *shape, c
                    struct tb_error *err)
 {
     char *text = tb_load_text(path, LARGEST_FILE, err);
-    bool ok = text && tb_table_parse(table, shape, text, path, err);
+    bool ok = text && parse(table, shape, text, path, err);
     free(text);
     return ok;
 }

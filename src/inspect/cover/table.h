@@ -34,9 +34,7 @@ struct tb_table {
     size_t count;
 };
 
-/* These add to the table. Parsing changes the text; `name` is for messages. */
-bool tb_table_parse(struct tb_table *table, const struct tb_table_shape *shape, char *text,
-                    const char *name, struct tb_error *err);
+/* Adds to the table. */
 bool tb_table_load(struct tb_table *table, const struct tb_table_shape *shape, const char *path,
                    struct tb_error *err);
 

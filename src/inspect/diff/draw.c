@@ -98,7 +98,7 @@ bool tb_draw_differences(struct tb_run *run, const struct tb_terrain *terrain,
             tb_png_encode_marked(&png, (struct tb_png_shape){drawing.width, drawing.height, 3, 8},
                                  run->compression, TB_DRAWN_MARK, rgb, err);
     }
-    bool ok = size > 0 && tb_save_lone_file(run, path, TB_DRAWN_MARK, png.data, size, err);
+    bool ok = size > 0 && tb_save_lone_file(run, path, NULL, png.data, size, err);
     if (ok)
         tb_say(run, "Drew %s: red where heights differ, blue where anything else does", path);
     for (int i = 0; i < TB_MAX_JOBS; i++)
