@@ -91,6 +91,13 @@ bool tb_convert(struct tb_run *run, struct tb_list sources, const char *output,
         return tb_fail(err, TB_USAGE,
                        "%s: the output's name must end in .png, .r16, .raw, .r32, .exr or .tif",
                        output);
+    /* `convert *.tif` must not replace the last of them. */
+    if (!run->overwrite && tb_ends_with(sources.items[sources.count - 1], kind->ending) &&
+        tb_path_stamp(output).kind != TB_PATH_ABSENT)
+        return tb_fail(err, TB_USAGE,
+                       "%s: exists, and may be meant as one of the sources; name the output last, "
+                       "or replace it with --overwrite",
+                       output);
     struct tb_void_policy voids;
     if (!tb_void_policy(options->dem.voids, &voids, err))
         return false;

@@ -149,16 +149,20 @@ double tb_unit_metres(const char *name)
         const char *names[8];
     } units[] = {
         {1, {"m", "metre", "meter", "metres", "meters"}},
-        {0.3048, {"ft", "foot", "feet", "international foot", "foot_international"}},
+        {0.3048,
+         {"ft", "foot", "feet", "international foot", "international feet", "foot_international"}},
         {1200.0 / 3937,
          {"us-ft", "ftUS", "US survey foot", "US survey feet", "foot_us", "us_survey_foot"}},
+        {1.8288, {"fathom", "fathoms"}},
         {0.1, {"dm", "decimetre", "decimeter", "decimetres", "decimeters"}},
         {0.01, {"cm", "centimetre", "centimeter", "centimetres", "centimeters"}},
         {0.001, {"mm", "millimetre", "millimeter", "millimetres", "millimeters"}},
         {1000, {"km", "kilometre", "kilometer", "kilometres", "kilometers"}},
     };
+    const char *datum = name ? strstr(name, " above ") : NULL; /* "meters above sea level" */
     for (size_t i = 0; name && i < TB_COUNT(units); i++)
-        if (tb_name_index(units[i].names, name) >= 0)
+        if (tb_name_index(units[i].names,
+                          datum ? tb_phrase("%.*s", (int)(datum - name), name).text : name) >= 0)
             return units[i].metres;
     return 0;
 }

@@ -213,6 +213,12 @@ void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster
             "void, give --nodata %g",
             path, suspect + 0.0, where(findings, findings->suspect).text,
             floor(findings->lowest_ordinary * findings->scale), suspect + 0.0, suspect + 0.0);
+    if (findings->expects_relief && findings->lowest > -0.1F && findings->highest < 1.1F &&
+        findings->highest > findings->lowest && findings->scale == 1)
+        tb_warn(run, "flat-heights",
+                "%s: its values lie from 0 to 1, and were taken for metres; if they are shares of "
+                "a range, give --z-scale and --z-offset",
+                path);
     /* A handful of samples cannot have many levels. */
     int levels = findings->level_count;
     bool coarse =

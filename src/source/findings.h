@@ -19,6 +19,7 @@ struct tb_findings {
     int width;
     bool trusts_all; /* no value is taken for fill */
     bool in_metres;
+    bool expects_relief; /* it names no unit, and was given a height range of many metres */
     float top_fill; /* the largest value of its type, where that is likely to be fill; or NaN */
     double scale, offset;
     float plausible_low, plausible_high; /* as stored */

@@ -50,6 +50,11 @@ static bool visit_file(void *context, const char *name, struct tb_error *err)
     bool wanted = false;
     for (size_t i = 0; i < TB_COUNT(source_endings); i++)
         wanted |= tb_ends_with(name, source_endings[i]);
+    if (!search->pattern && search->role == TB_ROLE_HEIGHTS && tb_is_dem_companion(name)) {
+        tb_note(search->run, "source-skipped",
+                "%s: is named like a DEM's quality map, and was left out", path.text);
+        return true;
+    }
     if (search->pattern)
         wanted = tb_parse_tile_name(name, &tile) && strcmp(tile.pattern.text, search->pattern) == 0;
     if (wanted && name[0] != '.' && tb_path_stamp(path.text).kind != TB_PATH_FOLDER)

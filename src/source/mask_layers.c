@@ -136,7 +136,10 @@ static bool assign_file(struct tb_masks *masks, int file, const struct names *sp
     struct names own;
     split_names(&own, mask->names.text);
     int count = tb_mask_layer_bands(mask, masks->options->alpha, bands);
-    if (own.count == raster->bands || (own.count == 3 && raster->bands == 4 && count <= 3)) {
+    bool is_empty_mask = own.count == 1 && mask->traits.opaque && mask->traits.black &&
+                         masks->options->alpha == TB_ALPHA_AUTO;
+    if (own.count == raster->bands || is_empty_mask ||
+        (own.count == 3 && raster->bands == 4 && count <= 3)) {
         count = own.count;
         for (int i = 0; i < count; i++)
             bands[i] = i;

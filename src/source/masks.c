@@ -318,9 +318,10 @@ static void report_file(const struct tb_masks *masks, int file)
             "%s: its alpha is at full scale everywhere, so it is no layer; --alpha layer keeps it",
             path);
     else if (mask->traits.opaque && masks->options->alpha == TB_ALPHA_AUTO)
-        tb_note(masks->run, "alpha-alone",
-                "%s: has nothing but a full alpha, so that is a layer; --alpha ignore drops it",
-                path);
+        /* Beside other layers, it is likelier to be an empty mask. */
+        (masks->file_count > 1 || masks->base_layer >= 0 ? tb_warn : tb_note)(
+            masks->run, "alpha-alone",
+            "%s: has nothing but a full alpha, so that is a layer; --alpha ignore drops it", path);
     if (mask->traits.grey && !uses_green)
         tb_note(masks->run, "grey-mask",
                 "%s: its red, green and blue are equal everywhere, so they are one layer; naming "

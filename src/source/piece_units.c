@@ -167,6 +167,18 @@ static bool scale_by_unit(struct tb_piece *piece, const struct tb_dem_options *o
                 "%s: its values are taken for metres; --units or --source-range says otherwise",
                 path);
     }
+    if (unit == 0 && raster->unknown_unit[0] && !quiet)
+        tb_warn(raster->run, "unknown-unit",
+                "%s: gives its unit as \"%s\", which was taken for metres; say which with --units",
+                path, raster->unknown_unit);
+    if (raster->holds_depths && isnan(options->z_scale) && !quiet)
+        tb_warn(raster->run, "depths",
+                "%s: says that its values are depths, and they were taken for heights; --z-scale "
+                "-1 turns them over",
+                path);
+    piece->findings.expects_relief = unit == 0 && isnan(options->z_scale) &&
+                                     options->height_range.given &&
+                                     options->height_range.max - options->height_range.min > 10;
     if ((raster->scale != 1 || raster->offset != 0) && !quiet)
         tb_note(raster->run, "scale-and-offset",
                 "%s: applied its tags: height = %.9g x value + %.9g", path, raster->scale,

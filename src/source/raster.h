@@ -58,8 +58,10 @@ struct tb_raster {
     bool is_rgb, has_alpha;
     bool has_nodata;
     double nodata;
-    double scale, offset; /* real = stored * scale + offset */
-    double height_unit;   /* in metres; 0 when the file does not say */
+    double scale, offset;  /* real = stored * scale + offset */
+    double height_unit;    /* in metres; 0 when the file does not say */
+    char unknown_unit[32]; /* what it says instead, if anything */
+    bool holds_depths;
     bool placed;
     double transform[6]; /* as GDAL's geotransform */
     char *crs;           /* WKT or NULL; freed with the raster */
@@ -114,6 +116,9 @@ void tb_raster_group_chunks(struct tb_raster *raster, int width, int height);
 
 /* Copies what another raster says of itself, and takes its CRS. The functions stay as they are. */
 void tb_raster_take_after(struct tb_raster *raster, struct tb_raster *other);
+
+/* Whether a name is that of a quality map or a picture that agencies deliver beside a DEM. */
+bool tb_is_dem_companion(const char *name);
 
 /* Whether a folder is one source to some reader, and not a collection of them. */
 bool tb_raster_is_folder_format(const char *path);

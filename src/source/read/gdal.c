@@ -129,7 +129,9 @@ static bool name_member(const struct tb_raster *raster, const char *kind, struct
     for (char **member = members; member && *member; member++) {
         struct tb_path path = tb_path_join(archive.text, *member);
         if (strstr(*member, "__MACOSX") || tb_ends_with(*member, ".ovr") ||
-            tb_ends_with(*member, "/") || !tb_gdal_identify(raster->run, path.text))
+            tb_ends_with(*member, "/") ||
+            (raster->request.role == TB_ROLE_HEIGHTS && tb_is_dem_companion(*member)) ||
+            !tb_gdal_identify(raster->run, path.text))
             continue;
         GDALDatasetH dataset = open_dataset(path.text, NULL);
         if (dataset && found++ == 0)
@@ -141,9 +143,10 @@ static bool name_member(const struct tb_raster *raster, const char *kind, struct
     if (found > 1)
         return tb_fail(err, TB_BAD_INPUT, "%s: holds %d rasters; unpack it, or name one as in '%s'",
                        raster->path.text, found, name->text);
-    return found == 1 ||
-           tb_fail(err, TB_BAD_INPUT, "%s: this archive is truncated, or holds no raster",
-                   raster->path.text);
+    return found == 1 || tb_fail(err, TB_BAD_INPUT,
+                                 "%s: this archive is truncated, or holds no raster that can be "
+                                 "read in place; try unpacking it",
+                                 raster->path.text);
 }
 
 static bool choose_name(const struct tb_raster *raster, struct tb_path *name, struct tb_error *err)
@@ -163,6 +166,9 @@ static bool choose_name(const struct tb_raster *raster, struct tb_path *name, st
     tb_file_close(&file);
     if (memcmp(magic, "\x1f\x8b\x08", 3) == 0)
         *name = tb_path("/vsigzip/%s", path);
+    if (memcmp(magic, "\xEF\xBB\xBF", 3) == 0 &&
+        (magic[3] | ' ') == 'n') /* ncols, of an ASCII grid */
+        *name = tb_path(TB_PAST_BYTE_ORDER_MARK "%s", path);
     return memcmp(magic, "PK\3\4", 4) != 0 || name_member(raster, "zip", name, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include "source/crs.h"
 #include "source/read/gdal_length.h"
+#include "source/read/prj.h"
 #include "source/read/readers.h"
 
 #include <cpl_string.h>
@@ -51,7 +52,12 @@ static void describe_values(struct tb_raster *raster, GDALRasterBandH band)
     raster->nodata = raster->has_nodata ? nodata : 0;
     raster->scale = GDALGetRasterScale(band, NULL);
     raster->offset = GDALGetRasterOffset(band, NULL);
-    double unit = tb_unit_metres(GDALGetRasterUnitType(band));
+    const char *unit_name = GDALGetRasterUnitType(band),
+               *positive = GDALGetMetadataItem(band, "positive", NULL);
+    double unit = tb_unit_metres(unit_name);
+    if (unit == 0 && unit_name)
+        snprintf(raster->unknown_unit, sizeof raster->unknown_unit, "%s", unit_name);
+    raster->holds_depths |= positive && strcasecmp(positive, "down") == 0;
     raster->height_unit = unit > 0 ? unit : raster->height_unit;
     const char *bits = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
     if (bits && raster->cell != TB_CELL_F32)
@@ -67,7 +73,8 @@ static void describe_values(struct tb_raster *raster, GDALRasterBandH band)
     }
 }
 
-static bool describe_place(struct tb_raster *raster, GDALDatasetH dataset, struct tb_error *err)
+static bool describe_place(struct tb_raster *raster, GDALDatasetH dataset, const char *name,
+                           struct tb_error *err)
 {
     char **files = GDALGetFileList(dataset);
     for (char **file = files; file && *file; file++)
@@ -85,10 +92,18 @@ static bool describe_place(struct tb_raster *raster, GDALDatasetH dataset, struc
         return tb_fail(err, TB_BAD_INPUT, "%s: its cells have no size, or no finite position",
                        raster->path.text);
     OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+    bool past_mark = strncmp(name, TB_PAST_BYTE_ORDER_MARK, strlen(TB_PAST_BYTE_ORDER_MARK)) == 0;
+    bool driver_ignores_prj = past_mark || is_among(picture_drivers, raster->format) ||
+                              is_among((const char *[]){"GTiff", "XYZ", NULL}, raster->format);
     if (!crs)
-        return true;
-    if (OSRIsCompound(crs))
+        return !driver_ignores_prj ||
+               tb_read_prj(raster, past_mark ? raster->path.text : name, err);
+    if (OSRIsCompound(crs)) {
+        OGRAxisOrientation orientation = OAO_Up;
+        OSRGetAxis(crs, NULL, 2, &orientation);
+        raster->holds_depths = orientation == OAO_Down;
         raster->height_unit = OSRGetTargetLinearUnits(crs, "VERT_CS", NULL);
+    }
     raster->crs = tb_crs_horizontal(crs);
     return true;
 }
@@ -116,7 +131,8 @@ bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char
     raster->height = GDALGetRasterYSize(dataset);
     raster->bands = GDALGetRasterCount(dataset);
     if (raster->bands == 0) {
-        const char *first = GDALGetMetadataItem(dataset, "SUBDATASET_1_NAME", "SUBDATASETS");
+        const char *first =
+            CSLFetchNameValue(GDALGetMetadata(dataset, "SUBDATASETS"), "SUBDATASET_1_NAME");
         return tb_fail(err, TB_BAD_INPUT, "%s: holds %s%s", raster->path.text,
                        first ? "several rasters; name one, as gdalinfo lists them: " : "no raster",
                        first ? first : "");
@@ -125,7 +141,7 @@ bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char
     if (GDALDataTypeIsComplex(GDALGetRasterDataType(band)))
         return tb_fail(err, TB_BAD_INPUT, "%s: holds complex numbers", raster->path.text);
     raster->cell = cell_of(GDALGetRasterDataType(band));
-    if (!describe_place(raster, dataset, err))
+    if (!describe_place(raster, dataset, name, err))
         return false;
     describe_values(raster, band);
 

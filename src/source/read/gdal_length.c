@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NETCDF_HEAD = 1 << 20, USUAL_CHUNK = 16 << 20 };
+enum { NETCDF_HEAD = 1 << 20, USUAL_CHUNK = 16 << 20, PCRASTER_HEAD = 256 };
 
 /* These store every sample plainly, and some read zeros past the end of a short file. */
 static const char *const plain_drivers[] = {"EHdr", "ENVI", "BT",   "Terragen", "DTED", "SRTMHGT",
@@ -71,6 +71,8 @@ bool tb_gdal_is_short(GDALDatasetH dataset, const char *name)
         bits ? strtod(bits, NULL) / 8 : GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band));
     if (strcmp(driver, "GTiff") == 0)
         return tb_gdal_is_shorter_than(name, tiff_length(dataset, cell_size));
+    if (strcmp(driver, "PCRaster") == 0)
+        return tb_gdal_is_shorter_than(name, PCRASTER_HEAD + cells * cell_size);
     return tb_name_index(plain_drivers, driver) >= 0 &&
            envi_number(dataset, "file_compression") == 0 &&
            tb_gdal_is_shorter_than(name, envi_number(dataset, "header_offset") + cells * cell_size);

@@ -2,9 +2,8 @@
  * second puts each point on it. Points that are missing are voids. */
 #include "source/read/readers.h"
 
-#include "source/crs.h"
-#include "source/read/gdal.h"
 #include "source/read/points.h"
+#include "source/read/prj.h"
 #include "source/read/text.h"
 #include "source/surface.h"
 
@@ -172,23 +171,6 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
     return tb_read_points(raster->path.text, place_point, &(struct scatter){raster, planes}, err);
 }
 
-static bool read_crs(struct tb_raster *raster, struct tb_error *err)
-{
-    const char *path = raster->path.text, *dot = strrchr(tb_path_name(path), '.');
-    struct tb_path beside =
-        tb_path("%.*s.prj", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
-    if (tb_path_stamp(beside.text).kind != TB_PATH_FILE)
-        return true;
-    tb_run_read(raster->run, beside.text);
-    tb_gdal_start(raster->run, false);
-    char *text = tb_load_text(beside.text, 1 << 16, err);
-    if (text && !(raster->crs = tb_crs_parse(text, err)))
-        tb_error_set(err, TB_BAD_INPUT, "%s: is not a CRS in WKT; remove it and give --source-crs",
-                     beside.text);
-    free(text);
-    return raster->crs != NULL;
-}
-
 static bool open_xyz(struct tb_raster *raster, struct tb_error *err)
 {
     struct survey survey = {0};
@@ -197,7 +179,7 @@ static bool open_xyz(struct tb_raster *raster, struct tb_error *err)
     raster->cell = TB_CELL_F32;
     raster->decode = decode;
     bool ok = tb_read_points(raster->path.text, survey_point, &survey, err) &&
-              find_grid(raster, &survey, err) && read_crs(raster, err);
+              find_grid(raster, &survey, err) && tb_read_prj(raster, raster->path.text, err);
     free(survey.axes[0].values.data);
     free(survey.axes[1].values.data);
     return ok;
