@@ -4,8 +4,8 @@
 #include "cli/options/common.h"
 #include "compute/device.h"
 
-/* What the process takes before any work, nearly all of it GDAL and its libraries. */
-enum { MB = 1000000, FIXED_MB = 64, LEAST_MB_A_JOB = 24, DEFAULT_MB_A_JOB = 48 };
+/* Outside the budget are GDAL and its libraries, and a margin for what malloc keeps. */
+enum { MB = 1000000, FIXED_MB = 76, LEAST_MB_A_JOB = 24, DEFAULT_MB_A_JOB = 48 };
 
 static void budget(struct tb_run *run, const struct tb_compute_options *options)
 {
