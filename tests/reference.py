@@ -1,4 +1,4 @@
-"""docs/arithmetic.md in plain numpy, for every option. It shares nothing with the C code."""
+"""The manual's arithmetic in plain numpy, for every option. It shares nothing with the C code."""
 
 import numpy as np
 

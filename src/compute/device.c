@@ -77,7 +77,7 @@ void tb_device_close(struct tb_device *device)
 
 bool tb_gpu_pays(struct tb_workload work, int jobs)
 {
-    /* Seconds, as `make bench BENCH=devices` finds them on an H100 beside a Xeon. */
+    /* Seconds, as `make bench BENCH=devices` finds them on an NVIDIA Hopper card beside a Xeon. */
     const double start_and_stop = 0.6, saved_a_weight = 0.2e-9, saved_a_smooth_texel = 33e-9;
     double saved =
         work.texels * (work.layers * saved_a_weight + work.smooth * saved_a_smooth_texel);

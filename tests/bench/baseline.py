@@ -3,7 +3,7 @@
 
 GDAL and numpy doing the default `terrabake build` on inputs that share one grid and whose
 weights already sum to 255. It is the speed baseline, and its functions restate the arithmetic
-of docs/arithmetic.md in the plainest way. Atlas levels are bare zstd frames, with no KTX2
+of control maps and mips in the plainest way. Atlas levels are bare zstd frames, with no KTX2
 header. Needs python3-gdal, python3-numpy and python3-zstandard.
 """
 
