@@ -219,9 +219,9 @@ static bool commands(struct trial *trial, struct tb_error *err)
 }
 
 #define ALONE " --jobs 1 --device cpu"
-#define CHECK "check terrain" ALONE
-#define REGIONS "export terrain -t terrain3d --region 64 --fit pad --overwrite" ALONE
-#define WALK "cover terrain --position 1,1 --radius 50"
+#define CHECK ("check terrain" ALONE)
+#define REGIONS ("export terrain -t terrain3d --region 64 --fit pad --overwrite" ALONE)
+#define WALK ("cover terrain --position 1,1 --radius 50")
 
 static const struct fuzz_target targets[] = {
     {"godot", "input.res", .parse = region},
