@@ -28,4 +28,6 @@ def test_every_target_takes_its_seeds_and_survives_its_findings(tmp_path_factory
         write_inputs(Path("seeds", target), inputs)
         outcomes = replay(folder, target, Path("seeds", target).iterdir())
         assert set(outcomes) == {"taken"}, target
-        replay(folder, target, FINDINGS.glob(f"{target}/*"))
+        for finding in FINDINGS.glob(f"{target}/*"):
+            expected = finding.name.split("-")[0]  # "taken" or "refused"
+            assert replay(folder, target, [finding])[0].startswith(expected), finding
