@@ -105,6 +105,15 @@ bool tb_json_save(const char *path, const json_t *value, struct tb_error *err)
     return ok;
 }
 
+void tb_json_save_hint(const char *path, const json_t *value, size_t flags)
+{
+    struct tb_error ignored;
+    char *text = json_dumps(value, flags);
+    if (text && tb_make_folders(tb_path_folder(path).text, &ignored))
+        tb_replace_file(path, text, strlen(text), &ignored);
+    free(text);
+}
+
 json_t *tb_json_string(const char *text)
 {
     json_t *string = json_string(text);

@@ -17,6 +17,9 @@ json_t *tb_json_load_document(const char *source, struct tb_error *err);
 char *tb_json_text(const json_t *value, struct tb_error *err);
 bool tb_json_save(const char *path, const json_t *value, struct tb_error *err);
 
+/* For a cache, where a failure is harmless. Makes its folder; `flags` are json_dumps's. */
+void tb_json_save_hint(const char *path, const json_t *value, size_t flags);
+
 /* json_string for text that may not be UTF-8, such as a path: stray bytes become '?'. */
 json_t *tb_json_string(const char *text);
 

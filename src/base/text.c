@@ -149,3 +149,11 @@ bool tb_ends_with(const char *text, const char *suffix)
     size_t length = strlen(text), tail = strlen(suffix);
     return length >= tail && strcasecmp(text + length - tail, suffix) == 0;
 }
+
+bool tb_ends_with_any(const char *text, const char *const *suffixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (tb_ends_with(text, suffixes[i]))
+            return true;
+    return false;
+}

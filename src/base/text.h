@@ -48,5 +48,6 @@ bool tb_parse_numbers(const char *text, const char *separators, int count, doubl
 struct tb_phrase tb_number_text(double value);
 
 bool tb_ends_with(const char *text, const char *suffix); /* whatever the letter case */
+bool tb_ends_with_any(const char *text, const char *const *suffixes, size_t count);
 
 #endif

@@ -132,13 +132,7 @@ void tb_png_close(struct tb_png_writer *writer)
 }
 
 size_t tb_png_encode(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
-                     const void *rows, struct tb_error *err)
-{
-    return tb_png_encode_marked(bytes, shape, compression, NULL, rows, err);
-}
-
-size_t tb_png_encode_marked(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
-                            const char *comment, const void *rows, struct tb_error *err)
+                     const char *comment, const void *rows, struct tb_error *err)
 {
     struct tb_png_writer writer = {.shape = shape, .comment = comment, .bytes = bytes};
     bool ok = begin(&writer, compression, err) &&

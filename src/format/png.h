@@ -22,13 +22,10 @@ bool tb_png_write_rows(struct tb_png_writer *writer, const void *rows, int count
 bool tb_png_finish(struct tb_png_writer *writer, struct tb_error *err); /* after the last row */
 void tb_png_close(struct tb_png_writer *writer);                        /* always; takes NULL */
 
-/* A whole image into the start of `bytes`. Returns the size, or 0 with err set. */
+/* A whole image into the start of `bytes`, after `comment` unless that is NULL. Returns the size,
+ * or 0 with err set. */
 size_t tb_png_encode(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
-                     const void *rows, struct tb_error *err);
-
-/* The same, with a comment before the pixels. */
-size_t tb_png_encode_marked(struct tb_buffer *bytes, struct tb_png_shape shape, int compression,
-                            const char *comment, const void *rows, struct tb_error *err);
+                     const char *comment, const void *rows, struct tb_error *err);
 
 /* For libpng, which would otherwise print. */
 struct png_struct_def;

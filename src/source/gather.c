@@ -47,9 +47,7 @@ static bool visit_file(void *context, const char *name, struct tb_error *err)
     struct search *search = context;
     struct tb_path path = tb_path_join(search->folder, name);
     struct tb_tile_name tile;
-    bool wanted = false;
-    for (size_t i = 0; i < TB_COUNT(source_endings); i++)
-        wanted |= tb_ends_with(name, source_endings[i]);
+    bool wanted = tb_ends_with_any(name, source_endings, TB_COUNT(source_endings));
     if (!search->pattern && search->role == TB_ROLE_HEIGHTS && tb_is_dem_companion(name)) {
         tb_note(search->run, "source-skipped",
                 "%s: is named like a DEM's quality map, and was left out", path.text);

@@ -36,10 +36,7 @@ bool tb_is_dem_companion(const char *name)
     /* ASTER's, ALOS's and Copernicus's. */
     static const char *const endings[] = {"_num.tif", "_MSK.tif", "_STK.tif", "_EDM.tif",
                                           "_FLM.tif", "_HEM.tif", "_WBM.tif", "_QL.tif"};
-    for (size_t i = 0; i < TB_COUNT(endings); i++)
-        if (tb_ends_with(name, endings[i]))
-            return true;
-    return false;
+    return tb_ends_with_any(name, endings, TB_COUNT(endings));
 }
 
 bool tb_raster_is_folder_format(const char *path)

@@ -1,5 +1,6 @@
 #include "store/folder.h"
 
+#include "base/json.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
 
@@ -59,14 +60,10 @@ struct tb_folder *tb_folder_open(struct tb_run *run, const char *path, enum tb_a
 static void save_cache(struct tb_folder *folder)
 {
     struct tb_run *run = folder->files.run;
-    struct tb_error ignored;
     tb_save_known_hashes(run, tb_folder_cache_path(folder, "hashes.json").text);
     tb_warning_log_save(&folder->warnings, run, tb_folder_cache_path(folder, "warnings.json").text);
-    char *text = json_dumps(folder->files.old_manifest, JSON_COMPACT);
-    if (text)
-        tb_replace_file(tb_folder_cache_path(folder, manifest_copy).text, text, strlen(text),
-                        &ignored);
-    free(text);
+    tb_json_save_hint(tb_folder_cache_path(folder, manifest_copy).text, folder->files.old_manifest,
+                      JSON_COMPACT);
 }
 
 void tb_folder_close(struct tb_folder *folder)

@@ -5,8 +5,6 @@
 #include "base/json.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 static struct tb_phrase key_of(struct tb_stamp stamp)
 {
@@ -55,9 +53,5 @@ void tb_load_known_hashes(struct tb_run *run, const char *path)
 
 void tb_save_known_hashes(struct tb_run *run, const char *path)
 {
-    struct tb_error ignored;
-    char *text = json_dumps(run->hashes, JSON_SORT_KEYS | JSON_INDENT(1));
-    if (text && tb_make_folders(tb_path_folder(path).text, &ignored))
-        tb_replace_file(path, text, strlen(text), &ignored);
-    free(text);
+    tb_json_save_hint(path, run->hashes, JSON_SORT_KEYS | JSON_INDENT(1));
 }

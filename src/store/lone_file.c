@@ -19,6 +19,15 @@ static bool is_ours(const char *path, const char *banner)
     return found;
 }
 
+bool tb_write_lone_file(struct tb_run *run, const char *path, const void *data, size_t size,
+                        struct tb_error *err)
+{
+    if (!tb_make_folders(tb_path_folder(path).text, err) || !tb_replace_file(path, data, size, err))
+        return false;
+    tb_run_wrote(run, path);
+    return true;
+}
+
 bool tb_save_lone_file(struct tb_run *run, const char *path, const char *banner, const void *data,
                        size_t size, struct tb_error *err)
 {
@@ -31,9 +40,5 @@ bool tb_save_lone_file(struct tb_run *run, const char *path, const char *banner,
             "%s: exists, and this command did not write it; choose another -o, or replace "
             "it with --overwrite",
             path);
-    if (!tb_run_may_publish(run, err) || !tb_make_folders(tb_path_folder(path).text, err) ||
-        !tb_replace_file(path, data, size, err))
-        return false;
-    tb_run_wrote(run, path);
-    return true;
+    return tb_run_may_publish(run, err) && tb_write_lone_file(run, path, data, size, err);
 }

@@ -1,10 +1,6 @@
 #include "store/warning_log.h"
 
-#include "base/files.h"
 #include "base/json.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 void tb_warning_log_load(struct tb_warning_log *log, const char *path)
 {
@@ -33,10 +29,6 @@ void tb_warning_log_start(struct tb_warning_log *log, const struct tb_run *run, 
 
 void tb_warning_log_save(struct tb_warning_log *log, const struct tb_run *run, const char *path)
 {
-    struct tb_error ignored;
     file_new_warnings(log, run);
-    char *text = json_dumps(log->stages, JSON_INDENT(1));
-    if (text && tb_make_folders(tb_path_folder(path).text, &ignored))
-        tb_replace_file(path, text, strlen(text), &ignored);
-    free(text);
+    tb_json_save_hint(path, log->stages, JSON_INDENT(1));
 }

@@ -1,6 +1,7 @@
 #include "cli/build/depfile.h"
 
 #include "base/files.h"
+#include "store/lone_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,10 +57,7 @@ bool tb_write_depfile(struct tb_run *run, const char *path, const char *target,
     tb_text_add(&rule, "\n%s", empty_rules.data ? empty_rules.data : "");
     if (rule.failed || empty_rules.failed)
         ok = tb_fail(err, TB_SYSTEM, "%s: out of memory", path);
-    ok = ok && tb_make_folders(tb_path_folder(path).text, err) &&
-         tb_replace_file(path, rule.data, rule.length, err);
-    if (ok)
-        tb_run_wrote(run, path);
+    ok = ok && tb_write_lone_file(run, path, rule.data, rule.length, err);
     tb_text_free(&rule);
     tb_text_free(&empty_rules);
     return ok;

@@ -240,14 +240,9 @@ void tb_remember_import(struct tb_folder *folder, struct tb_import_record *recor
     tb_chore_wait(&record->hashing);
     if (!record->saved)
         return;
-    struct tb_error ignored;
-    struct tb_path path = tb_folder_cache_path(folder, cache_name);
     json_object_set_new(record->saved, "manifest", imported_part(folder->files.old_manifest));
-    char *text = json_dumps(record->saved, JSON_COMPACT);
-    if (text && tb_make_folders(tb_path_folder(path.text).text, &ignored))
-        tb_replace_file(path.text, text, strlen(text), &ignored);
+    tb_json_save_hint(tb_folder_cache_path(folder, cache_name).text, record->saved, JSON_COMPACT);
     tb_memos_save(&folder->memos, &folder->files);
-    free(text);
 }
 
 void tb_import_record_free(struct tb_import_record *record)

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/paths.h"
 #include "cli/recipe/recipe.h"
+#include "store/lone_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -156,10 +157,7 @@ bool tb_recipe_may_save(const struct tb_call *call, const char *path, struct tb_
 bool tb_recipe_save(const struct tb_call *call, const char *path, struct tb_error *err)
 {
     char *text = text_of(call, path, err);
-    bool ok = text && tb_make_folders(tb_path_folder(path).text, err) &&
-              tb_replace_file(path, text, strlen(text), err);
-    if (ok)
-        tb_run_wrote(call->run, path);
+    bool ok = text && tb_write_lone_file(call->run, path, text, strlen(text), err);
     free(text);
     return ok;
 }

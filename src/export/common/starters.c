@@ -87,8 +87,8 @@ bool tb_export_placeholder(struct tb_export_job *job, const char *folder, int la
             texels[y][x][3] = MIDDLING_HEIGHT;
         }
     struct tb_buffer png = {0};
-    size_t size =
-        tb_png_encode(&png, (struct tb_png_shape){SIDE, SIDE, 4, 8}, TB_COMPRESS_BEST, texels, err);
+    size_t size = tb_png_encode(&png, (struct tb_png_shape){SIDE, SIDE, 4, 8}, TB_COMPRESS_BEST,
+                                NULL, texels, err);
     struct tb_phrase name = tb_phrase("%s%s.png", folder, tb_layer_stem(terrain, layer).text);
     bool ok = size && tb_export_starter(job, name.text, png.data, size, err);
     free(png.data);

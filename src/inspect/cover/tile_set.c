@@ -73,10 +73,7 @@ static bool is_tile_name(const char *name)
 {
     static const char *const endings[] = {".png", ".webp", ".jpg", ".jpeg",   ".avif",
                                           ".tif", ".pbf",  ".mvt", ".terrain"};
-    for (size_t i = 0; i < TB_COUNT(endings); i++)
-        if (tb_ends_with(name, endings[i]))
-            return true;
-    return false;
+    return tb_ends_with_any(name, endings, TB_COUNT(endings));
 }
 
 static bool search_entry(void *context, const char *name, struct tb_error *err)

@@ -94,9 +94,8 @@ bool tb_draw_differences(struct tb_run *run, const struct tb_terrain *terrain,
     if (drawing.pixels && rgb &&
         tb_parallel(run->jobs, tb_tile_set_total(&pairs->changed), gather_tile, &drawing, err)) {
         colour(&drawing, terrain->spacing, rgb);
-        size =
-            tb_png_encode_marked(&png, (struct tb_png_shape){drawing.width, drawing.height, 3, 8},
-                                 run->compression, TB_DRAWN_MARK, rgb, err);
+        size = tb_png_encode(&png, (struct tb_png_shape){drawing.width, drawing.height, 3, 8},
+                             run->compression, TB_DRAWN_MARK, rgb, err);
     }
     bool ok = size > 0 && tb_save_lone_file(run, path, NULL, png.data, size, err);
     if (ok)

@@ -223,6 +223,5 @@ size_t tb_picture_encode(const struct tb_picture *picture, int compression, stru
                          struct tb_error *err)
 {
     struct tb_png_shape shape = {picture->canvas.width, picture->canvas.height, 3, 8};
-    return tb_png_encode_marked(bytes, shape, compression, TB_DRAWN_MARK, picture->canvas.pixels,
-                                err);
+    return tb_png_encode(bytes, shape, compression, TB_DRAWN_MARK, picture->canvas.pixels, err);
 }
