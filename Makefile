@@ -8,15 +8,23 @@ JOBS ?= $(shell nproc)
 CORPUS ?=
 PREFIX ?= /usr/local
 
-LIBRARIES = gdal libtiff-4 libzstd libdeflate zlib libpng stb jansson libxxhash
+# `make V=1` prints whole commands.
+say = $(if $(filter 1,$(V)),,@printf '  %-6s %s\n' $(1) $(2);)
+
+LINKED = libtiff-4 libzstd libdeflate zlib libpng jansson libxxhash
+# GDAL is opened at run time, and OpenEXR's own flags would bring its C++ libraries.
+LIBRARIES = $(LINKED) gdal OpenEXR
+GDAL_LIBRARY ?= $(firstword $(wildcard $(shell pkg-config --variable=libdir gdal)/libgdal.so) \
+	$(shell $(CC) -print-file-name=libgdal.so))
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))
-INCLUDES := -I. -Isrc -isystem $(BUILD)/generated -isystem /usr/include/geotiff \
-	$(call system_includes,$(LIBRARIES) OpenEXR)
+INCLUDES := -I. -Isrc -isystem $(BUILD)/generated $(call system_includes,$(LIBRARIES))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 # Fused multiply-adds would round differently from one processor to the next.
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TUNING) -MD -MP
-LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lgeotiff -lOpenEXRCore -ldl -lm -pthread
+LIBS := $(shell pkg-config --libs $(LINKED) 2>/dev/null && pkg-config --libs-only-L OpenEXR) \
+	-lOpenEXRCore -ldl -lm -pthread
+LINK = $(call say,LINK,$@)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # A kernels/*_simd.c file is compiled for the baseline processor and, on x86-64, again for AVX2.
 SIMD_SOURCES = $(wildcard kernels/*_simd.c)
@@ -26,7 +34,7 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(if $(ON_X86),$(SIMD_SOURCES:%.c=$(BUILD)
 SHADERS = $(patsubst kernels/%.comp,$(BUILD)/generated/%.spv.h,$(wildcard kernels/*.comp))
 # Text that is built into the program: src/A/B.EXT.in is `#include "A/B.EXT.h"`, a list of bytes.
 TEXTS = $(patsubst src/%.in,$(BUILD)/generated/%.h,$(wildcard src/*/*.in src/*/*/*.in))
-GENERATED = $(SHADERS) $(TEXTS)
+GENERATED = $(SHADERS) $(TEXTS) $(BUILD)/generated/gdal_functions.h
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
@@ -38,47 +46,55 @@ BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 all: $(BUILD)/terrabake
 
 $(BUILD)/terrabake: $(BUILD)/src/cli/main.o $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(LINK)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs check)
+	$(LINK) $(shell pkg-config --libs check)
 
 $(BUILD)/write_reference: $(patsubst %.c,$(BUILD)/%.o,$(wildcard scripts/reference/*.c)) $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(LINK)
 
 $(BUILD)/reference/written: $(BUILD)/write_reference
-	rm -rf $(@D) && $< $(@D) && touch $@
+	$(call say,MAN,$(@D))rm -rf $(@D) && $< $(@D) && touch $@
 
 $(BENCH_PROGRAMS): %: %.o $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(LINK)
 
 $(BUILD)/kernels/%.o: TUNING = -O3 -fno-trapping-math
 
 $(BUILD)/%.o: %.c | $(BUILD)/libraries-found $(GENERATED)
 	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+	$(call say,CC,$@)$(COMPILE) -c -o $@ $<
 
 $(BUILD)/%.avx2.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -mavx2 -DTB_ISA=avx2 -c -o $@ $<
+	$(call say,CC,$@)$(COMPILE) -mavx2 -DTB_ISA=avx2 -c -o $@ $<
 
 $(BUILD)/generated/%.spv.h: kernels/%.comp $(wildcard kernels/*.glsl kernels/*.h) \
 		| $(BUILD)/libraries-found
 	@mkdir -p $(@D)
-	glslangValidator --quiet --target-env vulkan1.0 --vn $*_spirv -o $@ $<
+	$(call say,GLSL,$@)glslangValidator --quiet --target-env vulkan1.0 --vn $*_spirv -o $@ $<
 
 $(BUILD)/generated/%.h: src/%.in
 	@mkdir -p $(@D)
-	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+	$(call say,TEXT,$@)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+# The header is replaced only when the list changes, so that an edit recompiles one file.
+$(BUILD)/generated/gdal_functions.h: $(BUILD)/gdal_functions.list
+	@mkdir -p $(@D) && { cmp -s $< $@ || cp $< $@; }
+
+$(BUILD)/gdal_functions.list: scripts/list-gdal-functions $(wildcard src/*/*.[ch] src/*/*/*.[ch]) \
+		| $(BUILD)/libraries-found
+	@$< $(GDAL_LIBRARY) $(filter src/%,$^) >$@
 
 $(BUILD)/libraries-found:
-	@pkg-config --exists --print-errors $(LIBRARIES) OpenEXR && command -v glslangValidator \
+	@pkg-config --exists --print-errors $(LIBRARIES) && command -v glslangValidator \
 		>/dev/null || { echo 'Libraries are missing: `make demo` installs them.' >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
 # These install first and then start make again, so that pkg-config sees what was installed.
 AGAIN = $(MAKE) --no-print-directory -j$(JOBS)
-PYTEST = TERRABAKE=$(abspath $(BUILD)/terrabake) $(PYTHON) -m pytest -q
+PYTEST = TERRABAKE=$(abspath $(BUILD)/terrabake) $(PYTHON) -m pytest -q -n $(JOBS)
 
 demo:
 	@scripts/install-packages build
@@ -120,7 +136,7 @@ test-arm64:
 	qemu-aarch64 $(BUILD)/digests-arm64 | diff $(BUILD)/digests.txt -
 
 $(BUILD)/digests: $(KERNEL_TRIALS:%.c=$(BUILD)/%.o) $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(LINK)
 
 $(BUILD)/digests-arm64: $(KERNEL_TRIALS) $(wildcard kernels/*.[ch])
 	@mkdir -p $(@D)
@@ -165,7 +181,8 @@ lint:
 .PHONY: tidy $(TIDY:%=tidy/%)
 tidy: $(TIDY:%=tidy/%)
 $(TIDY:%=tidy/%): tidy/%: $(GENERATED)
-	clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics $(INCLUDES)
+	$(call say,TIDY,$*)clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror \
+		-fno-caret-diagnostics $(INCLUDES)
 
 man: $(BUILD)/reference/written
 	rm -rf man && cp -R $(<D)/man $(<D)/docs .

@@ -49,6 +49,12 @@ const char *tb_path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+struct tb_path tb_path_with_ending(const char *path, const char *ending)
+{
+    const char *dot = strrchr(tb_path_name(path), '.');
+    return tb_path("%.*s.%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, ending);
+}
+
 struct tb_path tb_path_folder(const char *path)
 {
     int length = (int)(tb_path_name(path) - path);

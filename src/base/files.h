@@ -15,6 +15,7 @@ struct tb_path tb_path(const char *format, ...) TB_PRINTF(1, 2);
 struct tb_path tb_path_join(const char *folder, const char *name); /* an absolute name stands */
 struct tb_path tb_path_folder(const char *path);                   /* "." when it names none */
 const char *tb_path_name(const char *path);
+struct tb_path tb_path_with_ending(const char *path, const char *ending); /* a.tif to a.ENDING */
 
 /* True for a relative path with no "." or ".." part: it cannot name anything above its folder. */
 bool tb_path_stays_inside(const char *path);

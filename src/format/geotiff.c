@@ -1,19 +1,34 @@
 #include "format/geotiff.h"
 
-#include <cpl_conv.h>
-#include <cpl_error.h>
-#include <cpl_vsi.h>
-#include <gdal.h>
-#include <gdal_frmts.h>
+#include "base/gdal_api.h"
+
 #include <pthread.h>
 #include <string.h>
-#include <xtiffio.h>
+
+enum {
+    TAG_PIXEL_SCALE = 33550,
+    TAG_TIE_POINTS = 33922,
+    TAG_KEYS = 34735,
+    TAG_KEY_NUMBERS = 34736,
+    TAG_KEY_TEXTS = 34737,
+};
+
+static bool teach_tags(TIFF *tiff)
+{
+    static const TIFFFieldInfo tags[] = {
+        {TAG_PIXEL_SCALE, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, true, true, "GeoPixelScale"},
+        {TAG_TIE_POINTS, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, true, true, "GeoTiePoints"},
+        {TAG_KEYS, -1, -1, TIFF_SHORT, FIELD_CUSTOM, true, true, "GeoKeyDirectory"},
+        {TAG_KEY_NUMBERS, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, true, true, "GeoDoubleParams"},
+        {TAG_KEY_TEXTS, -1, -1, TIFF_ASCII, FIELD_CUSTOM, true, false, "GeoASCIIParams"},
+    };
+    return TIFFMergeFieldInfo(tiff, tags, sizeof tags / sizeof *tags) == 0;
+}
 
 static void prepare(void)
 {
     TIFFSetErrorHandler(NULL);
     TIFFSetWarningHandler(NULL);
-    XTIFFInitialize();
 }
 
 void tb_tiff_prepare(void)
@@ -71,20 +86,20 @@ static bool copy_keys(TIFF *tiff)
 {
     VSILFILE *file = VSIFOpenL(template_path, "rb");
     TIFF *source = file
-                       ? TIFFClientOpen(template_path, "rm", file, read_template, read_template,
+                       ? TIFFClientOpen(template_path, "rmh", file, read_template, read_template,
                                         seek_template, close_template, size_of_template, NULL, NULL)
                        : NULL;
     if (!source)
         return false;
     uint16_t count;
     void *values;
-    bool ok = true;
-    if (TIFFGetField(source, TIFFTAG_GEOKEYDIRECTORY, &count, &values))
-        ok &= TIFFSetField(tiff, TIFFTAG_GEOKEYDIRECTORY, count, values);
-    if (TIFFGetField(source, TIFFTAG_GEODOUBLEPARAMS, &count, &values))
-        ok &= TIFFSetField(tiff, TIFFTAG_GEODOUBLEPARAMS, count, values);
-    if (TIFFGetField(source, TIFFTAG_GEOASCIIPARAMS, &values))
-        ok &= TIFFSetField(tiff, TIFFTAG_GEOASCIIPARAMS, values);
+    bool ok = teach_tags(source) && TIFFReadDirectory(source);
+    if (TIFFGetField(source, TAG_KEYS, &count, &values))
+        ok &= TIFFSetField(tiff, TAG_KEYS, count, values);
+    if (TIFFGetField(source, TAG_KEY_NUMBERS, &count, &values))
+        ok &= TIFFSetField(tiff, TAG_KEY_NUMBERS, count, values);
+    if (TIFFGetField(source, TAG_KEY_TEXTS, &values))
+        ok &= TIFFSetField(tiff, TAG_KEY_TEXTS, values);
     TIFFClose(source);
     return ok;
 }
@@ -95,8 +110,10 @@ bool tb_geotiff_tag(TIFF *tiff, const struct tb_georef *georef, struct tb_error 
         return true;
     double scale[] = {georef->step, georef->step, 0};
     double corner[] = {0, 0, 0, georef->west, georef->north, 0};
-    bool ok = TIFFSetField(tiff, TIFFTAG_GEOPIXELSCALE, 3, scale) &&
-              TIFFSetField(tiff, TIFFTAG_GEOTIEPOINTS, 6, corner);
+    if (georef->crs[0] && !tb_gdal_load(TIFFFileName(tiff), "to write a coordinate system", err))
+        return false;
+    bool ok = teach_tags(tiff) && TIFFSetField(tiff, TAG_PIXEL_SCALE, 3, scale) &&
+              TIFFSetField(tiff, TAG_TIE_POINTS, 6, corner);
     if (ok && georef->crs[0]) {
         pthread_mutex_lock(&template_lock);
         ok = write_template(georef->crs) && copy_keys(tiff);

@@ -7,7 +7,7 @@
 
 #include <tiffio.h>
 
-/* Silences libtiff and teaches it the GeoTIFF tags. Call it before opening any TIFF. */
+/* Silences libtiff. Call it before opening any TIFF. */
 void tb_tiff_prepare(void);
 
 /* Sets the tags on a TIFF that is being written. Does nothing for an unknown place. */

@@ -1,10 +1,9 @@
 #include "source/crs.h"
 
+#include "base/gdal_api.h"
 #include "base/grid.h"
 
-#include <cpl_conv.h>
 #include <math.h>
-#include <ogr_srs_api.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>

@@ -50,8 +50,8 @@ static bool open_pieces(struct tb_dem *dem, struct tb_error *err)
         return false;
     for (int i = 0; i < dem->files.count; i++) {
         struct tb_raster *raster = dem->files.items[i].raster;
-        if (raster->crs)
-            tb_gdal_start(dem->run, false);
+        if (raster->crs && !tb_gdal_start(dem->run, raster->path.text, false, err))
+            return false;
         const struct tb_raster *before = dem->files.items[TB_MAX(i - 1, 0)].raster;
         bool quiet = i >= MOST_REMARKED && before->height_unit == raster->height_unit &&
                      !before->crs == !raster->crs;

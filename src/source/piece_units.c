@@ -46,7 +46,8 @@ static bool choose_crs(struct tb_piece *piece, const struct tb_dem_options *opti
                 raster->path.text);
     }
     if (crs) {
-        tb_gdal_start(raster->run, false);
+        if (!tb_gdal_start(raster->run, "--source-crs", false, err))
+            return false;
         if (!(piece->own_crs = tb_crs_parse(crs, err)))
             return tb_fail(err, TB_USAGE, "--source-crs: %s", err->message);
     }

@@ -40,7 +40,8 @@ bool tb_place_by_srtm_name(struct tb_raster *raster, struct tb_error *err)
     raster->placed = true;
     raster->is_picture = false;
     raster->height_unit = 1;
-    tb_gdal_start(raster->run, false);
+    if (!tb_gdal_start(raster->run, path, false, err))
+        return false;
     raster->crs = tb_crs_parse("EPSG:4326", err);
     return raster->crs != NULL;
 }

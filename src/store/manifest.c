@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 
-#include <gdal.h>
+#include <gdal_version.h>
 #include <string.h>
 #include <zstd.h>
 
@@ -15,11 +15,12 @@ static json_t *georeference_json(const struct tb_georef *georef)
                      georef->crs[0] ? tb_json_string(georef->crs) : json_null());
 }
 
-/* Whatever decides the bytes that the same inputs give. */
+/* Whatever decides the bytes that the same inputs give. GDAL is not loaded just to be asked: the
+ * only release that loads is the one compiled against, give or take a patch. */
 static json_t *made_with(void)
 {
-    return json_pack("{ss ss ss}", "terrabake", TB_VERSION, "gdal", GDALVersionInfo("RELEASE_NAME"),
-                     "zstd", ZSTD_versionString());
+    return json_pack("{ss ss ss}", "terrabake", TB_VERSION, "gdal", GDAL_RELEASE_NAME, "zstd",
+                     ZSTD_versionString());
 }
 
 json_t *tb_folder_manifest(const struct tb_folder *folder)

@@ -14,9 +14,9 @@ fuzz:
 		$(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/fuzz/targets.o $(OBJECTS)
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(LINK) -fsanitize=fuzzer
 
 $(BUILD)/fuzz-replay: $(BUILD)/tests/fuzz/replay.o $(BUILD)/tests/fuzz/targets.o $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(LINK)
 
 run-tests: $(BUILD)/fuzz-replay

@@ -53,7 +53,7 @@ def test_a_clone_installs_bakes_and_uninstalls():
 def test_the_package_names_its_libraries_and_bakes():
     make("deb", f"BUILD={Path(PROGRAM).parent}")
     (package,) = Path(PROGRAM).parent.glob(f"terrabake_{VERSION}_*.deb")
-    depends = shell("dpkg-deb", "--field", package, "Depends")
+    depends = shell("dpkg-deb", "--field", package, "Depends", "Recommends")
     assert (
         all(name in depends for name in ("libgdal", "libzstd", "libjansson"))
         and "vulkan" not in depends

@@ -13,7 +13,6 @@ static bool convert(const struct tb_folder *folder, bool to_degrees, double poin
     const char *crs = folder->terrain.georef.crs;
     struct tb_error ignored;
     struct tb_crs_facts facts;
-    tb_gdal_start(folder->files.run, false);
     if (!crs[0] || !tb_crs_describe(crs, &facts, &ignored) || !facts.on_globe)
         return false;
     char *degrees = tb_crs_geographic(crs, &ignored);
@@ -72,6 +71,9 @@ bool tb_place_corner(const struct tb_fit *fit, const struct tb_folder *folder,
     if (ways_given(options) > 1)
         return tb_fail(err, TB_USAGE,
                        "--place, --anchor and --anchor-degrees each fix the place; give one");
+    if (folder->terrain.georef.crs[0] &&
+        !tb_gdal_start(folder->files.run, folder->files.folder.text, false, err))
+        return false;
     if (ways_given(options) == 0) {
         corner[0] = -(fit->x.size - 1) * fit->x.spacing / 2;
         corner[1] = -(fit->y.size - 1) * fit->y.spacing / 2;

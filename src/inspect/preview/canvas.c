@@ -1,8 +1,11 @@
 #include "inspect/preview/canvas.h"
 
-#include <stb_easy_font.h>
+#include "format/stb.h"
+
 #include <stdlib.h>
 #include <string.h>
+
+#include TB_STB_EASY_FONT
 
 bool tb_canvas_resize(struct tb_canvas *canvas, int width, int height, struct tb_error *err)
 {

@@ -1,12 +1,11 @@
 /* page.c: everything but the WebGL view is plain markup, since CI servers often forbid scripts. */
 #include "inspect/preview/page.h"
 
+#include "base/gdal_api.h"
 #include "stage/atlas_geometry.h"
 #include "stage/control.h"
 #include "store/lone_file.h"
 
-#include <cpl_conv.h>
-#include <cpl_string.h>
 #include <stdlib.h>
 
 static const unsigned char style[] = {
@@ -233,6 +232,8 @@ static void add_head(struct tb_text *page, const char *title, const struct tb_te
 bool tb_page_write(struct tb_text *page, struct tb_folder *folder, const char *title,
                    const struct tb_preview_options *options, struct tb_error *err)
 {
+    if (!tb_gdal_load("--html", "to escape a page's text", err))
+        return false;
     struct writer writer = {page, folder, *options, {0}};
     writer.options.level = TB_UNSET;
     writer.options.layer = writer.options.field = NULL;

@@ -1,12 +1,10 @@
 /* Whatever GDAL reads. A dataset belongs to one thread at a time, so each decode borrows one. */
 #include "source/read/gdal.h"
 
+#include "base/gdal_api.h"
 #include "source/read/gdal_describe.h"
 #include "source/read/readers.h"
 
-#include <cpl_conv.h>
-#include <cpl_string.h>
-#include <cpl_vsi.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -189,7 +187,8 @@ static bool open_unknown(struct tb_raster *raster, struct tb_error *err)
 
 bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err)
 {
-    tb_gdal_start(raster->run, !driver);
+    if (!tb_gdal_start(raster->run, raster->path.text, !driver, err))
+        return false;
     struct source *source = raster->state = tb_alloc(1, sizeof *source, err);
     raster->close = close_source;
     raster->decode = decode;
@@ -226,10 +225,11 @@ bool tb_gdal_read_sidecars(struct tb_raster *raster, struct tb_error *err)
     const char *path = raster->path.text;
     bool found = tb_path_stamp(tb_path("%s.aux.xml", path).text).kind == TB_PATH_FILE;
     for (size_t i = 0; i < TB_COUNT(endings); i++)
-        found |= tb_path_stamp(CPLResetExtension(path, endings[i])).kind == TB_PATH_FILE;
+        found |= tb_path_stamp(tb_path_with_ending(path, endings[i]).text).kind == TB_PATH_FILE;
     if (!found)
         return true;
-    tb_gdal_start(raster->run, true);
+    if (!tb_gdal_start(raster->run, path, true, err))
+        return false;
     GDALDatasetH dataset = open_dataset(path, raster->format);
     if (!dataset)
         return tb_gdal_fail(path, "cannot be opened to find its place", err);

@@ -4,8 +4,10 @@
 
 #include "source/raster.h"
 
-/* Call before any other use. Registering every driver takes time that a TIFF does not need. */
-void tb_gdal_start(const struct tb_run *run, bool every_driver);
+/* Call before any other use. Registering every driver takes time that a TIFF does not need.
+ * Fails where GDAL is not installed, and blames the file or option `subject`. */
+bool tb_gdal_start(const struct tb_run *run, const char *subject, bool every_driver,
+                   struct tb_error *err);
 
 /* Whether a name that is not a file's is one that GDAL may know: a URL, "NETCDF:file:z"... */
 bool tb_gdal_is_address(const char *name);
@@ -24,7 +26,7 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
 /* For a raster that tb_gdal_open opened: whether a mask or an alpha band marks its voids. */
 bool tb_gdal_is_masked(const struct tb_raster *raster);
 
-/* The short name of the driver that takes a file for its own, or NULL. */
+/* The short name of the driver that takes a file for its own. NULL without one, or GDAL. */
 const char *tb_gdal_identify(const struct tb_run *run, const char *path);
 
 /* For a picture that another reader decodes: its place, from a world file or .aux.xml beside it. */

@@ -1,14 +1,13 @@
 #include "source/read/gdal_describe.h"
 
+#include "base/gdal_api.h"
 #include "source/crs.h"
 #include "source/read/gdal_length.h"
 #include "source/read/prj.h"
 #include "source/read/readers.h"
 
-#include <cpl_string.h>
 #include <float.h>
 #include <math.h>
-#include <ogr_srs_api.h>
 #include <string.h>
 
 static const char *const picture_drivers[] = {"PNG",  "JPEG", "BMP", "GIF", "BIGGIF",

@@ -2,9 +2,8 @@
 #ifndef TB_GDAL_DESCRIBE_H
 #define TB_GDAL_DESCRIBE_H
 
+#include "base/gdal_api.h"
 #include "source/raster.h"
-
-#include <gdal.h>
 
 /* Before a path, has GDAL read a text file from after its UTF-8 mark. */
 #define TB_PAST_BYTE_ORDER_MARK "/vsisubfile/3,"

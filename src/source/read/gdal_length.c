@@ -1,11 +1,9 @@
 #include "source/read/gdal_length.h"
 
+#include "base/gdal_api.h"
 #include "base/text.h"
 #include "format/netcdf.h"
 
-#include <cpl_conv.h>
-#include <cpl_string.h>
-#include <cpl_vsi.h>
 #include <stdlib.h>
 #include <string.h>
 

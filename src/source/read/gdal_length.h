@@ -2,7 +2,8 @@
 #ifndef TB_GDAL_LENGTH_H
 #define TB_GDAL_LENGTH_H
 
-#include <gdal.h>
+#include "base/gdal_api.h"
+
 #include <stdbool.h>
 
 /* `name` is what was opened. */

@@ -1,14 +1,9 @@
 #include "source/read/gdal.h"
 
+#include "base/gdal_api.h"
 #include "base/network.h"
 
-#include <cpl_conv.h>
-#include <cpl_http.h>
-#include <cpl_vsi.h>
 #include <ctype.h>
-#include <gdal.h>
-#include <gdal_frmts.h>
-#include <ogr_srs_api.h>
 #include <string.h>
 
 static const char *const remote_prefixes[] = {
@@ -127,10 +122,13 @@ static void remove_drivers(const char *const *names)
     }
 }
 
-void tb_gdal_start(const struct tb_run *run, bool every_driver)
+bool tb_gdal_start(const struct tb_run *run, const char *subject, bool every_driver,
+                   struct tb_error *err)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool configured, registered;
+    if (!tb_gdal_load(subject, "for this format or coordinate system", err))
+        return false;
     pthread_mutex_lock(&lock);
     if (!configured)
         configure(run);
@@ -146,6 +144,7 @@ void tb_gdal_start(const struct tb_run *run, bool every_driver)
     }
     pthread_mutex_unlock(&lock);
     CPLErrorReset();
+    return true;
 }
 
 bool tb_gdal_fail(const char *path, const char *what, struct tb_error *err)
@@ -158,7 +157,9 @@ bool tb_gdal_fail(const char *path, const char *what, struct tb_error *err)
 
 const char *tb_gdal_identify(const struct tb_run *run, const char *path)
 {
-    tb_gdal_start(run, true);
+    struct tb_error ignored;
+    if (!tb_gdal_start(run, path, true, &ignored))
+        return NULL;
     GDALDriverH driver = GDALIdentifyDriverEx(path, GDAL_OF_RASTER, NULL, NULL);
     return driver ? GDALGetDriverShortName(driver) : NULL;
 }

@@ -1,10 +1,9 @@
 #include "source/read/prj.h"
 
+#include "base/gdal_api.h"
 #include "source/crs.h"
 #include "source/read/gdal.h"
 
-#include <cpl_conv.h>
-#include <cpl_vsi.h>
 #include <string.h>
 
 enum { LARGEST_PRJ = 1 << 16 };
@@ -12,19 +11,23 @@ enum { LARGEST_PRJ = 1 << 16 };
 static bool exists(const char *name)
 {
     VSIStatBufL status;
-    return VSIStatL(name, &status) == 0 && VSI_ISREG(status.st_mode);
+    /* Only GDAL makes such names, for what is in an archive, so it has been started. */
+    if (strncmp(name, "/vsi", 4) == 0)
+        return VSIStatL(name, &status) == 0 && VSI_ISREG(status.st_mode);
+    return tb_path_stamp(name).kind == TB_PATH_FILE;
 }
 
 bool tb_read_prj(struct tb_raster *raster, const char *name, struct tb_error *err)
 {
-    struct tb_path beside = tb_path("%s", CPLResetExtension(name, "prj"));
+    struct tb_path beside = tb_path_with_ending(name, "prj");
     if (!exists(beside.text))
-        beside = tb_path("%s", CPLResetExtension(name, "PRJ"));
+        beside = tb_path_with_ending(name, "PRJ");
     if (!exists(beside.text))
         return true;
     if (tb_path_stamp(beside.text).kind == TB_PATH_FILE)
         tb_run_read(raster->run, beside.text);
-    tb_gdal_start(raster->run, false);
+    if (!tb_gdal_start(raster->run, beside.text, false, err))
+        return false;
     GByte *bytes = NULL;
     if (VSIIngestFile(NULL, beside.text, &bytes, NULL, LARGEST_PRJ)) {
         const char *text = (const char *)bytes;

@@ -255,8 +255,7 @@ static bool check_no_header(const struct tb_raster *raster, struct tb_error *err
     if (!ending_of(path)->may_have_header || raw->type != TB_UNSET || raw->size.width > 0)
         return true;
     for (size_t i = 0; i < TB_COUNT(headers); i++) {
-        struct tb_path header =
-            tb_path("%.*s.%s", (int)(strrchr(path, '.') - path), path, headers[i]);
+        struct tb_path header = tb_path_with_ending(path, headers[i]);
         if (tb_path_stamp(header.text).kind == TB_PATH_FILE)
             return tb_fail(err, TB_BAD_INPUT,
                            "%s: truncated, or %s does not describe it; --raw-type or --raw-size "

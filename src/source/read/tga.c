@@ -1,8 +1,10 @@
 /* TGA, plain or run-length coded, from either corner. It cannot be streamed, so it is one block. */
+#include "format/stb.h"
 #include "source/read/readers.h"
 
-#include <stb_image.h>
 #include <stdlib.h>
+
+#include TB_STB_IMAGE
 
 enum { HEADER_SIZE = 18, LONGEST_RUN = 128 };
 

@@ -1,13 +1,9 @@
 /* GDAL's own list of a VRT's files stops at the first level, and a missing one fails only late. */
 #include "source/read/gdal.h"
 
+#include "base/gdal_api.h"
 #include "source/read/gdal_length.h"
 
-#include <cpl_conv.h>
-#include <cpl_minixml.h>
-#include <cpl_string.h>
-#include <cpl_vsi.h>
-#include <gdal.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
