@@ -60,6 +60,11 @@ struct tb_phrase tb_trimmed(const char *text, size_t length)
     return tb_phrase("%.*s", (int)length, text);
 }
 
+size_t tb_byte_order_mark(const char *text)
+{
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
 int tb_name_index(const char *const *names, const char *name)
 {
     for (int i = 0; names[i]; i++)

@@ -27,6 +27,9 @@ struct tb_phrase tb_phrase(const char *format, ...) TB_PRINTF(1, 2);
 /* The first `length` bytes, less the white space at either end. */
 struct tb_phrase tb_trimmed(const char *text, size_t length);
 
+/* The length of the UTF-8 byte-order mark that Notepad and Excel put first: 3, or 0 for none. */
+size_t tb_byte_order_mark(const char *text);
+
 /* Lists of names end with NULL. */
 
 /* The position of name, whatever its letter case, or -1. */

@@ -20,13 +20,15 @@ enum tb_role {
     TB_ROLE_CONTROL, /* packed words */
 };
 
-/* What a headerless file cannot say. Choices are TB_UNSET when not given. */
+/* What a headerless file, or text, cannot say. Choices are TB_UNSET when not given. */
 struct tb_raw_options {
     int type;       /* an enum tb_cell */
     int byte_order; /* 0 little, 1 big */
     int row_order;  /* 0 north first, 1 south first */
     int channels;
     struct tb_size size;
+    const char *columns; /* of a table of points: "X,Y,Z", or NULL */
+    int decimal_mark;    /* an enum tb_decimal_mark */
 };
 
 struct tb_raster_request {
@@ -34,7 +36,9 @@ struct tb_raster_request {
     int band; /* from 0: the one whose nodata, scale and unit are wanted */
     struct tb_raw_options raw;
     struct tb_size likely_size; /* settles a headerless mask's layout; may be 0 x 0 */
-    bool quiet;                 /* another tile of its set has made the same guesses known */
+    const char *stated_crs;     /* --source-crs, or NULL; it tells a table's east from its north */
+    bool ground_units_stated;
+    bool quiet; /* another tile of its set has made the same guesses known */
 };
 
 /* What the open rasters of a run share: a cache of decoded blocks and a place for scratch files. */
@@ -65,6 +69,8 @@ struct tb_raster {
     bool placed;
     double transform[6]; /* as GDAL's geotransform */
     char *crs;           /* WKT or NULL; freed with the raster */
+    double ground_unit;  /* the metres in a coordinate, where a file with no CRS says; or 0 */
+    bool gdal_misreads;  /* text that GDAL would read otherwise, as it does under a VRT */
     int palette_size;
     uint8_t palette[256][4];
 
