@@ -24,6 +24,7 @@ struct tb_dem_options {
     bool smooth_steps;
     struct tb_raw_options raw;
     int tile_edges, tile_origin;
+    int tile_overlap; /* samples */
 };
 
 struct tb_dem;
