@@ -12,6 +12,8 @@ enum tb_tile_origin { TB_ORIGIN_AUTO, TB_ORIGIN_NORTH, TB_ORIGIN_SOUTH };
 struct tb_arrangement {
     int edges, origin;
     bool tiled; /* the heights were a tile set, so one tile of a mask stands for all of them */
+    struct tb_size tile;    /* the size of the heights' tiles */
+    struct tb_size overlap; /* the samples that neighbours share, unless `edges` is AUTO */
 };
 
 struct tb_gathered {

@@ -144,13 +144,14 @@ bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)
         TB_MAX(raster->width, raster->height) > MOST_SIDE)
         return tb_fail(err, TB_BAD_INPUT, "%s: is %d x %d; a side must be from 1 to %d", path,
                        raster->width, raster->height, MOST_SIDE);
-    if (raster->full_scale == 0)
-        raster->full_scale = largest[raster->cell];
     if (raster->scale == 0)
         raster->scale = 1;
     if (raster->request.role == TB_ROLE_MASK && raster->offset == 0 && raster->scale > 0 &&
-        raster->scale < 1)
-        raster->full_scale = fmin(raster->full_scale, rint(1 / raster->scale));
+        raster->scale < 1 && raster->full_scale == 0)
+        raster->full_scale = fmin(raster->cell == TB_CELL_F32 ? INFINITY : largest[raster->cell],
+                                  rint(1 / raster->scale));
+    if (raster->full_scale == 0)
+        raster->full_scale = largest[raster->cell];
     if (raster->block_width == 0)
         tb_raster_use_strips(raster);
     return raster->read || tb_blocks_open(raster, err);
@@ -170,7 +171,9 @@ struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
     /* A DEM's palette only tints it, but a picture's holds its values. */
     bool expands =
         request->role == TB_ROLE_HEIGHTS ? raster->is_picture : request->role != TB_ROLE_NUMBERS;
-    return raster->palette_size > 0 && expands ? tb_palette_expand(raster, err) : raster;
+    return (raster->palette_size > 0 || raster->white_is_zero) && expands
+               ? tb_palette_expand(raster, err)
+               : raster;
 }
 
 void tb_raster_close(struct tb_raster *raster)

@@ -38,7 +38,8 @@ struct tb_raster_request {
     struct tb_size likely_size; /* settles a headerless mask's layout; may be 0 x 0 */
     const char *stated_crs;     /* --source-crs, or NULL; it tells a table's east from its north */
     bool ground_units_stated;
-    bool quiet; /* another tile of its set has made the same guesses known */
+    bool units_stated; /* --units overrides whatever the files say */
+    bool quiet;        /* another tile of its set has made the same guesses known */
 };
 
 /* What the open rasters of a run share: a cache of decoded blocks and a place for scratch files. */
@@ -60,6 +61,8 @@ struct tb_raster {
     double full_scale; /* the stored value of a full mask; by default the type's largest, or 1 */
     bool is_picture;   /* its values have no unit of their own */
     bool is_rgb, has_alpha;
+    uint8_t color_bands[3]; /* where red, green and blue are, from 1; zeros for the first three */
+    bool white_is_zero;     /* its levels run the other way, and it has no palette to say so */
     bool has_nodata;
     double nodata;
     double scale, offset;  /* real = stored * scale + offset */

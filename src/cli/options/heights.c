@@ -88,8 +88,8 @@ static const struct tb_option dem_options[] = {
     {.name = "nodata",
      .kind = TB_OPT_TEXT,
      .at = DEM(nodata),
-     .value = "VALUE|none",
-     .help = "A stored value that marks a void, besides the file's own; none takes every value for "
+     .value = "VALUE,...|none",
+     .help = "Stored values that mark voids, besides the file's own; none takes every value for "
              "a height"},
     {.name = "voids",
      .kind = TB_OPT_TEXT,
@@ -136,6 +136,13 @@ static const struct tb_option dem_options[] = {
      .choices = tile_edges,
      .fallback = "auto",
      .help = "Whether neighbours in a name_x0_y0 set repeat their common edge"},
+    {.name = "tile-overlap",
+     .kind = TB_OPT_INT,
+     .at = DEM(tile_overlap),
+     .max = TB_MAX_SIDE,
+     .value = "SAMPLES",
+     .help = "The rows and columns that neighbours in a name_x0_y0 set have in common (default: "
+             "found by comparing them)"},
     {.name = "tile-origin",
      .kind = TB_OPT_CHOICE,
      .at = DEM(tile_origin),

@@ -193,7 +193,7 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
     raster->close = close_source;
     raster->decode = decode;
     if (!source || !choose_name(raster, &source->name, err) ||
-        !tb_vrt_check(raster, source->name.text, err))
+        !tb_vrt_check(raster, &source->name, err))
         return false;
     GDALDatasetH dataset = open_dataset(source->name.text, driver);
     if (!dataset &&
@@ -239,13 +239,19 @@ bool tb_gdal_read_sidecars(struct tb_raster *raster, struct tb_error *err)
     if (ok) {
         raster->placed = told->placed;
         memcpy(raster->transform, told->transform, sizeof raster->transform);
-        raster->crs = told->crs;
-        told->crs = NULL;
+        if (told->crs) {
+            free(raster->crs);
+            raster->crs = told->crs;
+            told->crs = NULL;
+        }
         raster->has_nodata = told->has_nodata && told->palette_size == 0;
         raster->nodata = told->nodata;
         raster->scale = told->scale;
         raster->offset = told->offset;
-        raster->height_unit = told->height_unit;
+        raster->full_scale = told->full_scale > 0 ? told->full_scale : raster->full_scale;
+        raster->height_unit = told->height_unit > 0 ? told->height_unit : raster->height_unit;
+        memcpy(raster->unknown_unit, told->unknown_unit, sizeof raster->unknown_unit);
+        raster->holds_depths |= told->holds_depths;
         raster->is_picture = told->is_picture;
     }
     tb_raster_close(told);

@@ -17,8 +17,9 @@ bool tb_gdal_is_remote(const char *name);
 bool tb_gdal_fail(const char *path, const char *what, struct tb_error *err);
 
 /* Passes the files that a VRT names, at any depth, to tb_run_read. Refuses missing or short ones,
- * and URLs without --allow-network. Does nothing for any other file. */
-bool tb_vrt_check(const struct tb_raster *raster, const char *path, struct tb_error *err);
+ * and URLs without --allow-network. Does nothing for any other file. It may set the raster's unit,
+ * or change `name` to that of a converted copy in memory. */
+bool tb_vrt_check(struct tb_raster *raster, struct tb_path *name, struct tb_error *err);
 
 /* Opens a raster with one driver, or with any when that is NULL. */
 bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err);

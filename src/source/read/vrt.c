@@ -188,10 +188,10 @@ static bool walk_file(struct walk *walk, const char *path, int depth)
     return ok;
 }
 
-bool tb_vrt_check(const struct tb_raster *raster, const char *path, struct tb_error *err)
+bool tb_vrt_check(struct tb_raster *raster, struct tb_path *name, struct tb_error *err)
 {
     struct walk walk = {raster->run, raster->sources, json_object(), err};
-    bool ok = walk_file(&walk, path, 0);
+    bool ok = walk_file(&walk, name->text, 0);
     json_decref(walk.seen);
     return ok;
 }
