@@ -51,7 +51,7 @@ def test_the_rest_names_the_package(without):
         ["build", "h.png", "-o", "t"],
         ["derive", "placed"],
         ["export", "placed", "--target", "terrain3d"],
-        ["preview", "placed", "--html", "page.html"],
+        ["preview", "placed", "--html"],
     ):
         assert re.search(r"install GDAL .* libgdal\d+", run(*command, code=4, env=without).stderr)
 
