@@ -49,6 +49,17 @@ uint64_t tb_godot_u64(struct tb_godot_reader *reader)
     return value;
 }
 
+double tb_godot_real(struct tb_godot_reader *reader)
+{
+    float narrow = 0;
+    double wide = 0;
+    if (reader->doubles)
+        take_into(reader, &wide, sizeof wide);
+    else
+        take_into(reader, &narrow, sizeof narrow);
+    return reader->doubles ? wide : narrow;
+}
+
 uint32_t tb_godot_count(struct tb_godot_reader *reader)
 {
     return tb_godot_u32(reader) & INT32_MAX;

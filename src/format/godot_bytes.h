@@ -14,6 +14,7 @@ enum tb_godot_tag {
     TB_GODOT_REAL = 4,
     TB_GODOT_STRING = 5,
     TB_GODOT_VECTOR2 = 10,
+    TB_GODOT_TRANSFORM = 17,
     TB_GODOT_NODE_PATH = 22,
     TB_GODOT_OBJECT = 24,
     TB_GODOT_DICTIONARY = 26,
@@ -42,6 +43,7 @@ struct tb_godot_reader {
 struct tb_span tb_godot_take(struct tb_godot_reader *reader, uint64_t size);
 uint32_t tb_godot_u32(struct tb_godot_reader *reader);
 uint64_t tb_godot_u64(struct tb_godot_reader *reader);
+double tb_godot_real(struct tb_godot_reader *reader);
 uint32_t tb_godot_count(struct tb_godot_reader *reader);        /* of an array or a dictionary */
 struct tb_span tb_godot_string(struct tb_godot_reader *reader); /* less its NUL */
 

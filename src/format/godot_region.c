@@ -154,6 +154,8 @@ bool tb_region_load(struct tb_region_file *region, const char *path, struct tb_e
         return tb_fail(err, TB_BAD_INPUT, "%s: its size, %g, is not a power of two from %d to %d",
                        path, size, TB_REGION_SMALLEST, TB_REGION_LARGEST);
     region->spacing = tb_godot_as_number(tb_godot_get(record, "vertex_spacing"), resource->doubles);
+    if (!(region->spacing > 0 && isfinite(region->spacing)))
+        region->spacing = 1; /* Godot leaves out a property that has its default */
     /* "multimeshes" is where Terrain3D 0.9.3 kept them. */
     region->has_instances =
         holds_instances(tb_godot_get(record, "instances"), resource->doubles, false) ||
@@ -234,4 +236,59 @@ bool tb_region_set(struct tb_region_file *region, enum tb_region_map map, const 
     tb_godot_put_u32(&value, bytes);
     tb_godot_put(&value, texels, bytes);
     return tb_godot_set(resource, record, "data", &value, err);
+}
+
+struct move {
+    double from, to; /* spacings */
+    tb_region_rise *rise;
+    const void *context;
+    struct tb_godot_writer moved;
+};
+
+/* A transform is nine reals of basis, then its origin in metres from the region's first sample. */
+static void move_transform(struct move *move, struct tb_godot_reader *reader)
+{
+    struct tb_span basis = tb_godot_take(reader, reader->doubles ? 72 : 36);
+    double x = tb_godot_real(reader), y = tb_godot_real(reader), z = tb_godot_real(reader);
+    double rise = move->rise ? move->rise(move->context, x / move->from, z / move->from) : 0;
+    tb_godot_put(&move->moved, basis.data, basis.size);
+    tb_godot_put_real(&move->moved, x * (move->to / move->from));
+    tb_godot_put_real(&move->moved, isfinite(rise) ? y + rise : y);
+    tb_godot_put_real(&move->moved, z * (move->to / move->from));
+}
+
+static void move_value(struct move *move, struct tb_span value)
+{
+    struct tb_godot_reader reader = {.rest = value, .doubles = move->moved.doubles};
+    uint32_t tag = tb_godot_u32(&reader);
+    uint64_t parts = tag == TB_GODOT_ARRAY        ? tb_godot_count(&reader)
+                     : tag == TB_GODOT_DICTIONARY ? 2 * (uint64_t)tb_godot_count(&reader)
+                                                  : 0;
+    tb_godot_put(&move->moved, value.data, value.size - reader.rest.size);
+    for (; parts > 0; parts--)
+        move_value(move, tb_godot_value(&reader));
+    if (tag == TB_GODOT_TRANSFORM)
+        move_transform(move, &reader);
+    else
+        tb_godot_put(&move->moved, reader.rest.data, reader.rest.size);
+}
+
+bool tb_region_move_instances(struct tb_region_file *region, double spacing, tb_region_rise *rise,
+                              const void *context, struct tb_error *err)
+{
+    struct tb_godot_resource *resource = &region->resource;
+    bool respaced = (float)spacing != (float)region->spacing;
+    struct move move = {region->spacing,
+                        respaced ? spacing : region->spacing,
+                        rise,
+                        context,
+                        {.doubles = resource->doubles}};
+    struct tb_span instances = tb_godot_get(tb_godot_main(resource), "instances");
+    if (instances.size > 0) {
+        move_value(&move, instances);
+        if (!tb_godot_set(resource, tb_godot_main(resource), "instances", &move.moved, err))
+            return false;
+    }
+    region->spacing = spacing;
+    return !respaced || set_reals(region, "vertex_spacing", 1, &spacing, err);
 }

@@ -13,7 +13,11 @@ enum {
     TB_REGION_SMALLEST = 64,
     TB_REGION_LARGEST = 2048,
     TB_REGION_REACH = 16, /* locations run from -16 to 15 */
+    TB_REGION_TEXTURES = 32,
 };
+
+/* Bits of a control word that the terrain3d layout has no field for. */
+enum { TB_REGION_AUTO_BIT = 0x01, TB_REGION_RESERVED_BITS = 0x78 };
 
 /* White, with the alpha that leaves roughness as it is. */
 #define TB_REGION_NEUTRAL_COLOR UINT32_C(0x7FFFFFFF)
@@ -22,7 +26,7 @@ enum {
 struct tb_region_file {
     struct tb_godot_resource resource;
     int size;
-    double spacing; /* that its instances were placed with; NAN when it does not say */
+    double spacing; /* that its instances were placed with */
     bool has_instances;
 };
 
@@ -39,5 +43,12 @@ void tb_region_free(struct tb_region_file *region);
 void tb_region_get(const struct tb_region_file *region, enum tb_region_map map, uint32_t *texels);
 bool tb_region_set(struct tb_region_file *region, enum tb_region_map map, const uint32_t *texels,
                    struct tb_error *err);
+
+/* How far the ground has risen at a place, which is in samples from the region's first. */
+typedef double tb_region_rise(const void *context, double x, double z);
+
+/* Records the spacing, and moves the instances with it. `rise` may be NULL. */
+bool tb_region_move_instances(struct tb_region_file *region, double spacing, tb_region_rise *rise,
+                              const void *context, struct tb_error *err);
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ACROSS = 2 * TB_REGION_REACH, AUTO_BIT = 1, HOLE_BIT = 4 };
+enum { ACROSS = 2 * TB_REGION_REACH };
 
 struct region_set {
     struct tb_path path;
@@ -90,7 +90,8 @@ static enum tb_region_map map_for(const struct tb_raster *raster)
 static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
                    struct tb_error *err)
 {
-    static const uint32_t absent[] = {0x7FC00000 /* NaN */, HOLE_BIT, TB_REGION_NEUTRAL_COLOR};
+    static const uint32_t absent[] = {0x7FC00000 /* NaN */, TB_NO_REGION_WORD,
+                                      TB_REGION_NEUTRAL_COLOR};
     (void)band;
     const struct region_set *set = raster->state;
     enum tb_region_map map = map_for(raster);
@@ -104,7 +105,6 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
         tb_region_get(&region, map, texels);
     for (size_t i = 0; ok && i < count; i++) {
         uint32_t texel = path.text[0] ? texels[i] : absent[map];
-        texel &= map == TB_REGION_CONTROL ? ~(uint32_t)AUTO_BIT : UINT32_MAX;
         if (map != TB_REGION_COLOR)
             memcpy((char *)planes + i * sizeof texel, &texel, sizeof texel);
         for (int channel = 0; map == TB_REGION_COLOR && channel < 4; channel++)
@@ -157,15 +157,62 @@ static bool open_regions(struct tb_raster *raster, struct tb_error *err)
     raster->height_unit = 1;
     raster->decode = decode;
     /* Godot's x is east and its z south, so --anchor 0,0 puts the ground back where it was. */
-    raster->placed = spacing > 0 && isfinite(spacing);
+    raster->placed = true;
     double transform[] = {(set->bounds.x * set->size - 0.5) * spacing, spacing, 0,
                           (0.5 - set->bounds.y * set->size) * spacing, 0,       -spacing};
-    if (raster->placed)
-        memcpy(raster->transform, transform, sizeof transform);
+    memcpy(raster->transform, transform, sizeof transform);
     return true;
 }
 
 const struct tb_reader tb_regions_reader = {recognises, open_regions};
+
+bool tb_regions_place(const struct tb_raster *raster, struct tb_regions_place *place)
+{
+    const struct region_set *set = raster->state;
+    if (raster->decode != decode)
+        return false;
+    *place =
+        (struct tb_regions_place){set->size, set->bounds.x * set->size, set->bounds.y * set->size};
+    return true;
+}
+
+struct scene_search {
+    struct tb_run *run;
+    struct tb_path folder;
+    struct tb_godot_scene *scene;
+};
+
+static bool read_scene_file(void *context, const char *name, struct tb_error *err)
+{
+    const struct scene_search *search = context;
+    struct tb_godot_scene found, *scene = search->scene;
+    struct tb_path path = tb_path_join(search->folder.text, name);
+    bool is_resource = tb_ends_with(name, ".tres");
+    if ((!is_resource && !tb_ends_with(name, ".tscn")) ||
+        tb_path_stamp(path.text).kind != TB_PATH_FILE)
+        return true;
+    if (!tb_godot_scene_load(&found, path.text, err))
+        return false;
+    /* The editor saves assets to a file of their own; an export's scene only starts them off. */
+    if (found.texture_count > 0 && (is_resource || scene->texture_count == 0)) {
+        scene->texture_count = found.texture_count;
+        memcpy(scene->texture_names, found.texture_names, sizeof found.texture_names);
+    }
+    if (found.spacing > 0)
+        scene->spacing = found.spacing;
+    tb_run_read(search->run, path.text);
+    return true;
+}
+
+bool tb_regions_read_scene(struct tb_run *run, const char *path, struct tb_godot_scene *scene,
+                           struct tb_error *err)
+{
+    bool is_folder = tb_path_stamp(path).kind == TB_PATH_FOLDER;
+    struct scene_search search = {run, is_folder ? tb_path("%s", path) : tb_path_folder(path),
+                                  scene};
+    *scene = (struct tb_godot_scene){0};
+    return tb_list_folder(search.folder.text, read_scene_file, &search, err);
+}
 
 static bool survey_region(struct region_set *set, const char *path, struct tb_regions_found *found,
                           struct tb_error *err)
@@ -176,9 +223,11 @@ static bool survey_region(struct region_set *set, const char *path, struct tb_re
     uint32_t *texels = ok ? tb_alloc(count, sizeof *texels, err) : NULL;
     if (texels) {
         set->size = region.size;
+        found->planted |= region.has_instances;
+        found->spacing = region.spacing;
         tb_region_get(&region, TB_REGION_CONTROL, texels);
         for (size_t i = 0; i < count; i++)
-            found->auto_count += texels[i] & AUTO_BIT;
+            found->auto_count += texels[i] & TB_REGION_AUTO_BIT;
         tb_region_get(&region, TB_REGION_COLOR, texels);
         for (size_t i = 0; i < count; i++)
             found->tinted |= texels[i] != TB_REGION_NEUTRAL_COLOR;

@@ -3,6 +3,7 @@
 
 #include "base/threads.h"
 #include "compute/layout.h"
+#include "stage/import_regions.h"
 #include "store/tile_codec.h"
 
 #include <math.h>
@@ -15,6 +16,9 @@ struct tb_unpacker {
     struct tb_overlay overlay;
     uint32_t neutral;
     int field; /* the one being written */
+    bool from_regions;
+    struct tb_regions_place place;
+    struct tb_godot_scene scene;
 
     pthread_mutex_t lock;
     int layer_count;
@@ -74,12 +78,13 @@ static bool survey(struct tb_unpacker *unpacker, struct tb_error *err)
     int named = names != NULL;
     for (; names && *names; names++)
         named += *names == ',';
-    unpacker->layer_count = TB_MAX(unpacker->layer_count, named);
+    unpacker->layer_count =
+        TB_MAX(unpacker->layer_count, TB_MAX(named, unpacker->scene.texture_count));
     if (unpacker->layer_count > TB_MAX_LAYERS)
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: has %d layers, past the limit of %d; is --from-layout right?", path,
                        unpacker->layer_count, TB_MAX_LAYERS);
-    uint32_t stray = unpacker->varied;
+    uint32_t stray = unpacker->from_regions ? 0 : unpacker->varied;
     for (int i = 0; i < unpacker->layout.field_count; i++)
         stray &= ~tb_field_put(&unpacker->layout.fields[i], UINT32_MAX);
     if (stray)
@@ -93,6 +98,15 @@ static bool survey(struct tb_unpacker *unpacker, struct tb_error *err)
                 "%s: its %d-bit blends were rounded to 8-bit weights", path,
                 unpacker->layout.fields[TB_BLEND].bits);
     return true;
+}
+
+static bool recognise_regions(struct tb_unpacker *unpacker, struct tb_error *err)
+{
+    const struct tb_raster *raster = unpacker->overlay.raster;
+    unpacker->from_regions = strcmp(unpacker->layout.name, "terrain3d") == 0 &&
+                             tb_regions_place(raster, &unpacker->place);
+    return !unpacker->from_regions ||
+           tb_regions_read_scene(raster->run, raster->path.text, &unpacker->scene, err);
 }
 
 struct tb_unpacker *tb_unpacker_open(struct tb_importer *importer, struct tb_error *err)
@@ -114,7 +128,7 @@ struct tb_unpacker *tb_unpacker_open(struct tb_importer *importer, struct tb_err
     if (ok &&
         tb_overlay_open(&unpacker->overlay, &importer->frame, options->control, TB_ROLE_CONTROL,
                         TB_NEAREST, err) &&
-        survey(unpacker, err))
+        recognise_regions(unpacker, err) && survey(unpacker, err))
         return unpacker;
     tb_unpacker_close(unpacker);
     return NULL;
@@ -130,6 +144,27 @@ void tb_unpacker_close(struct tb_unpacker *unpacker)
 int tb_unpacker_layer_count(const struct tb_unpacker *unpacker)
 {
     return unpacker->layer_count;
+}
+
+struct tb_phrase tb_unpacker_layer_name(const struct tb_unpacker *unpacker, int layer)
+{
+    const struct tb_godot_scene *scene = &unpacker->scene;
+    return layer < scene->texture_count && scene->texture_names[layer].text[0]
+               ? scene->texture_names[layer]
+               : tb_phrase("layer_%d", layer);
+}
+
+json_t *tb_unpacker_regions(const struct tb_unpacker *unpacker)
+{
+    if (!unpacker || !unpacker->from_regions)
+        return NULL;
+    const struct tb_extra_options *options = &unpacker->importer->options->extras;
+    double x[] = {0, 1}, y[] = {0, 0};
+    tb_regrid_locate(&unpacker->overlay.regrid, 2, x, y);
+    double step = x[1] - x[0];
+    return json_pack("{si s[ff] sb}", "size", unpacker->place.size, "corner",
+                     (unpacker->place.x + x[0]) / step, (unpacker->place.y + y[0]) / step, "color",
+                     options->color && strcmp(options->color, options->control) == 0);
 }
 
 bool tb_unpack_weights(void *context, struct tb_rect rect, void *planes, int worker,
@@ -195,6 +230,14 @@ static bool fill_field(void *context, struct tb_rect rect, void *planes, int wor
     return unpack_field(unpacker, unpacker->field, rect, planes, err);
 }
 
+static bool fill_words(void *context, struct tb_rect rect, void *words, int worker,
+                       struct tb_error *err)
+{
+    (void)worker;
+    const struct tb_unpacker *unpacker = context;
+    return tb_overlay_read_words(&unpacker->overlay, rect, TB_NO_REGION_WORD, words, err);
+}
+
 bool tb_unpacker_write_fields(struct tb_unpacker *unpacker, struct tb_error *err)
 {
     static const char *const maps[] = {[TB_ROTATION] = "rotation.tif",
@@ -216,5 +259,6 @@ bool tb_unpacker_write_fields(struct tb_unpacker *unpacker, struct tb_error *err
             !tb_folder_write_map(folder, name.text, fill_field, unpacker, err))
             return false;
     }
-    return true;
+    return !unpacker->from_regions ||
+           tb_folder_write_map(folder, TB_REGION_WORDS_MAP, fill_words, unpacker, err);
 }

@@ -12,7 +12,8 @@ struct tb_region_maps {
     struct tb_packing packing;
     struct tb_folder *resampled; /* NULL when the terrain's own samples are written */
     struct tb_control *control;
-    bool opaque; /* no colour has an alpha of its own */
+    struct tb_map *imported; /* the words that import found in regions, or NULL */
+    bool opaque;             /* no colour has an alpha of its own */
 };
 
 struct copying {
@@ -97,7 +98,7 @@ static bool find_opacity(struct tb_region_maps *maps, struct tb_error *err)
     struct tb_map *color = maps->fitted.color;
     uint8_t *alpha = tb_alloc(TB_TILE_SAMPLES, 1, err);
     bool ok = alpha;
-    maps->opaque = true;
+    maps->opaque = !color || !maps->world->imported.color;
     size_t tiles = color ? tb_tile_count(tb_map_shape(color)) : 0;
     for (size_t tile = 0; ok && maps->opaque && tile < tiles; tile++) {
         struct tb_rect rect = tb_tile_rect(tb_map_shape(color), tile);
@@ -117,7 +118,9 @@ struct tb_region_maps *tb_region_maps_open(struct tb_export_job *job,
     if (!maps)
         return NULL;
     maps->world = world;
-    if (tb_fitted_open(&maps->fitted, job->folder, &world->fit, err) && find_opacity(maps, err) &&
+    if ((!tb_folder_has(job->folder, TB_REGION_WORDS_MAP) ||
+         (maps->imported = tb_folder_open_map(job->folder, TB_REGION_WORDS_MAP, err))) &&
+        tb_fitted_open(&maps->fitted, job->folder, &world->fit, err) && find_opacity(maps, err) &&
         open_control(maps, job, err))
         return maps;
     tb_region_maps_close(maps);
@@ -129,9 +132,60 @@ void tb_region_maps_close(struct tb_region_maps *maps)
     if (!maps)
         return;
     tb_control_close(maps->control);
+    tb_map_close(maps->imported);
     tb_folder_close(maps->resampled);
     tb_fitted_close(&maps->fitted);
     free(maps);
+}
+
+static bool is_padding(const struct tb_fit *fit, int x, int y)
+{
+    return x < 0 || y < 0 || x >= fit->x.ground || y >= fit->y.ground;
+}
+
+/* Free them. */
+static uint32_t *read_imported(const struct tb_region_maps *maps, struct tb_rect rect,
+                               struct tb_error *err)
+{
+    uint32_t *words = tb_alloc(tb_area(rect), sizeof *words, err);
+    if (words && tb_fitted_band(&maps->world->fit, maps->imported, 0, false, rect, words, err))
+        return words;
+    free(words);
+    return NULL;
+}
+
+static uint32_t share_of(const struct tb_field *fields, uint32_t word, uint32_t layer)
+{
+    uint32_t blend = tb_field_get(&fields[TB_BLEND], word);
+    return (tb_field_get(&fields[TB_BASE], word) == layer ? UINT8_MAX - blend : 0) +
+           (tb_field_get(&fields[TB_OVERLAY], word) == layer ? blend : 0);
+}
+
+/* The imported word's own way of saying the paint stands, unless the paint has changed. */
+static uint32_t restore(const struct tb_field *fields, uint32_t word, uint32_t imported)
+{
+    uint32_t kept = TB_REGION_RESERVED_BITS, paint = TB_REGION_AUTO_BIT;
+    bool same = true;
+    for (int field = TB_BASE; field <= TB_BLEND; field++)
+        paint |= tb_field_put(&fields[field], UINT32_MAX);
+    for (int field = TB_BASE; field <= TB_OVERLAY; field++) {
+        uint32_t layer = tb_field_get(&fields[field], word);
+        same &= share_of(fields, word, layer) == share_of(fields, imported, layer);
+    }
+    kept |= same ? paint : 0;
+    return imported == TB_NO_REGION_WORD ? word : (word & ~kept) | (imported & kept);
+}
+
+static bool restore_imported(const struct tb_region_maps *maps, struct tb_rect rect,
+                             uint32_t *words, struct tb_error *err)
+{
+    uint32_t *imported = read_imported(maps, rect, err);
+    if (!imported)
+        return false;
+    for (size_t i = 0; i < tb_area(rect); i++)
+        words[i] = restore(maps->packing.layout.fields, words[i], imported[i]);
+    free(imported);
+    return true;
 }
 
 static bool read_control(struct tb_region_maps *maps, struct tb_rect rect, uint32_t *words,
@@ -141,7 +195,8 @@ static bool read_control(struct tb_region_maps *maps, struct tb_rect rect, uint3
     struct tb_rect ground = tb_nearest_ground(fit, rect), source = ground;
     source.x += fit->x.first;
     source.y += fit->y.first;
-    if (!tb_control_read(maps->control, source, words, worker, err))
+    if (!tb_control_read(maps->control, source, words, worker, err) ||
+        (maps->imported && !restore_imported(maps, ground, words, err)))
         return false;
     tb_repeat_edges(words, sizeof *words, ground, rect);
     const struct tb_layout *layout = &maps->packing.layout;
@@ -149,7 +204,7 @@ static bool read_control(struct tb_region_maps *maps, struct tb_rect rect, uint3
     uint32_t navigable = tb_field_put(&layout->fields[TB_NAVIGABLE], 1);
     for (int y = rect.y; y < rect.y + rect.height; y++)
         for (int x = rect.x; x < rect.x + rect.width; x++, words++)
-            if (x < 0 || y < 0 || x >= fit->x.ground || y >= fit->y.ground)
+            if (is_padding(fit, x, y))
                 *words = (*words | hole) & ~navigable;
     return true;
 }
@@ -181,4 +236,42 @@ bool tb_region_maps_read(struct tb_region_maps *maps, enum tb_region_map map, in
             ok = read_color(maps, rect, texels, err);
     }
     return ok;
+}
+
+/* Terrain3D's collision shapes are 16 cells wide, so one that is all hole covers such a square. */
+enum { GAP = 8 };
+
+static bool is_gap(const uint8_t *holes, int stride)
+{
+    bool gap = true;
+    for (int y = 0; gap && y < GAP; y++)
+        gap = !memchr(holes + y * stride, 0, GAP);
+    return gap;
+}
+
+bool tb_region_maps_cover(const struct tb_region_maps *maps, int x, int y,
+                          enum tb_region_cover *cover, struct tb_error *err)
+{
+    const struct tb_region_world *world = maps->world;
+    int size = world->size, gaps = 0;
+    struct tb_rect rect = {x * size - world->x, y * size - world->y, size, size};
+    uint8_t *holes = tb_alloc(tb_area(rect), 1, err);
+    bool ok = holes && tb_fitted_holes(&maps->fitted, rect, holes, err);
+    for (int top = 0; ok && top < size; top += GAP)
+        for (int left = 0; left < size; left += GAP)
+            gaps += is_gap(holes + top * size + left, size);
+    free(holes);
+    *cover = gaps * GAP * GAP == size * size ? TB_REGION_EMPTY
+             : gaps > 0                      ? TB_REGION_GAPPED
+                                             : TB_REGION_SOLID;
+    if (!ok || *cover != TB_REGION_EMPTY || !maps->imported)
+        return ok;
+    uint32_t *imported = read_imported(maps, rect, err);
+    if (!imported)
+        return false;
+    for (size_t i = 0; i < tb_area(rect); i++)
+        if (imported[i] != TB_NO_REGION_WORD)
+            *cover = TB_REGION_GAPPED;
+    free(imported);
+    return true;
 }

@@ -13,12 +13,13 @@
 /* What became of one region; threads fill these, and the report is made from them in order. */
 struct outcome {
     uint64_t hashes[TB_REGION_MAPS];
-    bool was_damaged, kept_instances;
+    enum tb_region_cover cover;
+    bool written, was_damaged, kept_instances;
 };
 
 struct writing {
     struct tb_export_job *job;
-    const struct tb_region_world *world;
+    struct tb_region_world *world;
     struct tb_region_maps *maps;
     struct outcome *outcomes;
 };
@@ -112,6 +113,14 @@ static bool may_replace(const struct writing *writing, const struct existing *ex
     return true;
 }
 
+static bool save(struct tb_export_job *job, const struct existing *existing, struct tb_error *err)
+{
+    struct tb_path path;
+    int level = job->folder->compression == TB_COMPRESS_BEST ? 12 : 1;
+    return tb_publisher_stage(&job->files, existing->name.text, &path, err) &&
+           tb_godot_save(&existing->region.resource, path.text, level, err);
+}
+
 static bool write_region(void *context, size_t item, int worker, struct tb_error *err)
 {
     struct writing *writing = context;
@@ -124,21 +133,24 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
 
     struct existing existing;
     struct tb_region_file *region = &existing.region;
-    struct tb_path path;
     uint32_t *texels = NULL;
     bool ok = examine(job, tb_region_name(x, y), &existing, err) &&
               may_replace(writing, &existing, err) &&
-              tb_publisher_stage(&job->files, existing.name.text, &path, err) &&
+              tb_region_maps_cover(writing->maps, x, y, &outcome->cover, err) &&
               (texels = tb_alloc(map_size(world->size), 1, err));
     /* With nothing to keep, the bytes must not depend on what was there. */
     bool keeps = existing.is_readable && (job->options->only || region->has_instances);
+    outcome->written =
+        outcome->cover != TB_REGION_EMPTY || keeps || (existing.is_there && !existing.is_ours);
     outcome->was_damaged = existing.is_there && !existing.is_readable;
     outcome->kept_instances = keeps && region->has_instances;
-    if (ok && !keeps) {
+    if (ok && keeps) {
+        ok = tb_replant(job, world, writing->maps, region, x, y, worker, err);
+    } else if (ok) {
         tb_region_free(region);
-        ok = tb_region_create(region, world->size, world->fit.x.spacing, err);
+        ok = tb_region_create(region, world->size, world->spacing, err);
     }
-    for (int map = 0; ok && map < TB_REGION_MAPS; map++) {
+    for (int map = 0; ok && outcome->written && map < TB_REGION_MAPS; map++) {
         outcome->hashes[map] = existing.written[map];
         if (keeps && !world->replaces[map])
             continue;
@@ -147,10 +159,23 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
         outcome->hashes[map] = tb_hash(texels, map_size(world->size), 0);
     }
     free(texels);
-    int level = job->folder->compression == TB_COMPRESS_BEST ? 12 : 1;
-    ok = ok && tb_godot_save(&region->resource, path.text, level, err);
+    ok = ok && (!outcome->written || save(job, &existing, err));
     tb_region_free(region);
     return ok;
+}
+
+/* Its ground takes the scene's new spacing, so its instances must too. */
+static bool keep_leftover(const struct writing *writing, struct existing *existing,
+                          struct tb_error *err)
+{
+    struct tb_export_job *job = writing->job;
+    struct tb_region_file *region = &existing->region;
+    const char *name = existing->name.text;
+    json_object_set(job->state, name, old_state(job, name));
+    if (!existing->is_readable || (float)region->spacing == (float)writing->world->spacing)
+        return tb_publisher_keep(&job->files, name);
+    return tb_region_move_instances(region, writing->world->spacing, NULL, NULL, err) &&
+           save(job, existing, err);
 }
 
 /* A region that the terrain no longer covers. Terrain3D loads every one in the folder. */
@@ -171,10 +196,8 @@ static bool settle_leftover(struct writing *writing, struct existing *existing,
                        "%s: must stay, and Terrain3D cannot load it beside regions of %d; give "
                        "--region %d, or move it away",
                        existing->path.text, writing->world->size, existing->region.size);
-    if (existing->is_ours) {
-        tb_publisher_keep(&job->files, name);
-        json_object_set(job->state, name, old_state(job, name));
-    }
+    if (existing->is_ours && !keep_leftover(writing, existing, err))
+        return false;
     tb_warn(job->run, "region-kept",
             "%s lies outside the terrain, and Terrain3D will load it too; it stays, since %s", name,
             planted             ? "it has instances"
@@ -204,6 +227,9 @@ static void record(const struct writing *writing)
     size_t planted = 0;
     for (size_t i = 0; i < tb_area(regions); i++) {
         const struct outcome *outcome = &writing->outcomes[i];
+        if (!outcome->written)
+            continue;
+        writing->world->has_gaps |= outcome->cover != TB_REGION_SOLID;
         struct tb_phrase name = tb_region_name(regions.x + (int)(i % regions.width),
                                                regions.y + (int)(i / regions.width));
         json_t *hashes = json_array();
@@ -216,16 +242,15 @@ static void record(const struct writing *writing)
                     name.text);
     }
     if (planted > 0)
-        tb_note(run, "instances-kept",
-                "instances were kept in %zu region%s, at the heights where they were placed",
+        tb_note(run, "instances-kept", "instances were kept in %zu region%s, and follow the ground",
                 planted, planted == 1 ? "" : "s");
 }
 
-bool tb_write_regions(struct tb_export_job *job, const struct tb_region_world *world,
+bool tb_write_regions(struct tb_export_job *job, struct tb_region_world *world,
                       struct tb_error *err)
 {
-    /* The old file, the new maps, and the body that they are joined into. */
-    size_t each = 12 * map_size(world->size);
+    /* The old file and its neighbour, the new maps, and the body that they are joined into. */
+    size_t each = 14 * map_size(world->size);
     int jobs = (int)TB_CLAMP(job->run->memory / each, 1, (size_t)job->run->jobs);
     struct writing writing = {.job = job, .world = world};
     job->state = json_object();

@@ -3,10 +3,10 @@
 #include "export/common/starters.h"
 #include "export/terrain3d/world.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
 
-enum { MOST_LAYERS = 32, USUAL_SIZE = 256 };
+enum { USUAL_SIZE = 256 };
 static const double least_spacing = 0.25, most_spacing = 100;
 
 static bool choose_maps(struct tb_region_world *world, const char *only, struct tb_error *err)
@@ -58,6 +58,11 @@ static bool lay_regions(struct tb_region_world *world, const struct tb_folder *f
     if (!tb_place_corner(&world->fit, folder, options, corner, err))
         return false;
     bool placed = tb_place_is_fixed(options);
+    if (!placed && world->imported.size) {
+        corner[0] = (world->imported.corner[0] + world->fit.x.first) * folder->terrain.spacing;
+        corner[1] = (world->imported.corner[1] + world->fit.y.first) * folder->terrain.spacing;
+        placed = true;
+    }
     struct tb_rect *regions = &world->regions;
     return (lay_axis(world->fit.x, world->size, placed, corner[0], &world->x, &regions->x,
                      &regions->width) &&
@@ -86,22 +91,49 @@ static int usual_size(const struct tb_terrain *terrain, const struct tb_export_o
     return size;
 }
 
+static int farthest_vertex(const struct tb_region_world *world)
+{
+    struct tb_rect regions = world->regions;
+    return world->size * TB_MAX(TB_MAX(-regions.x, regions.x + regions.width),
+                                TB_MAX(-regions.y, regions.y + regions.height));
+}
+
+/* Terrain3D finds a sample by dividing a position by the spacing, in floats, and truncating. Unless
+ * every multiple of the spacing is a float, some fall just short, and get_height answers from the
+ * sample before. This is the nearest spacing with few enough bits. */
+static double exact_spacing(const struct tb_region_world *world)
+{
+    int bits = FLT_MANT_DIG - (int)ceil(log2(farthest_vertex(world))), exponent;
+    double fraction = frexp(world->fit.x.spacing, &exponent);
+    return ldexp(rint(ldexp(fraction, bits)), exponent - bits);
+}
+
+static double choose_spacing(const struct tb_region_world *world)
+{
+    double spacing = world->fit.x.spacing, exact = exact_spacing(world);
+    double samples_moved = fabs(exact / spacing - 1) * farthest_vertex(world);
+    return world->imported.size || samples_moved > 0.25 ? spacing : exact;
+}
+
 bool tb_region_world_plan(struct tb_region_world *world, const struct tb_folder *folder,
                           const struct tb_export_options *options, struct tb_error *err)
 {
     const char *path = folder->files.folder.text;
     bool chosen = options->region != TB_UNSET;
-    *world = (struct tb_region_world){.size = chosen ? options->region
-                                                     : usual_size(&folder->terrain, options)};
+    *world = (struct tb_region_world){.imported = tb_imported_regions(folder)};
+    bool as_imported = world->imported.size && !options->fit_size.width;
+    world->size = chosen        ? options->region
+                  : as_imported ? world->imported.size
+                                : usual_size(&folder->terrain, options);
     if (world->size & (world->size - 1))
         return tb_fail(err, TB_USAGE, "--region: %d is not 64, 128, 256, 512, 1024 or 2048",
                        world->size);
     if (!choose_maps(world, options->only, err))
         return false;
-    if (folder->terrain.layer_count > MOST_LAYERS)
+    if (folder->terrain.layer_count > TB_REGION_TEXTURES)
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: has %d layers, and Terrain3D takes %d; import it with fewer --weights",
-                       path, folder->terrain.layer_count, MOST_LAYERS);
+                       path, folder->terrain.layer_count, TB_REGION_TEXTURES);
     struct tb_error attempt;
     while (!lay_regions(world, folder, options, &attempt)) {
         if (chosen || attempt.status != TB_BAD_INPUT || world->size == TB_REGION_LARGEST) {
@@ -110,7 +142,7 @@ bool tb_region_world_plan(struct tb_region_world *world, const struct tb_folder 
         }
         world->size *= 2;
     }
-    double spacing = world->fit.x.spacing;
+    double spacing = world->spacing = choose_spacing(world);
     return (spacing >= least_spacing && spacing <= most_spacing) ||
            tb_fail(err, TB_BAD_INPUT,
                    "%s: its samples would be %.6g m apart, and Terrain3D takes %g to %g; import it "
@@ -127,79 +159,10 @@ static bool check(const struct tb_folder *folder, const struct tb_export_options
     return tb_region_world_plan(&world, folder, options, err);
 }
 
-/* Terrain3D wants its folder as a res:// path, which is not known until the files are in a
- * project. So the scene finds it, once. */
-static const char scene_script[] =
-    "@tool\n"
-    "extends Node3D\n\n\n"
-    "func _enter_tree() -> void:\n"
-    "\tif $Terrain3D.data_directory.is_empty():\n"
-    "\t\t$Terrain3D.data_directory = scene_file_path.get_base_dir()\n";
-
-static bool write_scene(struct tb_export_job *job, const struct tb_region_world *world,
-                        struct tb_error *err)
-{
-    const struct tb_terrain *terrain = &job->folder->terrain;
-    int layers = terrain->layer_count;
-    for (int layer = 0; layer < layers; layer++)
-        if (!tb_export_placeholder(job, "textures/", layer, err))
-            return false;
-    struct tb_text text = {0};
-    tb_text_add(&text, "[gd_scene load_steps=%d format=3]\n\n", 2 * layers + 4);
-    for (int layer = 0; layer < layers; layer++)
-        tb_text_add(&text,
-                    "[ext_resource type=\"Texture2D\" path=\"textures/%s.png\" id=\"t%d\"]\n",
-                    tb_layer_stem(terrain, layer).text, layer);
-    tb_text_add(&text, "\n[sub_resource type=\"GDScript\" id=\"script\"]\nscript/source = \"%s\"\n",
-                scene_script);
-    tb_text_add(&text, "\n[sub_resource type=\"Terrain3DMaterial\" id=\"material\"]\n"
-                       "world_background = 0\n");
-    for (int layer = 0; layer < layers; layer++) {
-        tb_text_add(
-            &text,
-            "\n[sub_resource type=\"Terrain3DTextureAsset\" id=\"layer%d\"]\nname = ", layer);
-        tb_text_add_literal(&text, terrain->layer_names[layer]);
-        tb_text_add(&text, "\nid = %d\nalbedo_texture = ExtResource(\"t%d\")\n", layer, layer);
-    }
-    tb_text_add(&text, "\n[sub_resource type=\"Terrain3DAssets\" id=\"assets\"]\n"
-                       "texture_list = Array[Terrain3DTextureAsset]([");
-    for (int layer = 0; layer < layers; layer++)
-        tb_text_add(&text, "%sSubResource(\"layer%d\")", layer ? ", " : "", layer);
-    tb_text_add(
-        &text,
-        "])\n\n[node name=\"Terrain\" type=\"Node3D\"]\nscript = SubResource(\"script\")\n\n"
-        "[node name=\"Terrain3D\" type=\"Terrain3D\" parent=\".\"]\n"
-        "material = SubResource(\"material\")\nassets = SubResource(\"assets\")\n"
-        "vertex_spacing = %.9g\n",
-        world->fit.x.spacing);
-    return tb_export_starter_text(job, "terrain.tscn", &text, err);
-}
-
-/* Control words that are kept still number the textures of the earlier layers. */
-static bool keep_earlier_scene(struct tb_export_job *job, const struct tb_region_world *world)
-{
-    json_t *old = job->files.old_manifest, *hash;
-    json_t *layers = json_object_get(json_object_get(old, "settings"), "layers");
-    if (world->replaces[TB_REGION_CONTROL] || !layers ||
-        json_equal(layers, json_object_get(job->settings, "layers")))
-        return false;
-    tb_warn(job->run, "layers-kept",
-            "the layers have changed, but --only keeps the control map, so the scene and its "
-            "textures stay as they were");
-    json_object_set(job->settings, "layers", layers);
-    const char *name;
-    json_object_foreach (json_object_get(old, "outputs"), name, hash)
-        if ((strcmp(name, "terrain.tscn") == 0 ||
-             strncmp(name, "textures/", strlen("textures/")) == 0) &&
-            tb_path_stamp(tb_publisher_path(&job->files, name).text).kind == TB_PATH_FILE)
-            tb_publisher_keep(&job->files, name);
-    return true;
-}
-
 static void report(struct tb_export_job *job, const struct tb_region_world *world)
 {
     struct tb_rect regions = world->regions;
-    double spacing = world->fit.x.spacing, corner[] = {world->x * spacing, world->y * spacing};
+    double spacing = world->spacing, corner[] = {world->x * spacing, world->y * spacing};
     struct tb_fit written = world->fit;
     written.x.size = regions.width * world->size;
     written.y.size = regions.height * world->size;
@@ -214,23 +177,33 @@ static void report(struct tb_export_job *job, const struct tb_region_world *worl
                      "terrain.tscn. Or, on a Terrain3D node, enter:");
     tb_say(job->run, "    Data Directory  this folder");
     tb_say(job->run, "    Vertex Spacing  %.9g", spacing);
+    tb_say(job->run, "    Blend Sharpness 0, in the material");
+    if (world->has_gaps)
+        tb_say(job->run, "    Collision Mode  Full / Game, since Dynamic fails over wide holes");
     tb_say(job->run, "    Textures        %d, in the order of the layers",
            job->folder->terrain.layer_count);
     tb_say(job->run,
            "  %d x %d regions of %d, from (%d, %d). The north-west sample is at x %.10g, "
            "z %.10g; +X is east and +Z south.",
            regions.width, regions.height, world->size, regions.x, regions.y, corner[0], corner[1]);
-    tb_place_report(job, &world->fit, corner);
+    tb_place_report(job, &world->fit,
+                    (double[]){world->x * world->fit.x.spacing, world->y * world->fit.x.spacing});
+    if ((float)spacing != exact_spacing(world))
+        tb_note(job->run, "inexact-spacing",
+                "terrain3d: at a spacing of %.9g m, Terrain3D's get_height reads the wrong sample "
+                "in some rows and columns, though drawing and collision are right; import with "
+                "--resolution %.17g to avoid that",
+                spacing, exact_spacing(world));
 }
 
 static bool write_terrain3d(struct tb_export_job *job, struct tb_error *err)
 {
     struct tb_region_world world;
-    if (!tb_region_world_plan(&world, job->folder, job->options, err))
+    if (!tb_region_world_plan(&world, job->folder, job->options, err) ||
+        !tb_write_regions(job, &world, err))
         return false;
     report(job, &world);
-    return tb_write_regions(job, &world, err) &&
-           (keep_earlier_scene(job, &world) || write_scene(job, &world, err));
+    return tb_write_region_scene(job, &world, err);
 }
 
 const struct tb_target tb_target_terrain3d = {
