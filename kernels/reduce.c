@@ -17,8 +17,7 @@ void tb_reduce_scalar(uint8_t *arena, const struct tb_step *step)
                 size_t y = tb_tap(i / side % side, side, tap / 2, step->pinned);
                 memcpy(&taps[tap], block + (y * 2 * side + x) * size, size);
             }
-            uint32_t texel =
-                tb_combine(step->taps, step->flags, taps[0], taps[1], taps[2], taps[3]);
+            uint32_t texel = tb_combine(step->taps, taps[0], taps[1], taps[2], taps[3]);
             memcpy(arena + step->to + plane * step->to_stride + i * size, &texel, size);
         }
 }

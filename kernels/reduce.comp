@@ -12,7 +12,7 @@ uint reduce_texel(uint plane, uint texel)
     for (uint tap = 0; tap < 4; tap++)
         taps[tap] = load_texel(block + step.texel_size * (tb_tap(y, side, tap / 2, step.pinned) * 2 * side +
                                                           tb_tap(x, side, tap % 2, step.pinned)));
-    return tb_combine(step.taps, step.flags, taps[0], taps[1], taps[2], taps[3]);
+    return tb_combine(step.taps, taps[0], taps[1], taps[2], taps[3]);
 }
 
 void main()

@@ -28,14 +28,12 @@ INLINE void reduce_row(void *restrict to, const void *restrict upper, const void
     size_t size = how.texel_size;
     for (size_t x = 0; x < how.side; x++)
         store(to, size, x,
-              tb_combine(how.taps, how.flags, load(upper, size, 2 * x),
-                         load(upper, size, 2 * x + 1), load(lower, size, 2 * x),
-                         load(lower, size, 2 * x + 1)));
+              tb_combine(how.taps, load(upper, size, 2 * x), load(upper, size, 2 * x + 1),
+                         load(lower, size, 2 * x), load(lower, size, 2 * x + 1)));
     for (size_t end = 0; how.pinned && end < 2; end++) {
         uint32_t above = load(upper, size, end * (2 * how.side - 1));
         uint32_t below = load(lower, size, end * (2 * how.side - 1));
-        store(to, size, end * (how.side - 1),
-              tb_combine(how.taps, how.flags, above, above, below, below));
+        store(to, size, end * (how.side - 1), tb_combine(how.taps, above, above, below, below));
     }
 }
 
@@ -74,16 +72,14 @@ void TB_SIMD(tb_reduce)(uint8_t *arena, const struct tb_step *step)
     uint32_t size = step->texel_size, taps = step->taps;
     if (size == 1 && taps == TB_MEAN)
         reduce_as(arena, *step, 1, TB_MEAN);
-    else if (size == 1 && taps == TB_VOTE)
-        reduce_as(arena, *step, 1, TB_VOTE);
     else if (size == 2 && taps == TB_MEAN)
         reduce_as(arena, *step, 2, TB_MEAN);
     else if (size == 2 && taps == TB_LOWEST)
         reduce_as(arena, *step, 2, TB_LOWEST);
     else if (size == 2 && taps == TB_HIGHEST)
         reduce_as(arena, *step, 2, TB_HIGHEST);
-    else if (size == 4 && taps == TB_VOTE)
-        reduce_as(arena, *step, 4, TB_VOTE);
+    else if (size == 4 && taps == TB_FIRST)
+        reduce_as(arena, *step, 4, TB_FIRST);
     else /* no map is filtered in any other way */
         tb_reduce_scalar(arena, step);
 }

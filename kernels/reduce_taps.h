@@ -13,13 +13,12 @@ TB_SHARED uint32_t tb_tap(uint32_t j, uint32_t n, uint32_t tap, uint32_t pinned)
     return pinned != 0 && j == n - 1 ? 2 * n - 1 : 2 * j + tap;
 }
 
-TB_SHARED uint32_t tb_combine(uint32_t taps, uint32_t flags, uint32_t a, uint32_t b, uint32_t c,
-                              uint32_t d)
+TB_SHARED uint32_t tb_combine(uint32_t taps, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
 {
     if (taps == TB_MEAN)
         return (a + b + c + d + 2) >> 2;
-    if (taps == TB_VOTE)
-        return (a & ~flags) | (((a & b & (c | d)) | (c & d & (a | b))) & flags);
+    if (taps == TB_FIRST)
+        return a;
     if (taps == TB_LOWEST) {
         uint32_t upper = a < b ? a : b, lower = c < d ? c : d;
         return upper < lower ? upper : lower;

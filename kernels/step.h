@@ -26,7 +26,7 @@
 #define TB_MEAN 0U
 #define TB_LOWEST 1U
 #define TB_HIGHEST 2U
-#define TB_VOTE 3U /* a bit of `flags` needs three of the four; other bits are the first tap's */
+#define TB_FIRST 3U
 
 struct tb_step {
     uint32_t kernel;
@@ -42,7 +42,7 @@ struct tb_step {
     uint32_t width, height, pitch, left, above, advance;
 
     /* reduce */
-    uint32_t taps, flags, pinned;
+    uint32_t taps, pinned;
 
     /* derive: `aside` lists each plane's layer, ascending, a word each; the rest are all zero. */
     uint32_t layers;

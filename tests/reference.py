@@ -100,12 +100,31 @@ COMBINE = {
     "min": lambda four: four.min(0),
     "max": lambda four: four.max(0),
     "first": lambda four: four[0],
-    "vote": lambda four: (four > 0).sum(0) // 3,
 }
+
+
+def flag_level(grid, block, gutter, pinned, span):
+    """Three quarters of the samples of a texel, and of every other copy of it along a seam."""
+    stride, side = block - 2 * gutter if gutter else block - 1, block // span
+    covered, copies = [], []
+    for samples, texels in zip(grid.shape, cut(grid, block, gutter).shape):
+        texel = np.arange(texels // span)
+        first = texel // side * stride - gutter + texel % side * span
+        first = np.clip(first, 0, max(samples - span, 0))[:, None]
+        covered.append(((np.arange(samples) >= first) & (np.arange(samples) < first + span)) * 1.0)
+        other = texel + pinned * ((texel % side == side - 1) * 1 - (texel % side == 0))
+        copies.append(np.clip(other, 0, texel[-1]))
+    rows, columns = covered
+    flags = 4 * (rows @ (grid > 0) @ columns.T) >= 3 * rows[0].sum() * columns[0].sum()
+    flags &= flags[copies[0]]
+    return (flags & flags[:, copies[1]]).astype("i8")
 
 
 def chain(grid, block, gutter=0, pinned=True, combine="mean"):
     levels = [cut(grid, block, gutter).astype("i8")]
+    if combine == "vote":
+        spans = 2 ** np.arange(1, block.bit_length() - 1)
+        return levels + [flag_level(grid, block, gutter, pinned, span) for span in spans]
     while block > 2:
         levels.append(COMBINE[combine](taps(levels[-1], block, pinned)))
         block //= 2

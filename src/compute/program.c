@@ -123,7 +123,6 @@ struct tb_planes tb_add_reduce(struct tb_program *program, struct tb_planes bloc
         .kernel = TB_KERNEL_reduce,
         .side = side / 2,
         .taps = rule.taps,
-        .flags = rule.flags,
         .pinned = rule.pinned,
     };
     tb_program_add(program, step, blocks, halved, no_planes);

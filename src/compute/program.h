@@ -74,7 +74,7 @@ struct tb_planes tb_add_cut(struct tb_program *program, struct tb_planes samples
                             const struct tb_cut_rule *rule, enum tb_region to);
 
 struct tb_reduce_rule {
-    uint32_t taps, flags; /* see kernels/step.h */
+    uint32_t taps; /* see kernels/step.h */
     bool pinned;
 };
 

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/paths.h"
 #include "export/common/starters.h"
+#include "stage/atlas_geometry.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -154,9 +155,10 @@ struct draft {
     json_t *manifest; /* NULL when there is nothing to commit */
 };
 
-static bool stage_files(const struct tb_target *target, struct draft *draft, json_t *key,
+static bool stage_files(const struct tb_export *export, struct draft *draft, json_t *key,
                         struct tb_error *err)
 {
+    const struct tb_target *target = export->target;
     struct tb_export_job *job = &draft->job;
     struct tb_run *run = job->run;
     struct tb_run_mark mark = tb_run_mark(run);
@@ -164,6 +166,11 @@ static bool stage_files(const struct tb_target *target, struct draft *draft, jso
     job->key = hash_json(key);
     if (!target->write(job, err))
         return false;
+    if (tb_export_needs(export) >= TB_ATLAS &&
+        tb_atlas_flags_may_grow(job->folder->atlas, job->folder))
+        tb_note(run, "old-mips",
+                "an earlier release made the atlas's levels, in which a hole on a block's edge "
+                "grows; run `terrabake mips` or `build`, and export again");
 
     const char *text = run->text.data ? run->text.data + mark.text : "";
     struct tb_path path;
@@ -191,7 +198,7 @@ static bool update(struct tb_export *export, struct draft *draft, bool force, st
     export->outcome = stale ? TB_EXPORT_WRITTEN : TB_EXPORT_SKIPPED;
     tb_say(job->run, "%s: %s%s", export->target->name, export->directory.text,
            stale ? "" : " (up to date)");
-    bool ok = stale ? stage_files(export->target, draft, key, err) : repeat_report(job, err);
+    bool ok = stale ? stage_files(export, draft, key, err) : repeat_report(job, err);
     json_decref(key);
     tb_run_timed(job->run, tb_phrase("export %s", export->target->name).text, started);
     return ok && tb_publisher_spares_sources(&job->files, err);

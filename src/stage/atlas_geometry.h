@@ -67,6 +67,10 @@ bool tb_atlas_of(struct tb_atlas *atlas, const struct tb_folder *folder, struct 
 /* Sets the folder's records of the atlas and mips stages, and its "atlas". */
 void tb_atlas_record(const struct tb_atlas *atlas, struct tb_folder *folder);
 
+/* Whether an "atlas" record is that of release 0.1.0, in whose levels the folder's holes and
+ * navigable ground could grow. */
+bool tb_atlas_flags_may_grow(const json_t *record, const struct tb_folder *folder);
+
 /* NULL when the atlas has no map of that name. */
 const struct tb_atlas_map *tb_atlas_find(const struct tb_atlas *atlas, const char *name);
 

@@ -42,6 +42,15 @@ void tb_atlas_record(const struct tb_atlas *atlas, struct tb_folder *folder)
                   "levels", atlas->levels,                                             //
                   "last_safe_level", tb_atlas_last_safe_level(atlas, TB_ATLAS_HEIGHT), //
                   "maps", maps_json(atlas));
+    if (atlas->levels > 1)
+        json_object_set_new(folder->atlas, "flag_share", json_real(0.75));
+}
+
+bool tb_atlas_flags_may_grow(const json_t *record, const struct tb_folder *folder)
+{
+    return json_integer_value(json_object_get(record, "levels")) > 1 &&
+           !json_object_get(record, "flag_share") &&
+           (tb_folder_has(folder, "holes.tif") || tb_folder_has(folder, "navigable.tif"));
 }
 
 bool tb_atlas_of(struct tb_atlas *atlas, const struct tb_folder *folder, struct tb_error *err)

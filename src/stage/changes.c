@@ -15,7 +15,7 @@ struct search {
 
 void tb_changes_free(struct tb_changes *changes)
 {
-    for (int kind = 0; kind < TB_ATLAS_KINDS; kind++)
+    for (int kind = 0; kind < TB_CHANGE_KINDS; kind++)
         free(changes->tiles[kind].marks);
 }
 
@@ -50,7 +50,7 @@ static struct tb_phrase changed_option(const struct search *search, enum tb_stag
 static void mark(struct tb_changes *changes, unsigned kinds, const struct tb_tile_set *tiles,
                  bool neighbours, const char *reason)
 {
-    for (int kind = 0; reason[0] && kind < TB_ATLAS_KINDS; kind++) {
+    for (int kind = 0; reason[0] && kind < TB_CHANGE_KINDS; kind++) {
         if (!(kinds >> kind & 1))
             continue;
         if (tiles)
@@ -107,6 +107,8 @@ static struct tb_phrase reason_to_redo_atlas(const struct search *search)
     const json_t *maps = json_object_get(json_object_get(search->before, "atlas"), "maps");
     if (json_object_size(maps) != json_object_size(json_object_get(search->folder->atlas, "maps")))
         return tb_phrase("the number of weight maps changed");
+    if (tb_atlas_flags_may_grow(json_object_get(search->before, "atlas"), search->folder))
+        return tb_phrase("an earlier release made the levels of its flags");
     if (!tb_publisher_is_intact(&search->folder->files, TB_BLOCK_FILE))
         return tb_phrase("%s was missing or edited", TB_BLOCK_FILE);
     return (struct tb_phrase){""};
@@ -129,9 +131,12 @@ static bool compare(const struct search *search, const struct tb_packing *packin
         compare_map(search, "height.tif", KIND(HEIGHT), KIND(NORMAL), err) &&
         compare_map(search, "weights.tif", KIND(WEIGHTS) | KIND(CONTROL), looks_around, err) &&
         compare_map(search, "color.tif", KIND(COLOR), 0, err);
-    for (int field = TB_ROTATION; ok && field < packing->layout.field_count; field++)
-        ok = compare_map(search, tb_field_map_name(&packing->layout, field).text,
-                         KIND(CONTROL) | (field == TB_HOLE ? KIND(HOLES) : 0), 0, err);
+    for (int field = TB_ROTATION; ok && field < packing->layout.field_count; field++) {
+        unsigned kinds = KIND(CONTROL) | (field == TB_HOLE ? KIND(HOLES) : 0);
+        if (field == TB_HOLE || field == TB_NAVIGABLE)
+            kinds |= 1U << TB_CHANGED_FLAGS;
+        ok = compare_map(search, tb_field_map_name(&packing->layout, field).text, kinds, 0, err);
+    }
     return ok;
 }
 
@@ -140,7 +145,7 @@ bool tb_changes_find(struct tb_changes *changes, struct tb_folder *folder,
                      struct tb_error *err)
 {
     *changes = (struct tb_changes){0};
-    for (int kind = 0; kind < TB_ATLAS_KINDS; kind++)
+    for (int kind = 0; kind < TB_CHANGE_KINDS; kind++)
         if (!tb_tile_set_init(&changes->tiles[kind], folder->terrain.width, folder->terrain.height,
                               err))
             return false;

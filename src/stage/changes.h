@@ -7,10 +7,13 @@
 #include "stage/packing.h"
 #include "store/tile_set.h"
 
+/* After the kinds of map come the flags, whose levels read past their blocks. */
+enum { TB_CHANGED_FLAGS = TB_ATLAS_KINDS, TB_CHANGE_KINDS };
+
 struct tb_changes {
     /* For each kind of atlas map, the tiles where its texels may differ from last time, and why. */
-    struct tb_tile_set tiles[TB_ATLAS_KINDS];
-    struct tb_phrase reasons[TB_ATLAS_KINDS];
+    struct tb_tile_set tiles[TB_CHANGE_KINDS];
+    struct tb_phrase reasons[TB_CHANGE_KINDS];
     struct tb_phrase atlas_reason; /* why every page is redone whatever the tiles; else empty */
 };
 

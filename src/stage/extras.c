@@ -6,10 +6,7 @@ bool tb_extras_open(struct tb_extras *extras, struct tb_folder *folder,
     const struct tb_field *fields = layout->fields;
     const uint32_t neutral[TB_MAX_FIELDS] = {
         [TB_SCALE] = tb_layout_scale(layout, 1), [TB_NAVIGABLE] = 1};
-    *extras = (struct tb_extras){
-        .layout = layout,
-        .flags = tb_field_put(&fields[TB_HOLE], 1) | tb_field_put(&fields[TB_NAVIGABLE], 1),
-    };
+    *extras = (struct tb_extras){.layout = layout};
     for (int i = TB_ROTATION; i < layout->field_count; i++) {
         struct tb_phrase name = tb_field_map_name(layout, i);
         if (fields[i].bits == 0 || !tb_folder_has(folder, name.text)) {

@@ -8,9 +8,8 @@
 struct tb_extras {
     const struct tb_layout *layout;
     struct tb_map *maps[TB_MAX_FIELDS];
-    bool vary;      /* whether any field has a map */
-    uint32_t fill;  /* the fields that have none */
-    uint32_t flags; /* the bits of the hole and navigable fields */
+    bool vary;     /* whether any field has a map */
+    uint32_t fill; /* the fields that have none */
 };
 
 /* Close it whether or not this succeeds. */

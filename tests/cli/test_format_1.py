@@ -13,6 +13,7 @@ from support import (
     ROOT,
     UTM,
     manifest,
+    note_ids,
     read_atlas,
     read_raster,
     run,
@@ -119,14 +120,28 @@ def test_every_map_is_exported():
 @pytest.mark.parametrize("target", ["unity", "unreal", "ogre", "vixen", "voxels"])
 def test_an_export_is_that_of_the_same_terrain_made_today(target):
     make_today("new")
+    if target == "ogre":  # it copies the atlas, whose flags have other levels today
+        assert "old-mips" in note_ids(run_json("export", "old", "-t", target))
+        run("mips", "old")
     for folder in ("old", "new"):
-        run("export", folder, "-t", target)
+        assert "old-mips" not in note_ids(run_json("export", folder, "-t", target))
     old, new = (snapshot(f"{folder}/{target}") for folder in ("old", "new"))
     for files in (old, new):
         del files[f"{target}-export.json"]  # it holds the hashes of the terrain's files
         for name in {"unity-settings.txt", "Editor/AssembleTerrain.cs"} & set(files):
             files[name] = re.sub(rb"(terrain |Export)[0-9a-f]{6}", b"", files[name])  # as do these
     assert old == new
+
+
+def test_new_levels_differ_in_their_flags_alone():
+    make_today("new")
+    flags = np.uint32(3 << 25)
+    for name in ("height", "control", "weights0", "normal", "color"):
+        for level, (old, new) in enumerate(zip(read_atlas("old", name), read_atlas("new", name))):
+            if name == "control" and level > 0:
+                assert not np.array_equal(old, new)
+                old, new = old | flags, new | flags
+            assert np.array_equal(old, new), (name, level)
 
 
 def test_terrain3d_regions():

@@ -35,8 +35,7 @@ static void plan_levels(struct trial *trial, struct tb_planes samples,
                         const struct tb_cut_rule *cut)
 {
     struct tb_reduce_rule rule = {
-        .taps = samples.texel_size == 4 ? TB_VOTE : (uint32_t)between(trial, TB_MEAN, TB_VOTE),
-        .flags = next_random(&trial->random, UINT32_MAX),
+        .taps = samples.texel_size == 4 ? TB_FIRST : (uint32_t)between(trial, TB_MEAN, TB_FIRST),
         .pinned = between(trial, 0, 1),
     };
     struct tb_planes level = keep(trial, tb_add_cut(&trial->program, samples, cut, TB_OUTPUT));

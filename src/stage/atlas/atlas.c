@@ -1,5 +1,6 @@
 #include "stage/atlas/atlas.h"
 
+#include "stage/atlas/flag_levels.h"
 #include "stage/atlas/pages.h"
 #include "store/tile_codec.h"
 
@@ -7,6 +8,20 @@
 #include <stdlib.h>
 
 enum { MOST_FILES = 100000 };
+
+/* Why the sources of one page of a map make it stale; NULL if they do not. */
+static const char *change_in(const struct tb_changes *changes, const struct tb_atlas *atlas,
+                             enum tb_atlas_kind kind, struct tb_rect blocks)
+{
+    if (changes->atlas_reason.text[0])
+        return changes->atlas_reason.text;
+    if (tb_tile_set_meets(&changes->tiles[kind], tb_atlas_samples(atlas, blocks)))
+        return changes->reasons[kind].text;
+    if ((kind == TB_ATLAS_CONTROL || kind == TB_ATLAS_HOLES) &&
+        tb_tile_set_meets(&changes->tiles[TB_CHANGED_FLAGS], tb_flag_samples(atlas, blocks)))
+        return changes->reasons[TB_CHANGED_FLAGS].text;
+    return NULL;
+}
 
 /* Fills `kinds`, keeps the files that need no work, and gives how many do. */
 static size_t choose_pages(struct tb_folder *folder, const struct tb_atlas *atlas,
@@ -19,16 +34,15 @@ static size_t choose_pages(struct tb_folder *folder, const struct tb_atlas *atla
         size_t redone = 0;
         for (size_t page = 0; page < total; page++) {
             int x = (int)(page % atlas->pages.width), y = (int)(page / atlas->pages.width);
-            struct tb_rect samples = tb_atlas_samples(atlas, tb_atlas_page_blocks(atlas, x, y));
             struct tb_phrase name = tb_atlas_page_name(map, x, y);
-            bool stale = changes->atlas_reason.text[0] ||
-                         tb_tile_set_meets(&changes->tiles[map->kind], samples);
+            const char *stale =
+                change_in(changes, atlas, map->kind, tb_atlas_page_blocks(atlas, x, y));
             if (!stale && tb_publisher_is_intact(&folder->files, name.text)) {
                 tb_publisher_keep(&folder->files, name.text);
                 continue;
             }
             if (!reason[0])
-                reason = stale ? changes->reasons[map->kind].text : "a page was missing or edited";
+                reason = stale ? stale : "a page was missing or edited";
             kinds[page] |= 1U << map->kind;
             redone++;
         }

@@ -1,6 +1,7 @@
 #include "stage/atlas/strip.h"
 
 #include "kernels/heights.h"
+#include "stage/atlas/flag_levels.h"
 
 #include <string.h>
 
@@ -18,18 +19,17 @@ static struct tb_planes add_cut(const struct tb_strip *strip, struct tb_planes s
     return tb_add_cut(&strip->job->program, samples, &rule, to);
 }
 
-/* Fills levels 1 and up from level 0. Heights may have their own filter; flags are voted on. */
+/* Fills levels 1 and up from level 0. Heights may have their own filter. */
 static void add_mips(const struct tb_strip *strip, struct tb_planes *levels,
-                     enum tb_atlas_kind kind, uint32_t flags)
+                     enum tb_atlas_kind kind)
 {
     const struct tb_atlas *atlas = strip->sources->atlas;
     enum tb_filter filter = tb_atlas_filter(atlas, kind);
     struct tb_reduce_rule rule = {
-        .taps = kind == TB_ATLAS_CONTROL || kind == TB_ATLAS_HOLES ? TB_VOTE
-                : filter == TB_FILTER_MIN                          ? TB_LOWEST
-                : filter == TB_FILTER_MAX                          ? TB_HIGHEST
-                                                                   : TB_MEAN,
-        .flags = flags,
+        .taps = kind == TB_ATLAS_CONTROL  ? TB_FIRST
+                : filter == TB_FILTER_MIN ? TB_LOWEST
+                : filter == TB_FILTER_MAX ? TB_HIGHEST
+                                          : TB_MEAN,
         .pinned = filter == TB_FILTER_PINNED,
     };
     for (int level = 1; level < atlas->levels; level++)
@@ -45,7 +45,13 @@ static void plan_plain_map(struct tb_strip *strip, enum tb_atlas_kind kind, int 
     strip->inputs[kind] = tb_program_planes(&strip->job->program, TB_INPUT, planes,
                                             tb_area(strip->window), texel_size);
     strip->levels[kind][0] = add_cut(strip, strip->inputs[kind], strip->window, TB_OUTPUT);
-    add_mips(strip, strip->levels[kind], kind, UINT8_MAX);
+    struct tb_planes *levels = strip->levels[kind];
+    if (kind != TB_ATLAS_HOLES)
+        add_mips(strip, levels, kind);
+    else /* for put_flags to fill */
+        for (int level = 1; level < strip->sources->atlas->levels; level++)
+            levels[level] = tb_program_planes(&strip->job->program, TB_OUTPUT, 1,
+                                              levels[level - 1].texels / 4, 1);
 }
 
 static void plan_weights(struct tb_strip *strip)
@@ -63,7 +69,7 @@ static void plan_weights(struct tb_strip *strip)
         struct tb_planes *levels = strip->levels[TB_ATLAS_WEIGHTS];
         levels[0] = add_cut(strip, strip->weights.weights, strip->weights.held,
                             exported ? TB_OUTPUT : TB_SCRATCH);
-        add_mips(strip, levels, TB_ATLAS_WEIGHTS, 0);
+        add_mips(strip, levels, TB_ATLAS_WEIGHTS);
     }
 }
 
@@ -87,7 +93,7 @@ static void plan_control(struct tb_strip *strip)
 
     if (control->extras.vary && mips) {
         extras[0] = add_cut(strip, strip->extras, strip->window, TB_SCRATCH);
-        add_mips(strip, extras, TB_ATLAS_CONTROL, control->extras.flags);
+        add_mips(strip, extras, TB_ATLAS_CONTROL);
     }
     /* Always the top two: a selection that looks at neighbours would open the seams. */
     for (int level = 1; level < sources->atlas->levels; level++) {
@@ -164,6 +170,38 @@ static bool load(const struct tb_strip *strip, int worker, struct tb_error *err)
            load_bands(strip, TB_ATLAS_COLOR, sources->color, err);
 }
 
+/* Writes one map's flags into the levels that the device has finished with. */
+static bool put_flags(const struct tb_strip *strip, enum tb_atlas_kind kind, struct tb_map *map,
+                      uint32_t bits, int worker, struct tb_error *err)
+{
+    const struct tb_atlas *atlas = strip->sources->atlas;
+    const struct tb_planes *levels = strip->levels[kind];
+    struct tb_flag_texels texels = {.texel_size = levels->texel_size, .bits = bits};
+    for (int block = 0; wants(strip, kind) && block < strip->blocks.width; block++) {
+        for (int level = 1; level < atlas->levels; level++)
+            texels.levels[level] =
+                (uint8_t *)tb_job_plane(strip->job, levels[level], 0) +
+                levels[level].texels / strip->blocks.width * block * texels.texel_size;
+        if (!tb_flag_levels(atlas, map, strip->blocks.x + block, strip->blocks.y, &texels,
+                            &strip->sources->control->scratch[worker], err))
+            return false;
+    }
+    return true;
+}
+
+static bool put_all_flags(const struct tb_strip *strip, int worker, struct tb_error *err)
+{
+    const struct tb_extras *extras = &strip->sources->control->extras;
+    if (strip->sources->atlas->levels == 1)
+        return true;
+    for (int field = TB_HOLE; field <= TB_NAVIGABLE; field++)
+        if (extras->maps[field] &&
+            !put_flags(strip, TB_ATLAS_CONTROL, extras->maps[field],
+                       tb_field_put(&extras->layout->fields[field], 1), worker, err))
+            return false;
+    return put_flags(strip, TB_ATLAS_HOLES, strip->sources->holes, UINT8_MAX, worker, err);
+}
+
 bool tb_strip_bake(struct tb_strip *strip, const struct tb_atlas_sources *sources,
                    struct tb_rect blocks, unsigned kinds, int worker, struct tb_error *err)
 {
@@ -182,5 +220,6 @@ bool tb_strip_bake(struct tb_strip *strip, const struct tb_atlas_sources *source
     plan_weights(strip);
     if (wants(strip, TB_ATLAS_CONTROL))
         plan_control(strip);
-    return tb_job_open(strip->job, err) && load(strip, worker, err) && tb_job_run(strip->job, err);
+    return tb_job_open(strip->job, err) && load(strip, worker, err) &&
+           tb_job_run(strip->job, err) && put_all_flags(strip, worker, err);
 }
