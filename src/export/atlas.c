@@ -4,7 +4,12 @@
 static bool is_in_place(const struct tb_export_options *options)
 {
     return (options->container == TB_UNSET || options->container == TB_CONTAINER_KTX2) &&
-           !options->array && !options->bc && !options->samplers;
+           !options->array && !options->bc && !options->full_chain && !options->samplers;
+}
+
+static enum tb_stage needs_for(const struct tb_export_options *options)
+{
+    return options->full_chain ? TB_MIPS : TB_ATLAS;
 }
 
 static bool check(const struct tb_folder *folder, const struct tb_export_options *options,
@@ -28,8 +33,8 @@ static bool write_atlas(struct tb_export_job *job, struct tb_error *err)
 
 const struct tb_target tb_target_atlas = {
     .name = "atlas",
-    .options = (const char *const[]){"container", "array", "bc", "samplers", NULL},
-    .needs = TB_ATLAS,
+    .options = (const char *const[]){"container", "array", "bc", "full-chain", "samplers", NULL},
+    .needs_for = needs_for,
     .is_in_place = is_in_place,
     .check = check,
     .write = write_atlas,

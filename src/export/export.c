@@ -75,6 +75,8 @@ static json_t *terrain_hash(const struct tb_export *export, const struct tb_fold
             json_object_del(json_object_get(manifest, "stages"), tb_stage_names[stage]);
     if (needs < TB_ATLAS)
         json_object_del(manifest, "atlas");
+    /* Where imported Terrain3D regions lay is the one part of import's record that exports read. */
+    json_object_set(manifest, "regions", json_object_get(folder->stages[TB_IMPORT], "regions"));
     json_t *hash = hash_of(manifest);
     json_decref(manifest);
     return hash;

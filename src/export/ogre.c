@@ -179,12 +179,13 @@ static void report(struct tb_export_job *job, const struct terra *terra)
 static enum tb_container container_for(const struct tb_export_job *job,
                                        const struct tb_atlas *atlas)
 {
-    if (job->options->container != TB_UNSET)
-        return job->options->container;
+    int asked = job->options->container;
+    if (asked != TB_UNSET)
+        return asked == TB_CONTAINER_DDS_LEGACY ? TB_CONTAINER_DDS_OGRE : asked;
     const struct tb_atlas_map *control = tb_atlas_find(atlas, "control");
     struct tb_texture texture = {.format = control ? control->format : TB_R16,
                                  .layers = job->options->array};
-    return tb_container_holds(TB_CONTAINER_DDS_LEGACY, &texture) ? TB_CONTAINER_DDS_LEGACY
+    return tb_container_holds(TB_CONTAINER_DDS_LEGACY, &texture) ? TB_CONTAINER_DDS_OGRE
                                                                  : TB_CONTAINER_OITD;
 }
 

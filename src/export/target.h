@@ -23,7 +23,7 @@ struct tb_export_options {
     int image_format; /* an enum tb_image_format */
     int level;
     int container; /* an enum tb_container */
-    bool array, bc;
+    bool array, bc, full_chain;
     const char *samplers;
     bool vixen_compensate;
     double voxel_size, floor, sea, trees;
@@ -47,7 +47,9 @@ struct tb_export_job {
 struct tb_target {
     const char *name;
     const char *const *options; /* the names of those that it takes; ends with NULL */
-    enum tb_stage needs;        /* the last stage that must have run */
+    /* Optional: shell patterns of the files that are there to be edited; ends with NULL. */
+    const char *const *editable;
+    enum tb_stage needs; /* the last stage that must have run */
     /* Optional, in place of `needs`, where that depends on the options. */
     enum tb_stage (*needs_for)(const struct tb_export_options *options);
     bool packs; /* makes its own control words, following --select and --order if they were given */

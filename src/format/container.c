@@ -2,6 +2,8 @@
 
 #include "base/grid.h"
 
+#include <string.h>
+
 const char *const tb_container_names[] = {"ktx2", "dds", "dds-legacy", "oitd", NULL};
 
 #define FOUR_CC(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
@@ -14,7 +16,7 @@ static const struct {
     uint32_t legacy[7]; /* flags, code, bits a texel, then the masks of R, G, B and A */
 } formats[TB_FORMAT_COUNT] = {
     [TB_R8] = {61, 46, {LUMINANCE, 0, 8, 0xFF}},
-    [TB_RG8] = {49, 36, {RGB, 0, 16, 0xFF, 0xFF00}},
+    [TB_RG8] = {49, 36, {LUMINANCE | HAS_ALPHA, 0, 16, 0xFF, 0, 0, 0xFF00}},
     [TB_RGBA8] = {28, 20, {RGB | HAS_ALPHA, 0, 32, 0xFF, 0xFF00, 0xFF0000, 0xFF000000}},
     [TB_RGBA8_SRGB] = {29, 21, {RGB | HAS_ALPHA, 0, 32, 0xFF, 0xFF00, 0xFF0000, 0xFF000000}},
     [TB_R16] = {56, 42, {LUMINANCE, 0, 16, 0xFFFF}},
@@ -24,15 +26,36 @@ static const struct {
     [TB_BC5] = {83, 63, {CODED, FOUR_CC('A', 'T', 'I', '2')}},
 };
 
+static bool is_legacy(enum tb_container container)
+{
+    return container == TB_CONTAINER_DDS_LEGACY || container == TB_CONTAINER_DDS_OGRE;
+}
+
+const char *tb_container_name(enum tb_container container)
+{
+    return tb_container_names[is_legacy(container) ? TB_CONTAINER_DDS_LEGACY : container];
+}
+
 const char *tb_container_extension(enum tb_container container)
 {
-    return tb_container_names[container == TB_CONTAINER_DDS_LEGACY ? TB_CONTAINER_DDS : container];
+    return tb_container_names[is_legacy(container) ? TB_CONTAINER_DDS : container];
 }
 
 bool tb_container_holds(enum tb_container container, const struct tb_texture *texture)
 {
-    return container != TB_CONTAINER_DDS_LEGACY ||
+    return !is_legacy(container) ||
            (texture->layers == 0 && formats[texture->format].legacy[0] != 0);
+}
+
+/* Microsoft's loaders know two bytes only as luminance and alpha, and Ogre only as red and green.
+ */
+static const uint32_t *pixel_format(enum tb_container container, enum tb_texel_format format)
+{
+    static const uint32_t extended[7] = {CODED, FOUR_CC('D', 'X', '1', '0')};
+    static const uint32_t red_green[7] = {RGB, 0, 16, 0xFF, 0xFF00};
+    if (container == TB_CONTAINER_DDS_OGRE && format == TB_RG8)
+        return red_green;
+    return is_legacy(container) ? formats[format].legacy : extended;
 }
 
 static int unit_of(const struct tb_texture *texture)
@@ -56,12 +79,11 @@ static uint64_t chain_size(const struct tb_texture *texture, int levels, int ali
     return size;
 }
 
-bool tb_dds_start(struct tb_file *file, const struct tb_texture *texture, bool legacy,
-                  struct tb_error *err)
+bool tb_dds_start(struct tb_file *file, const struct tb_texture *texture,
+                  enum tb_container container, struct tb_error *err)
 {
     enum { USUAL = 0x1007, PITCH = 8, LEVEL_COUNT = 0x20000, LINEAR_SIZE = 0x80000 };
     enum { TEXTURE = 0x1000, MIPPED = 0x400008, TWO_DIMENSIONS = 3 };
-    static const uint32_t extended[7] = {CODED, FOUR_CC('D', 'X', '1', '0')};
     bool blocks = unit_of(texture) > 1, mipped = texture->levels > 1;
     uint32_t words[37] = {
         FOUR_CC('D', 'D', 'S', ' '),
@@ -77,9 +99,8 @@ bool tb_dds_start(struct tb_file *file, const struct tb_texture *texture, bool l
         [33] = TWO_DIMENSIONS,
         [35] = TB_MAX(texture->layers, 1),
     };
-    for (size_t i = 0; i < TB_COUNT(extended); i++)
-        words[20 + i] = legacy ? formats[texture->format].legacy[i] : extended[i];
-    return tb_file_append(file, words, legacy ? 128 : sizeof words, err);
+    memcpy(words + 20, pixel_format(container, texture->format), sizeof formats->legacy);
+    return tb_file_append(file, words, is_legacy(container) ? 128 : sizeof words, err);
 }
 
 struct tb_surface tb_dds_surface(const struct tb_texture *texture, int layer, int level)

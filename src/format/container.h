@@ -9,11 +9,13 @@
 enum tb_container {
     TB_CONTAINER_KTX2,
     TB_CONTAINER_DDS,        /* with the DX10 header */
-    TB_CONTAINER_DDS_LEGACY, /* without: what Ogre reads */
+    TB_CONTAINER_DDS_LEGACY, /* without */
     TB_CONTAINER_OITD,
+    TB_CONTAINER_DDS_OGRE, /* legacy DDS, with the masks that Ogre alone takes for two channels */
 };
 
-extern const char *const tb_container_names[];
+extern const char *const tb_container_names[]; /* of those that a user can name */
+const char *tb_container_name(enum tb_container container);
 const char *tb_container_extension(enum tb_container container);
 
 /* Legacy DDS has neither arrays nor integer texels. */
@@ -26,8 +28,8 @@ struct tb_surface {
 };
 
 /* These write the header to an empty file. The surfaces may then be written in any order. */
-bool tb_dds_start(struct tb_file *file, const struct tb_texture *texture, bool legacy,
-                  struct tb_error *err);
+bool tb_dds_start(struct tb_file *file, const struct tb_texture *texture,
+                  enum tb_container container, struct tb_error *err);
 bool tb_oitd_start(struct tb_file *file, const struct tb_texture *texture, struct tb_error *err);
 
 /* Counted from the end of the header. */

@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 import zstandard
 from engines import decode_bc, export, import_terrain, read_dds
+from PIL import Image
 from support import (
     manifest,
     random_heights,
     random_weights,
     read_atlas,
+    read_ktx2,
     read_raster,
     run,
     snapshot,
@@ -182,3 +184,43 @@ def test_terra_gets_the_four_largest_layers(tmp_path):
     metres = center[1] + size[1] * (read_raster(terrain / "ogre/height.png") / 65535 - 0.5)
     assert np.abs(metres - random_heights(40, 30)).max() <= size[1] / 65535 / 2 + 1e-9
     assert list(size[::2] / [40, 30]) == [2, 2]
+
+
+def test_legacy_normals_have_the_masks_that_each_loader_knows(terrain, tmp_path):
+    """Flags, code, bits and masks: DirectXTex's A8L8, and Ogre-Next's RG8."""
+    wanted = {"atlas": (0x20001, 0, 16, 255, 0, 0, 0xFF00), "ogre": (64, 0, 16, 255, 0xFF00, 0, 0)}
+    for target, words in wanted.items():
+        export(terrain, target, "--container", "dds-legacy", "-o", tmp_path / target)
+        file = (tmp_path / target / "normal_0_0.dds").read_bytes()
+        assert struct.unpack_from("<7I", file, 80) == words
+        assert file[128:].startswith(read_atlas(terrain, "normal")[0][:64, :64].tobytes())
+
+
+@pytest.fixture(scope="module")
+def three_by_two(tmp_path_factory):
+    return bake(tmp_path_factory.mktemp("chains"), "--block", 16, weights=WEIGHTS[:, :30, :45])
+
+
+def test_a_full_chain_goes_on_to_one_texel(three_by_two):
+    export(three_by_two, "atlas", "--full-chain")
+    for name in MAPS:
+        own = read_atlas(three_by_two, name)
+        levels = read_ktx2(three_by_two / f"atlas/{name}_full_0_0.ktx2")
+        assert [level.shape[:2] for level in levels[3:]] == [(4, 6), (2, 3), (1, 1)]
+        assert all(map(np.array_equal, own, levels))
+        taps = np.array([own[-1][y::2, x::2] for y in (0, 1) for x in (0, 1)], "i8")
+        assert np.array_equal(levels[4], taps[0] if name == "control" else (taps.sum(0) + 2) // 4)
+
+
+def test_full_chains_in_bc_and_in_arrays(three_by_two, tmp_path):
+    options = ["--container", "dds", "--full-chain", "--bc"]
+    export(three_by_two, "atlas", *options, "-o", tmp_path / "pages")
+    export(three_by_two, "atlas", *options, "--array", "-o", tmp_path / "arrays")
+    cells = (tmp_path / "pages/weights0_ba_bc_0_0.dds").read_bytes()[148:]
+    assert len(cells) == 16 * (96 + 24 + 6 + 2 + 1 + 1)
+    true = read_atlas(three_by_two, "weights0")[3][..., 2:]
+    decoded = np.array(Image.frombytes("RGB", (6, 4), cells[-64:], "bcn", (5, "BC5")), int)
+    assert np.abs(decoded[..., :2] - true).max() <= 255 / 14 + 1
+    corners = read_atlas(three_by_two, "height")[3].reshape(2, 2, 3, 2).sum((1, 3))
+    layers = read_dds(tmp_path / "arrays/height_array_0.dds")
+    assert b"".join(layer[4] for layer in layers) == ((corners + 2) // 4).astype("<u2").tobytes()

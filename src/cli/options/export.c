@@ -122,6 +122,10 @@ static const struct tb_option export_options[] = {
      .at = AT(bc),
      .help = "atlas, ogre: store weights and normals as BC4 and BC5, down to the last level whose "
              "seams can stay exact"},
+    {.name = "full-chain",
+     .kind = TB_OPT_FLAG,
+     .at = AT(full_chain),
+     .help = "atlas: go on past the blocks' last level to 1 x 1, as Godot requires"},
     {.name = "samplers",
      .kind = TB_OPT_TEXT,
      .path = TB_PATH,

@@ -60,7 +60,7 @@ static bool convert_channels(const struct conversion *conversion, const struct t
                              .levels = conversion->atlas.levels,
                              .job = conversion->job};
     struct tb_texture_files files = {&spool, conversion->container, conversion->job->options->array,
-                                     tb_phrase("%s", map->name)};
+                                     tb_phrase("%s", map->name), NULL};
     bool bc = takes_bc(conversion, map);
     if (bc) {
         spool.format = channels == 1 ? TB_BC4 : TB_BC5;
@@ -68,10 +68,19 @@ static bool convert_channels(const struct conversion *conversion, const struct t
         const char *half = map->kind == TB_ATLAS_NORMAL ? "" : first == 0 ? "_rg" : "_ba";
         files.stem = tb_phrase("%s%s_bc", map->name, half);
     }
+    struct tb_tail tail = {0};
+    if (conversion->job->options->full_chain)
+        files.tail = &tail;
+    bool named_as_page =
+        conversion->in_place && conversion->container == TB_CONTAINER_KTX2 && !files.array && !bc;
+    if (named_as_page && files.tail)
+        files.stem = tb_phrase("%s_full", map->name);
     describe(conversion, &files, channels);
-    if (conversion->in_place && conversion->container == TB_CONTAINER_KTX2 && !files.array && !bc)
+    if (named_as_page && !files.tail)
         return true;
-    bool ok = tb_spool_fill(&spool, err) && tb_texture_files_write(&files, err);
+    bool ok = tb_spool_fill(&spool, err) && (!files.tail || tb_tail_open(&tail, &spool, err)) &&
+              tb_texture_files_write(&files, err);
+    tb_file_close(&tail.plain.file);
     tb_file_close(&spool.file);
     return ok;
 }
@@ -158,18 +167,23 @@ bool tb_convert_atlas(struct tb_export_job *job, enum tb_container container, bo
     conversion.textures = json_object();
     json_object_del(record, "maps");
     json_object_update_new(
-        record, json_pack("{ss si sf s[ff] so sO}", "container", tb_container_names[container],
+        record, json_pack("{ss si sf s[ff] so sO}", "container", tb_container_name(container),
                           "array_layers", options->array ? TB_ARRAY_LAYERS : 0,     //
                           "spacing", terrain->spacing,                              //
                           "height_range", terrain->height_min, terrain->height_max, //
                           "textures", conversion.textures, "samplers", samplers));
+    if (options->full_chain)
+        json_object_set_new(record, "full_chain", json_true());
     json_object_set_new(job->settings, "atlas", record);
-    tb_say(job->run, "  The atlas as %s: %d x %d blocks of %d, in %s",
-           tb_container_names[container], atlas->blocks.width, atlas->blocks.height, atlas->block,
+    tb_say(job->run, "  The atlas as %s: %d x %d blocks of %d, in %s", tb_container_name(container),
+           atlas->blocks.width, atlas->blocks.height, atlas->block,
            options->array ? "arrays with a layer for each block, row by row" : "pages");
     bool ok = true;
     for (int i = 0; ok && i < atlas->map_count; i++)
         ok = convert_map(&conversion, &atlas->maps[i], err);
+    if (options->full_chain)
+        tb_say(job->run,
+               "  Each file goes on to 1 x 1, in levels that mix blocks; sample only those above.");
     if (ok)
         warn_of_unused_samplers(&conversion);
     json_decref(conversion.overrides);

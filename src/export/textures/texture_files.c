@@ -60,13 +60,27 @@ static bool start(struct output *output, const char *path, struct tb_error *err)
         output->ktx2 = tb_ktx2_begin(&output->texture, packing, job->files.staging.text, err);
         return output->ktx2;
     }
-    bool legacy = container == TB_CONTAINER_DDS_LEGACY;
     bool ok = tb_file_create(&output->plain, path, err) &&
               (container == TB_CONTAINER_OITD
                    ? tb_oitd_start(&output->plain, &output->texture, err)
-                   : tb_dds_start(&output->plain, &output->texture, legacy, err));
+                   : tb_dds_start(&output->plain, &output->texture, container, err));
     output->header_size = output->plain.size;
     return ok;
+}
+
+static bool add_bytes(struct output *output, int level, uint64_t offset, const void *bytes,
+                      size_t size, struct tb_error *err)
+{
+    return output->ktx2
+               ? tb_ktx2_add(output->ktx2, level, bytes, size, err)
+               : tb_file_write(&output->plain, output->header_size + offset, bytes, size, err);
+}
+
+static struct tb_surface surface_of(const struct output *output, int layer, int level)
+{
+    return output->files->container == TB_CONTAINER_OITD
+               ? tb_oitd_surface(&output->texture, layer, level)
+               : tb_dds_surface(&output->texture, layer, level);
 }
 
 /* Copies a surface a row of blocks at a time. */
@@ -76,9 +90,7 @@ static bool add_surface(struct output *output, struct tb_rect blocks, int layer,
     const struct tb_spool *spool = output->files->spool;
     int side = tb_spool_side(spool, level);
     size_t row_size = (size_t)blocks.width * side * tb_texel_size(spool->format);
-    struct tb_surface surface = output->files->container == TB_CONTAINER_OITD
-                                    ? tb_oitd_surface(&output->texture, layer, level)
-                                    : tb_dds_surface(&output->texture, layer, level);
+    struct tb_surface surface = surface_of(output, layer, level);
     size_t size = side * surface.pitch;
     uint8_t *rows = tb_reserve(&output->rows, size, err);
     bool ok = rows;
@@ -89,10 +101,25 @@ static bool add_surface(struct output *output, struct tb_rect blocks, int layer,
             memmove(rows + row * surface.pitch, rows + row * row_size, row_size);
             memset(rows + row * surface.pitch + row_size, 0, surface.pitch - row_size);
         }
-        uint64_t offset = output->header_size + surface.offset + y * size;
-        ok = ok && (output->ktx2 ? tb_ktx2_add(output->ktx2, level, rows, size, err)
-                                 : tb_file_write(&output->plain, offset, rows, size, err));
+        ok = ok && add_bytes(output, level, surface.offset + y * size, rows, size, err);
     }
+    return ok;
+}
+
+static bool add_tail_surface(struct output *output, struct tb_rect blocks, int layer, int level,
+                             struct tb_error *err)
+{
+    struct tb_texture one = output->texture, top = {one.format, one.width, 1, 0, 1};
+    one.layers = 0;
+    struct tb_surface surface = surface_of(output, layer, level);
+    size_t row_size = tb_level_size(&top, level), count = tb_level_size(&one, level) / row_size;
+    uint8_t *tight = tb_tail_level(output->files->tail, blocks, level, err);
+    uint8_t *rows = tight ? tb_alloc(count, surface.pitch, err) : NULL;
+    for (size_t row = 0; rows && row < count; row++)
+        memcpy(rows + row * surface.pitch, tight + row * row_size, row_size);
+    bool ok = rows && add_bytes(output, level, surface.offset, rows, count * surface.pitch, err);
+    free(tight);
+    free(rows);
     return ok;
 }
 
@@ -106,6 +133,8 @@ static bool write_file(void *context, size_t item, int worker, struct tb_error *
     struct output output = {
         .files = files,
         .texture = {spool->format, blocks.width * block, blocks.height * block, 0, spool->levels}};
+    if (files->tail)
+        output.texture.levels = tb_full_chain_levels(output.texture.width, output.texture.height);
     if (files->array)
         output.texture.layers =
             TB_MIN(block_count(spool->atlas) - index * TB_ARRAY_LAYERS, TB_ARRAY_LAYERS);
@@ -113,9 +142,10 @@ static bool write_file(void *context, size_t item, int worker, struct tb_error *
     bool ok = tb_publisher_stage(&spool->job->files, tb_texture_file_name(files, index).text, &path,
                                  err) &&
               start(&output, path.text, err);
-    for (int level = 0; level < spool->levels; level++)
+    for (int level = 0; level < output.texture.levels; level++)
         for (int layer = 0; ok && layer < TB_MAX(output.texture.layers, 1); layer++)
-            ok = add_surface(&output, blocks_of(files, index, layer), layer, level, err);
+            ok = (level < spool->levels ? add_surface : add_tail_surface)(
+                &output, blocks_of(files, index, layer), layer, level, err);
     ok = ok && (output.ktx2 ? tb_ktx2_save(output.ktx2, path.text, err)
                             : tb_file_finish(&output.plain, err));
     tb_ktx2_end(output.ktx2);

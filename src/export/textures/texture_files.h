@@ -2,7 +2,7 @@
 #ifndef TB_TEXTURE_FILES_H
 #define TB_TEXTURE_FILES_H
 
-#include "export/textures/spool.h"
+#include "export/textures/tail.h"
 #include "format/container.h"
 
 enum { TB_ARRAY_LAYERS = 2048 }; /* the most that Direct3D 11 and Metal take */
@@ -12,6 +12,7 @@ struct tb_texture_files {
     enum tb_container container;
     bool array;
     struct tb_phrase stem;
+    const struct tb_tail *tail; /* NULL to end with the spool's levels */
 };
 
 int tb_texture_file_count(const struct tb_texture_files *files);
