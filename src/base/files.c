@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,14 +102,25 @@ struct tb_stamp tb_path_stamp(const char *path)
     };
 }
 
+struct tb_phrase tb_stamp_text(struct tb_stamp stamp)
+{
+    return tb_phrase("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRId64 " %" PRId64, stamp.device,
+                     stamp.inode, stamp.size, stamp.modified_ns, stamp.changed_ns);
+}
+
+int64_t tb_file_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return nanoseconds(now);
+}
+
 bool tb_stamp_is_settled(struct tb_stamp stamp)
 {
     const int64_t second = 1000000000;
     /* File times tick with the kernel's clock, or every two seconds where they have no fraction. */
     int64_t tick = stamp.changed_ns % second ? second / 50 : 2 * second;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return nanoseconds(now) - stamp.changed_ns > tick;
+    return tb_file_clock() - stamp.changed_ns > tick;
 }
 
 bool tb_path_is_link(const char *path)

@@ -2,7 +2,7 @@
 #ifndef TB_FILES_H
 #define TB_FILES_H
 
-#include "base/error.h"
+#include "base/text.h"
 
 #include <stdint.h>
 
@@ -31,6 +31,8 @@ struct tb_stamp {
 
 struct tb_stamp tb_path_stamp(const char *path); /* follows links */
 bool tb_path_is_link(const char *path);
+struct tb_phrase tb_stamp_text(struct tb_stamp stamp);
+int64_t tb_file_clock(void); /* now, to compare with a stamp's times */
 
 /* False while the file is so new that another write could leave its times as they are. */
 bool tb_stamp_is_settled(struct tb_stamp stamp);

@@ -1,8 +1,10 @@
 #include "base/run.h"
 
+#include "base/files.h"
 #include "base/grid.h"
 #include "base/json.h"
 
+#include <string.h>
 #include <time.h>
 
 enum { DEFAULT_MEMORY = 256 << 20 };
@@ -24,6 +26,10 @@ void tb_run_init(struct tb_run *run)
         .inputs = json_object(),
         .work = json_array(),
         .timings = json_array(),
+        .doubted = json_object(),
+        .used = json_array(),
+        .new_folders = json_array(),
+        .started_ns = tb_file_clock(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
 }
@@ -37,6 +43,9 @@ void tb_run_free(struct tb_run *run)
     json_decref(run->inputs);
     json_decref(run->work);
     json_decref(run->timings);
+    json_decref(run->doubted);
+    json_decref(run->used);
+    json_decref(run->new_folders);
     json_decref(run->hashes);
     json_decref(run->earlier_hashes);
     tb_text_free(&run->text);
@@ -92,8 +101,19 @@ void tb_note(struct tb_run *run, const char *id, const char *format, ...)
     va_end(arguments);
 }
 
+void tb_run_used(struct tb_run *run, const char *option)
+{
+    if (option && json_object_get(run->doubted, option))
+        append(run, run->used, json_string(option));
+}
+
 bool tb_run_may_publish(struct tb_run *run, struct tb_error *err)
 {
+    const char *changed = tb_run_changed_input(run);
+    if (changed)
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: changed while it was being read; run this again once it is saved",
+                       changed);
     size_t count = json_array_size(run->warnings);
     if (!run->strict || count == 0)
         return true;
@@ -108,9 +128,50 @@ void tb_run_wrote(struct tb_run *run, const char *path)
 
 void tb_run_read(struct tb_run *run, const char *path)
 {
+    /* Some files are named here only after they were read, so a stamp alone could be too late.
+     * Folders are not watched: they change with the outputs that are written in them. */
+    struct tb_stamp stamp = tb_path_stamp(path);
+    bool is_newer = stamp.changed_ns > run->started_ns && stamp.changed_ns <= tb_file_clock();
     pthread_mutex_lock(&run->lock);
-    json_object_set_new_nocheck(run->inputs, path, json_true());
+    if (!json_object_get(run->inputs, path))
+        json_object_set_new_nocheck(run->inputs, path,
+                                    stamp.kind != TB_PATH_FILE
+                                        ? json_null()
+                                        : json_string(is_newer ? "" : tb_stamp_text(stamp).text));
     pthread_mutex_unlock(&run->lock);
+}
+
+const char *tb_run_changed_input(const struct tb_run *run)
+{
+    const char *path;
+    json_t *then;
+    json_object_foreach (run->inputs, path, then)
+        if (json_is_string(then) &&
+            strcmp(json_string_value(then), tb_stamp_text(tb_path_stamp(path)).text) != 0)
+            return path;
+    return NULL;
+}
+
+void tb_run_stop_watching(struct tb_run *run, const char *path)
+{
+    json_object_set_new_nocheck(run->inputs, path, json_null());
+}
+
+bool tb_run_make_folders(struct tb_run *run, const char *path, struct tb_error *err)
+{
+    for (const char *end = path; *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        struct tb_path part = tb_path("%.*s", (int)(end - path), path);
+        if (tb_path_stamp(part.text).kind == TB_PATH_ABSENT)
+            append(run, run->new_folders, json_string_nocheck(part.text));
+    }
+    return tb_make_folders(path, err);
+}
+
+void tb_run_remove_empty_folders(struct tb_run *run)
+{
+    for (size_t i = json_array_size(run->new_folders); i-- > 0;)
+        tb_remove_empty_folder(json_string_value(json_array_get(run->new_folders, i)));
 }
 
 void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t total)
@@ -125,7 +186,8 @@ void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t 
 struct tb_run_mark tb_run_mark(const struct tb_run *run)
 {
     return (struct tb_run_mark){run->text.length, json_array_size(run->warnings),
-                                json_array_size(run->notes), json_object_size(run->results)};
+                                json_array_size(run->notes), json_object_size(run->results),
+                                json_array_size(run->used)};
 }
 
 static json_t *items_from(const json_t *array, size_t first)
@@ -144,10 +206,13 @@ json_t *tb_run_since(const struct tb_run *run, struct tb_run_mark mark)
     json_object_foreach (run->results, key, value)
         if (index++ >= mark.results)
             json_object_set_new(results, key, json_deep_copy(value));
-    return json_pack("{so so so so}", "text",
+    json_t *used = json_array_size(run->used) > mark.used ? json_object() : NULL;
+    for (size_t i = mark.used; i < json_array_size(run->used); i++)
+        json_object_set(used, json_string_value(json_array_get(run->used, i)), json_true());
+    return json_pack("{so so so so so*}", "text",
                      tb_json_string(run->text.data ? run->text.data + mark.text : ""), "warnings",
                      items_from(run->warnings, mark.warnings), "notes",
-                     items_from(run->notes, mark.notes), "results", results);
+                     items_from(run->notes, mark.notes), "results", results, "used", used);
 }
 
 static void repeat_remarks(struct tb_run *run, const json_t *remarks, bool warn)
@@ -167,6 +232,10 @@ void tb_run_repeat(struct tb_run *run, const json_t *report)
     repeat_remarks(run, json_object_get(report, "warnings"), true);
     repeat_remarks(run, json_object_get(report, "notes"), false);
     json_object_update(run->results, json_object_get(report, "results"));
+    const char *option;
+    json_t *value;
+    json_object_foreach (json_object_get(report, "used"), option, value)
+        tb_run_used(run, option);
 }
 
 void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t total,
@@ -183,6 +252,12 @@ double tb_seconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void tb_pause(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }
 
 void tb_run_timed(struct tb_run *run, const char *phase, double started)

@@ -9,6 +9,7 @@
 
 #include <jansson.h>
 #include <pthread.h>
+#include <stdint.h>
 
 #define TB_VERSION "0.1.0"
 
@@ -29,9 +30,14 @@ struct tb_run {
     json_t *warnings;    /* [{id, message}] */
     json_t *notes;       /* [{id, message}] */
     json_t *outputs;     /* [path] */
-    json_t *inputs;      /* {path: true} for every file that was read */
+    json_t *inputs;      /* {path: how it was then} for every file that was read */
     json_t *work;        /* [{step, redone, total, unit, reason}] */
     json_t *timings;     /* [{phase, seconds}] */
+
+    json_t *doubted;     /* {option: true}: given, and may turn out to have no effect */
+    json_t *used;        /* [option] of those, as each has one */
+    json_t *new_folders; /* [path] that were made for outputs, parents first */
+    int64_t started_ns;  /* by the clock that stamps files */
 
     json_t *hashes, *earlier_hashes; /* of files, by their stamps: see store/known_hashes.h */
 
@@ -54,16 +60,31 @@ void tb_result(struct tb_run *run, const char *key, json_t *value);
 void tb_warn(struct tb_run *run, const char *id, const char *format, ...) TB_PRINTF(3, 4);
 void tb_note(struct tb_run *run, const char *id, const char *format, ...) TB_PRINTF(3, 4);
 
-/* Fails with TB_FOUND when --strict has met a warning. Ask before replacing any output. */
+/* Says that an option, named without its dashes, has had an effect: see `idle` in cli/option.h. */
+void tb_run_used(struct tb_run *run, const char *option);
+
+/* Fails with TB_BAD_INPUT when an input has changed since the run began, and with TB_FOUND when
+ * --strict has met a warning. Ask before replacing any output. */
 bool tb_run_may_publish(struct tb_run *run, struct tb_error *err);
 
 void tb_run_wrote(struct tb_run *run, const char *path);
 void tb_run_read(struct tb_run *run, const char *path);
+
+/* A file that was read and has been saved, replaced or removed since the run began; or NULL. */
+const char *tb_run_changed_input(const struct tb_run *run);
+
+/* For an input that the run itself replaces. */
+void tb_run_stop_watching(struct tb_run *run, const char *path);
+
+/* tb_make_folders, noting the new ones, so that a run that fails can remove those still empty. */
+bool tb_run_make_folders(struct tb_run *run, const char *path, struct tb_error *err);
+void tb_run_remove_empty_folders(struct tb_run *run);
+
 void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t total);
 
 /* What was said and found from a mark on can be kept, and repeated when that work is skipped. */
 struct tb_run_mark {
-    size_t text, warnings, notes, results;
+    size_t text, warnings, notes, results, used;
 };
 
 struct tb_run_mark tb_run_mark(const struct tb_run *run);
@@ -75,6 +96,7 @@ void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t 
                     const char *unit, const char *reason);
 
 double tb_seconds(void); /* since some fixed moment */
+void tb_pause(double seconds);
 void tb_run_timed(struct tb_run *run, const char *phase, double started);
 
 #endif

@@ -109,6 +109,15 @@ bool tb_call_has(const struct tb_call *call, const char *option_name)
     return false;
 }
 
+bool tb_call_has_target(const struct tb_call *call, const char *text)
+{
+    for (int i = 0; i < call->argument_count; i++)
+        if (strcmp(call->arguments[i].name, "target") == 0 &&
+            tb_same_target(call->arguments[i].text, text))
+            return true;
+    return false;
+}
+
 static json_t *recorded(const struct tb_option *option, const char *text)
 {
     const char *path = tb_option_path_in(option, text);

@@ -51,6 +51,9 @@ bool tb_call_target_options(struct tb_call *call, const struct tb_option_group *
 
 bool tb_call_has(const struct tb_call *call, const char *option_name);
 
+/* Whether --target names the TARGET that `text` starts with, as in TARGET=VALUE. */
+bool tb_call_has_target(const struct tb_call *call, const char *text);
+
 /* The group's options that were given, as an object for a manifest. Paths lose their folders. */
 json_t *tb_call_record(const struct tb_call *call, const struct tb_option_group *group);
 

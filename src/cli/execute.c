@@ -1,7 +1,10 @@
 #include "cli/execute.h"
 
+#include "base/files.h"
 #include "base/threads.h"
+#include "cli/idle.h"
 #include "cli/options/common.h"
+#include "cli/recipe/recipe.h"
 #include "compute/device.h"
 
 /* Outside the budget are GDAL and its libraries, and a margin for what malloc keeps. */
@@ -46,6 +49,12 @@ static bool compute(struct tb_call *call, struct tb_error *err)
         return false;
     bool ok = call->command->run(call, err);
     tb_device_close(call->device);
+    if (json_array_size(run->outputs) > 0) {
+        tb_run_used(run, "compress");
+        tb_run_used(run, "overwrite");
+    }
+    if (json_object_size(run->inputs) > 0)
+        tb_run_used(run, "allow-network");
 
     tb_run_timed(run, "total", started);
     if (options.timings)
@@ -53,12 +62,46 @@ static bool compute(struct tb_call *call, struct tb_error *err)
     return ok;
 }
 
-bool tb_execute(struct tb_call *call, struct tb_error *err)
+static bool try_once(struct tb_call *call, const char *recipe, struct tb_error *err)
 {
     struct tb_report_options options;
-    if (!tb_call_options(call, &tb_report_group, &options, err))
+    if ((recipe && !tb_recipe_apply(call, recipe, err)) ||
+        !tb_call_options(call, &tb_report_group, &options, err))
         return false;
     call->run->strict = options.strict;
+    if (options.quiet)
+        call->run->on_progress = NULL;
+    tb_doubt_options(call);
+    if (recipe)
+        tb_run_used(call->run, "allow-outside");
     bool ok = call->command->computes ? compute(call, err) : call->command->run(call, err);
+    if (ok || err->status == TB_FOUND)
+        tb_note_idle_options(call);
     return ok && tb_run_may_publish(call->run, err);
+}
+
+bool tb_execute(struct tb_call *call, const char *recipe, struct tb_error *err)
+{
+    static const double pauses[] = {0.1, 0.4, 1.5}; /* for whoever is saving to finish */
+    struct tb_run *run = call->run;
+    struct tb_call given = *call;
+    for (size_t tries = 0; !try_once(call, recipe, err); tries++) {
+        tb_run_remove_empty_folders(run);
+        const char *changed = tb_run_changed_input(run);
+        if (!changed)
+            return false;
+        if (tries == TB_COUNT(pauses))
+            return tb_run_may_publish(run, err); /* a half-written file fails in many ways */
+        struct tb_path path = tb_path("%s", changed);
+        tb_pause(pauses[tries]);
+        void (*on_progress)(const char *, size_t, size_t) = run->on_progress;
+        tb_run_free(run);
+        tb_run_init(run);
+        run->on_progress = on_progress;
+        tb_note(run, "source-changed", "%s: changed while it was being read, so it was read again",
+                path.text);
+        given.owned = call->owned;
+        *call = given;
+    }
+    return true;
 }

@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 
-bool tb_execute(struct tb_call *call, struct tb_error *err);
+/* Applies the recipe first, unless that is NULL. If a file changes while it is being read, it
+ * starts again with an empty run, a few times at most. */
+bool tb_execute(struct tb_call *call, const char *recipe, struct tb_error *err);
 
 #endif

@@ -59,13 +59,14 @@ static bool answer(struct tb_call *call, int count, char **words, struct tb_repo
     if (recipes > 0 && recipes < call->operands.count)
         return tb_fail(err, TB_USAGE,
                        "give recipes or DEMs, not both; a recipe names its DEMs under \"sources\"");
-    if (recipes == 1 && !(tb_recipe_apply(call, call->operands.items[0], err) &&
-                          tb_call_options(call, &tb_report_group, report, err)))
-        return false;
     if (!report->quiet && isatty(STDERR_FILENO))
         call->run->on_progress = tb_print_progress;
-    return limit_instruction_set(err) &&
-           (recipes > 1 ? tb_recipe_batch(call, err) : tb_execute(call, err));
+    if (!limit_instruction_set(err))
+        return false;
+    if (recipes > 1)
+        return tb_recipe_batch(call, err);
+    bool ok = tb_execute(call, recipes ? call->operands.items[0] : NULL, err);
+    return tb_call_options(call, &tb_report_group, report, err) && ok; /* a recipe may set them */
 }
 
 int main(int argc, char **argv)

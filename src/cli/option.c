@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 static bool refuse(const struct tb_option *option, const char *text, const char *expected,
                    struct tb_error *err)
@@ -155,6 +156,12 @@ size_t tb_target_prefix(const char *text)
     while (isalnum((unsigned char)text[length]))
         length++;
     return length > 0 && text[length] == '=' ? length + 1 : 0;
+}
+
+bool tb_same_target(const char *a, const char *b)
+{
+    size_t length = strcspn(a, "=");
+    return length == strcspn(b, "=") && strncasecmp(a, b, length) == 0;
 }
 
 bool tb_group_has(const struct tb_option_group *group, const char *name)

@@ -40,6 +40,9 @@ struct tb_option {
     const char *fallback; /* parsed like a given value */
     const char *value;    /* its name in --help, such as "FILE"; choices name themselves */
     const char *help;
+    /* For an option that may have no effect: why it had none. A call that gives it ends with that
+     * as a note, unless the code that acts on it has called tb_run_used. */
+    const char *idle;
 };
 
 struct tb_option_group {
@@ -59,5 +62,8 @@ const char *tb_option_path_in(const struct tb_option *option, const char *text);
 
 /* The length of the "unity=" in a per-target value, or 0. */
 size_t tb_target_prefix(const char *text);
+
+/* Each of the two is TARGET or TARGET=VALUE. */
+bool tb_same_target(const char *a, const char *b);
 
 #endif

@@ -53,6 +53,7 @@ static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile
     struct tb_painter *painter = NULL;
     struct tb_extra_sources *extras = NULL;
     tb_folder_outdate(folder, TB_IMPORT);
+    tb_run_used(importer->run, "height-range");
     importer->origins = json_array();
     bool ok = (!importer->options->extras.control ||
                (importer->unpacker = tb_unpacker_open(importer, err))) &&
@@ -121,6 +122,8 @@ static void plan_detail(const struct tb_importer *importer, const struct tb_dem 
     double samples = fmax(cell[0], cell[1]) / plan->spacing;
     tb_detail_init(detail, &plan->place, samples, options->detail,
                    options->masks.seed == TB_UNSET ? 0 : options->masks.seed);
+    tb_run_used(importer->run, "detail");
+    tb_run_used(importer->run, "seed");
     if (samples < 1.5)
         tb_warn(importer->run, "not-enlarged",
                 "%s: is not enlarged, so --detail only disturbs what was measured; give a finer "

@@ -133,6 +133,15 @@ static bool write_weights(struct tb_painter *painter, struct tb_error *err)
     return ok;
 }
 
+static void say_what_masks_used(const struct tb_masks *masks)
+{
+    if (masks->layer_count > 1)
+        tb_run_used(masks->run, "combine");
+    for (int i = 0; i < masks->file_count; i++)
+        if (masks->files[i].alpha_band >= 0)
+            tb_run_used(masks->run, "alpha");
+}
+
 bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
 {
     struct tb_masks *masks = painter->masks;
@@ -143,6 +152,8 @@ bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
         list_given_layers(painter);
         ok = write_weights(painter, err);
     }
+    if (masks)
+        say_what_masks_used(masks);
     return ok && (!masks || tb_masks_report(masks, err)) &&
            (!painter->ruling || tb_ruling_finish(painter->ruling, err));
 }

@@ -4,25 +4,18 @@
 #include "base/hash.h"
 #include "base/json.h"
 
-#include <inttypes.h>
-
-static struct tb_phrase key_of(struct tb_stamp stamp)
-{
-    return tb_phrase("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRId64 " %" PRId64, stamp.device,
-                     stamp.inode, stamp.size, stamp.modified_ns, stamp.changed_ns);
-}
-
 static void remember(struct tb_run *run, struct tb_stamp stamp, uint64_t hash)
 {
     pthread_mutex_lock(&run->lock);
-    json_object_set_new(run->hashes, key_of(stamp).text, json_string(tb_hash_text(hash).text));
+    json_object_set_new(run->hashes, tb_stamp_text(stamp).text,
+                        json_string(tb_hash_text(hash).text));
     pthread_mutex_unlock(&run->lock);
 }
 
 bool tb_known_hash(struct tb_run *run, const char *path, uint64_t *hash, struct tb_error *err)
 {
     struct tb_stamp stamp = tb_path_stamp(path);
-    struct tb_phrase key = key_of(stamp);
+    struct tb_phrase key = tb_stamp_text(stamp);
     pthread_mutex_lock(&run->lock);
     const json_t *known = json_object_get(run->hashes, key.text);
     known = known ? known : json_object_get(run->earlier_hashes, key.text);

@@ -22,7 +22,8 @@ static bool is_ours(const char *path, const char *banner)
 bool tb_write_lone_file(struct tb_run *run, const char *path, const void *data, size_t size,
                         struct tb_error *err)
 {
-    if (!tb_make_folders(tb_path_folder(path).text, err) || !tb_replace_file(path, data, size, err))
+    if (!tb_run_make_folders(run, tb_path_folder(path).text, err) ||
+        !tb_replace_file(path, data, size, err))
         return false;
     tb_run_wrote(run, path);
     return true;

@@ -32,7 +32,7 @@ static bool lock(struct tb_publisher *publisher, enum tb_access access, struct t
                            folder, kind == TB_PATH_ABSENT ? "no such folder" : "not a folder");
         publisher->made_folder = kind == TB_PATH_ABSENT;
         bool exclusive = access != TB_READ || tb_journal_exists(folder);
-        if (!tb_make_folders(folder, err) ||
+        if (!tb_run_make_folders(publisher->run, folder, err) ||
             !tb_lock_folder(&publisher->lock, folder, exclusive, err))
             return false;
     } while (!tb_file_is_at_its_path(&publisher->lock));

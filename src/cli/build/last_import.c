@@ -52,6 +52,7 @@ static json_t *options_of(const struct tb_call *call, const struct tb_option_gro
 struct listing {
     const char *folder, *stem;
     uint64_t hash;
+    int64_t newest_ns;
 };
 
 static bool hash_name(void *context, const char *name, struct tb_error *err)
@@ -59,26 +60,32 @@ static bool hash_name(void *context, const char *name, struct tb_error *err)
     (void)err;
     struct listing *listing = context;
     size_t length = strlen(listing->stem);
-    if (strncmp(name, listing->stem, length) == 0 && (length == 0 || name[length] == '.') &&
-        name[0] != '.' && !tb_ends_with(name, ".json") && !tb_ends_with(name, ".d") &&
-        tb_path_stamp(tb_path_join(listing->folder, name).text).kind == TB_PATH_FILE)
+    if (strncmp(name, listing->stem, length) != 0 || (length > 0 && name[length] != '.') ||
+        name[0] == '.' || tb_ends_with(name, ".json") || tb_ends_with(name, ".d"))
+        return true;
+    struct tb_stamp stamp = tb_path_stamp(tb_path_join(listing->folder, name).text);
+    if (stamp.kind == TB_PATH_FILE) {
         listing->hash = tb_hash(name, strlen(name), listing->hash);
+        listing->newest_ns = TB_MAX(listing->newest_ns, stamp.changed_ns);
+    }
     return true;
 }
 
 /* A folder by the names in it. A file by its bytes and by its namesakes, since a sidecar that
- * appears beside it changes how it is read. NULL for what is neither. */
-static json_t *fingerprint(struct tb_run *run, const char *path)
+ * appears beside it changes how it is read. NULL for what is neither, or if any of those files is
+ * newer than `latest_ns`. */
+static json_t *fingerprint(struct tb_run *run, const char *path, int64_t latest_ns)
 {
     struct tb_error ignored;
     bool is_folder = tb_path_stamp(path).kind == TB_PATH_FOLDER;
     struct tb_path folder = is_folder ? tb_path("%s", path) : tb_path_folder(path);
     struct tb_path stem =
         tb_path("%.*s", is_folder ? 0 : (int)strcspn(tb_path_name(path), "."), tb_path_name(path));
-    struct listing listing = {folder.text, stem.text, 0};
+    struct listing listing = {folder.text, stem.text, 0, 0};
     if ((!is_folder && (tb_path_stamp(path).kind != TB_PATH_FILE ||
                         !tb_known_hash(run, path, &listing.hash, &ignored))) ||
-        !tb_list_folder(folder.text, hash_name, &listing, &ignored))
+        !tb_list_folder(folder.text, hash_name, &listing, &ignored) ||
+        listing.newest_ns > latest_ns)
         return NULL;
     return json_string(tb_hash_text(listing.hash).text);
 }
@@ -132,8 +139,9 @@ static struct tb_phrase reason_to_import(const struct tb_call *call, struct tb_f
     const char *name;
     json_object_foreach (json_object_get(last, "inputs"), name, value) {
         json_t *current =
-            reason.text[0] ? NULL
-                           : fingerprint(call->run, tb_path_join(anchor_of(call).text, name).text);
+            reason.text[0]
+                ? NULL
+                : fingerprint(call->run, tb_path_join(anchor_of(call).text, name).text, INT64_MAX);
         if (!reason.text[0] && !json_equal(current, value))
             reason = tb_phrase("%s %s", name, current ? "changed" : "is gone");
         json_decref(current);
@@ -160,7 +168,8 @@ static bool repeat(const struct tb_call *call, struct tb_folder *folder, json_t 
     return tb_manifest_read(folder, folder->files.old_manifest, folder->files.folder.text, err);
 }
 
-/* Nothing is saved when an input cannot be fingerprinted, or was written to while it was read. */
+/* Nothing is saved when an input cannot be fingerprinted, or a file appeared beside it meanwhile.
+ */
 static void *fingerprint_inputs(void *context)
 {
     struct tb_import_record *record = context;
@@ -169,10 +178,8 @@ static void *fingerprint_inputs(void *context)
     json_object_set_new(record->saved, "inputs", inputs);
     const char *path;
     json_object_foreach (record->paths, path, unused) {
-        json_t *print = fingerprint(record->call->run, path);
-        struct tb_stamp stamp = tb_path_stamp(path);
-        if (json_object_set_new(inputs, tb_path_relative(anchor.text, path).text, print) != 0 ||
-            (stamp.kind == TB_PATH_FILE && stamp.changed_ns > record->started_ns)) {
+        json_t *print = fingerprint(record->call->run, path, record->started_ns);
+        if (json_object_set_new(inputs, tb_path_relative(anchor.text, path).text, print) != 0) {
             json_decref(record->saved);
             record->saved = NULL;
             break;

@@ -42,6 +42,7 @@ static const struct tb_option options[] = {
      .value = "FILE.json",
      .help = "Save this build as a recipe, with a height range that leaves some headroom"},
     {.name = "allow-outside",
+     .idle = "it concerns recipes, and none is given",
      .kind = TB_OPT_FLAG,
      .at = AT(allow_outside),
      .help = "Let a recipe write outside its own folder and the working folder"},
@@ -111,8 +112,10 @@ static bool bake(struct tb_call *call, const struct build *build, struct tb_fold
     ok = ok && tb_bake(folder, call->device, &build->plan, err) && tb_folder_prepare(folder, err) &&
          tb_describe_stages(folder, TB_DERIVE, TB_MIPS, err) && export_all(build, folder, err) &&
          write_for_next_time(call, build, err) && tb_folder_commit(folder, err);
-    if (ok)
+    if (ok) {
         tb_remember_import(folder, &imported);
+        tb_say_what_stages_used(folder, &build->plan);
+    }
     tb_import_record_free(&imported);
     return ok;
 }

@@ -16,6 +16,9 @@ static bool run_convert(struct tb_call *call, struct tb_error *err)
     struct tb_import_options options;
     struct tb_list sources = {call->operands.items, call->operands.count - 1};
     explain_raw_options(call);
+    static const char *const of_steps[] = {".png", ".r16", ".raw"};
+    if (tb_ends_with_any(sources.items[sources.count], of_steps, TB_COUNT(of_steps)))
+        tb_run_used(call->run, "height-range");
     return tb_call_import_options(call, &options, err) &&
            tb_convert(call->run, sources, sources.items[sources.count], &options, err);
 }

@@ -1,5 +1,6 @@
 #include "inspect/info.h"
 
+#include "cli/idle.h"
 #include "cli/options/import.h"
 #include "store/journal.h"
 
@@ -42,9 +43,14 @@ static bool run_info(struct tb_call *call, struct tb_error *err)
         tb_path_stamp(tb_path_join(path.text, "terrain.json").text).kind == TB_PATH_FILE;
     if (!is_terrain) {
         struct tb_import_options import;
+        tb_run_used(call->run, "height-range");
         return tb_call_import_options(call, &import, err) &&
                tb_describe_source(call->run, path.text, &import, err);
     }
+    static const struct tb_option_group *const for_sources[] = {TB_HEIGHT_GROUPS};
+    for (size_t i = 0; i < TB_COUNT(for_sources); i++)
+        tb_note_idle_group(call, for_sources[i],
+                           "it says how to read a source, and this is a terrain folder");
     struct tb_folder *folder = tb_folder_open(call->run, path.text, TB_READ, err);
     bool ok = folder &&
               (isnan(at[0]) ? tb_describe_folder(folder, err) : describe_sample(folder, at, err));

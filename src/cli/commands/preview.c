@@ -71,11 +71,13 @@ static const struct tb_option options[] = {
      .help = "The most pixels along the picture's longer side, legend aside (default: 1200, or 800 "
              "in a page)"},
     {.name = "tint",
+     .idle = "this picture is not coloured by layer",
      .kind = TB_OPT_LIST,
      .at = AT(picture.tints),
      .value = "LAYER=RRGGBB",
      .help = "A layer's colour (default: by its name, such as grass or snow)"},
     {.name = "bearing",
+     .idle = "it aims the 3D view; add --camera 3d",
      .kind = TB_OPT_NUMBER,
      .at = AT(picture.camera.bearing),
      .min = -360,
@@ -84,6 +86,7 @@ static const struct tb_option options[] = {
      .value = "DEGREES",
      .help = "The compass direction that the 3D view faces"},
     {.name = "pitch",
+     .idle = "it aims the 3D view; add --camera 3d",
      .kind = TB_OPT_NUMBER,
      .at = AT(picture.camera.pitch),
      .min = 5,
@@ -92,6 +95,7 @@ static const struct tb_option options[] = {
      .value = "DEGREES",
      .help = "How steeply the 3D view looks down"},
     {.name = "exaggeration",
+     .idle = "only --show shaded, --show relief and --camera 3d have relief to stretch",
      .kind = TB_OPT_NUMBER,
      .at = AT(picture.camera.exaggeration),
      .min = 0.01,
@@ -158,6 +162,20 @@ static bool write_page(struct tb_run *run, struct tb_folder *folder,
     return ok;
 }
 
+static void say_what_is_used(struct tb_run *run, const struct tb_preview_options *wanted)
+{
+    int show = wanted->show == TB_UNSET ? TB_SHOW_SHADED : wanted->show;
+    bool one_value = wanted->layer || wanted->field;
+    if (wanted->view == TB_VIEW_3D) {
+        tb_run_used(run, "bearing");
+        tb_run_used(run, "pitch");
+    }
+    if (wanted->view == TB_VIEW_3D || (show <= TB_SHOW_RELIEF && !one_value))
+        tb_run_used(run, "exaggeration");
+    if (!one_value && (show == TB_SHOW_SHADED || show == TB_SHOW_LAYERS || show == TB_SHOW_WEIGHTS))
+        tb_run_used(run, "tint");
+}
+
 static bool run_preview(struct tb_call *call, struct tb_error *err)
 {
     static const char *const of_one_picture[] = {"show",  "camera", "level",
@@ -179,6 +197,8 @@ static bool run_preview(struct tb_call *call, struct tb_error *err)
                            "--%s is for a single picture, and a page has them all; leave it out, "
                            "or write a .png",
                            of_one_picture[i]);
+    static const struct tb_preview_options in_a_page = {.view = TB_VIEW_3D};
+    say_what_is_used(call->run, html ? &in_a_page : &arguments.picture);
     if (arguments.picture.pixels == TB_UNSET)
         arguments.picture.pixels = html ? 800 : 1200;
     struct tb_path path =

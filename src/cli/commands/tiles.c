@@ -43,6 +43,7 @@ static const struct tb_option tiles_options[] = {
      .value = "METRES",
      .help = "Round heights to this, for smaller tiles; with terrarium, a power of two is best"},
     {.name = "base-url",
+     .idle = "a PMTiles file holds no address; give its URL to the map instead",
      .kind = TB_OPT_TEXT,
      .at = AT(base_url),
      .value = "URL",
@@ -65,6 +66,10 @@ static bool run_tiles(struct tb_call *call, struct tb_error *err)
         !tb_call_import_options(call, &import, err))
         return false;
     options.dem = import.dem;
+    if (!tb_ends_with(options.output, ".pmtiles"))
+        tb_run_used(call->run, "base-url");
+    if (!options.outside)
+        tb_run_used(call->run, "voids"); /* it is also what lies beyond the sources */
     return tb_write_tiles(call->run, call->operands, &options, err);
 }
 

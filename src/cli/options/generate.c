@@ -148,6 +148,7 @@ bool tb_call_generate(struct tb_call *call, struct tb_folder *folder, struct tb_
     if (!read_given(call, &given, err) || !tb_call_import_options(call, &options, err))
         return false;
     given.landscape.seed = options.masks.seed == TB_UNSET ? 0 : options.masks.seed;
+    tb_run_used(call->run, "seed");
     struct tb_landscape landscape;
     tb_landscape_init(&landscape, &given.landscape);
     options.landscape = &landscape;

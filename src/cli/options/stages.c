@@ -13,6 +13,7 @@ struct given {
 
 static const struct tb_option derive_options[] = {
     {.name = "select",
+     .idle = "the terrain has no more than two layers to choose from",
      .kind = TB_OPT_CHOICE,
      .at = AT(select),
      .choices = tb_select_names,
@@ -32,12 +33,14 @@ static const struct tb_option pack_options[] = {
      .value = "compact|terrain3d|FILE.json",
      .help = "The fields of a control word and their widths"},
     {.name = "order",
+     .idle = "the terrain has only one layer",
      .kind = TB_OPT_CHOICE,
      .at = AT(order),
      .choices = tb_order_names,
      .help = "Which of the two is the base: the larger weight, or the lower layer (default: "
              "strongest; layer in the terrain3d layout)"},
     {.name = "allow-overflow",
+     .idle = "the layout fits in 32 bits",
      .kind = TB_OPT_FLAG,
      .at = AT(allow_overflow),
      .help = "Take a layout of more than 32 bits, with a warning, and drop the high ones"},
@@ -73,6 +76,7 @@ static const struct tb_option atlas_options[] = {
      .help = "The atlas's maps: height, control, weights, normal, holes, color, or all that the "
              "terrain has"},
     {.name = "control-storage",
+     .idle = "control is not among the --maps",
      .kind = TB_OPT_CHOICE,
      .at = AT(atlas.control_storage),
      .choices = tb_control_storage_names,
@@ -115,6 +119,19 @@ bool tb_call_bake_plan(struct tb_call *call, struct tb_bake_plan *plan, struct t
     return true;
 }
 
+void tb_say_what_stages_used(const struct tb_folder *folder, const struct tb_bake_plan *plan)
+{
+    struct tb_run *run = folder->files.run;
+    if (folder->terrain.layer_count > 2)
+        tb_run_used(run, "select");
+    if (folder->terrain.layer_count > 1)
+        tb_run_used(run, "order");
+    if (tb_layout_bits(&plan->packing.layout) > 32)
+        tb_run_used(run, "allow-overflow");
+    if (json_object_get(json_object_get(folder->atlas, "maps"), "control"))
+        tb_run_used(run, "control-storage");
+}
+
 static bool run_stage(struct tb_folder *folder, struct tb_device *device, enum tb_stage stage,
                       struct tb_bake_plan *plan, struct tb_error *err)
 {
@@ -147,6 +164,8 @@ bool tb_call_stage(struct tb_call *call, enum tb_stage stage, struct tb_error *e
     bool ok = folder && tb_folder_require(folder, stage - 1, err) &&
               run_stage(folder, call->device, stage, &plan, err) && tb_folder_commit(folder, err) &&
               tb_describe_stages(folder, stage, stage, err);
+    if (ok)
+        tb_say_what_stages_used(folder, &plan);
     tb_folder_close(folder);
     return ok;
 }

@@ -10,12 +10,6 @@ static bool is_named(const struct tb_argument *argument, const char *name)
     return strcmp(argument->name, name) == 0;
 }
 
-static bool same_target(const char *a, const char *b)
-{
-    size_t length = strcspn(a, "=");
-    return length == strcspn(b, "=") && strncasecmp(a, b, length) == 0;
-}
-
 static bool sets_the_same(const char *a, const char *b)
 {
     static const char *const rivals[][4] = {{"size", "resolution"},
@@ -29,15 +23,19 @@ static bool sets_the_same(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
-/* A flag replaces the recipe's value or list; TARGET=VALUE replaces that target's alone. */
+/* A flag replaces the recipe's value or list; TARGET=VALUE replaces that target's alone. A target
+ * that the flags leave out takes its own options with it. */
 static bool is_overridden(const struct tb_call *call, const struct tb_argument *argument)
 {
     const struct tb_option_group *group;
     tb_command_option(call->command, argument->name, &group);
+    if (group->per_target && tb_target_prefix(argument->text) && tb_call_has(call, "target") &&
+        !tb_call_has_target(call, argument->text))
+        return true;
     for (int i = 0; i < call->argument_count; i++) {
         const char *text = call->arguments[i].text;
         if (sets_the_same(call->arguments[i].name, argument->name) &&
-            (!group->per_target || !tb_target_prefix(text) || same_target(text, argument->text)))
+            (!group->per_target || !tb_target_prefix(text) || tb_same_target(text, argument->text)))
             return true;
     }
     return false;
@@ -50,7 +48,7 @@ static const struct tb_argument *recipes_target(const struct tb_call *recipe,
     for (int i = 0;
          is_named(flag, "target") && !strchr(flag->text, '=') && i < recipe->argument_count; i++)
         if (is_named(&recipe->arguments[i], "target") &&
-            same_target(flag->text, recipe->arguments[i].text))
+            tb_same_target(flag->text, recipe->arguments[i].text))
             return &recipe->arguments[i];
     return NULL;
 }

@@ -24,7 +24,7 @@ static void build_one(const struct tb_call *batch, const char *recipe, json_t *b
     struct tb_call call = *batch;
     call.run = &run;
     call.owned = NULL;
-    if (tb_recipe_apply(&call, recipe, outcome) && tb_execute(&call, outcome))
+    if (tb_execute(&call, recipe, outcome))
         outcome->status = TB_OK;
 
     tb_say(whole, "== %s%s", recipe, outcome->status == TB_OK ? "" : ": failed");

@@ -156,6 +156,8 @@ bool tb_recipe_may_save(const struct tb_call *call, const char *path, struct tb_
 
 bool tb_recipe_save(const struct tb_call *call, const char *path, struct tb_error *err)
 {
+    if (call->recipe && tb_path_is_within(path, call->recipe))
+        tb_run_stop_watching(call->run, call->recipe);
     char *text = text_of(call, path, err);
     bool ok = text && tb_write_lone_file(call->run, path, text, strlen(text), err);
     free(text);

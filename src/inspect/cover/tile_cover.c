@@ -195,6 +195,8 @@ static bool set_scene(struct tb_run *run, struct tb_scene *scene, const char *pa
         tb_note(run, "assumed-tile-size", "%s: taking tiles to be %d pixels wide; --tile sets that",
                 path, USUAL_SIDE);
     }
+    if (options->resident && !options->partition)
+        tb_run_used(run, "fade");
     scene->views = tb_view_path(run, options, &scene->view_count, err);
     return scene->views && (!options->resident ||
                             tb_residency_load(&scene->residency, run, options->resident, err));

@@ -93,6 +93,10 @@ struct tb_view *tb_view_path(struct tb_run *run, const struct tb_cover_options *
     if (read_rows(options, &table, err)) {
         *count = (table.count - 1) * options->steps + 1;
         views = tb_alloc(*count, sizeof *views, err);
+        if (table.count > 1)
+            tb_run_used(run, "steps");
+        if (isnan(((const struct tb_table_row *)table.rows.data)->values[5]))
+            tb_run_used(run, "time");
     }
     if (views && !fill_views(options, &table, views, err)) {
         free(views);

@@ -194,6 +194,17 @@ static bool compose(struct tb_run *run, struct tb_rules *rules, const json_t *do
     return true;
 }
 
+static void say_what_is_used(struct tb_run *run, const struct tb_rules *rules)
+{
+    bool has_noise = rules->rotation.given || rules->scale.given;
+    for (const struct tb_rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++)
+        for (int measure = 0; measure < TB_MEASURE_COUNT; measure++)
+            has_noise |= rule->conditions[TB_NOISE].given ||
+                         rule->conditions[measure].shifts[TB_BY_NOISE].value != 0;
+    if (has_noise)
+        tb_run_used(run, "seed");
+}
+
 struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options *options, int seed,
                                struct tb_list given, struct tb_error *err)
 {
@@ -209,6 +220,7 @@ struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options
     json_decref(document);
     if (seed != TB_UNSET)
         rules->seed = seed;
+    say_what_is_used(run, rules);
     if (ok)
         return rules;
     free(rules);
