@@ -53,6 +53,17 @@ static inline struct tb_rect tb_rect_grow(struct tb_rect rect, int margin)
                             rect.height + 2 * margin};
 }
 
+static inline struct tb_rect tb_rect_move(struct tb_rect rect, int east, int south)
+{
+    return (struct tb_rect){rect.x + east, rect.y + south, rect.width, rect.height};
+}
+
+static inline bool tb_rect_holds(struct tb_rect outer, struct tb_rect inner)
+{
+    return inner.x >= outer.x && inner.x + inner.width <= outer.x + outer.width &&
+           inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height;
+}
+
 /* Has no area where the two do not meet. */
 static inline struct tb_rect tb_rect_meet(struct tb_rect a, struct tb_rect b)
 {

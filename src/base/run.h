@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <stdint.h>
 
-#define TB_VERSION "0.1.0"
+#define TB_VERSION "0.2.0"
 
 enum tb_compression { TB_COMPRESS_NONE, TB_COMPRESS_FAST, TB_COMPRESS_BEST };
 extern const char *const tb_compression_names[];

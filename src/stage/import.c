@@ -15,7 +15,7 @@ static bool check_options(const struct tb_import_options *options, struct tb_err
                        "--control needs --from-layout compact, terrain3d or FILE.json");
     if (extras->from_layout && !extras->control)
         return tb_fail(err, TB_USAGE, "--from-layout needs --control FILE");
-    if (extras->control && has_masks)
+    if (extras->control && has_masks && !extras->control_is_adopted)
         return tb_fail(err, TB_USAGE,
                        "--control holds the weights already; drop --weights and --classes");
     if (!masks->classes &&
@@ -64,7 +64,8 @@ static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile
               (!importer->unpacker || tb_unpacker_write_fields(importer->unpacker, err)) &&
               tb_painter_write(painter, err);
     if (ok) {
-        folder->stages[TB_IMPORT] = json_pack("{sI}", "voids", (json_int_t)importer->void_count);
+        folder->stages[TB_IMPORT] = json_pack("{sI so*}", "voids", (json_int_t)importer->void_count,
+                                              "regions", tb_unpacker_regions(importer->unpacker));
         tb_report_layers(importer);
     }
     tb_extra_sources_close(extras);

@@ -13,6 +13,7 @@ struct tb_extra_options {
     const char *holes, *navigable, *rotation, *scale, *color;
     struct tb_list custom; /* NAME=FILE */
     const char *control, *from_layout;
+    bool control_is_adopted; /* from the Terrain3D regions that give the heights */
 };
 
 struct tb_import_options {

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "stage/import_changed.h"
+#include "stage/import_regions.h"
 #include "store/tile_hashes.h"
 
 #include <stdlib.h>
@@ -33,10 +34,12 @@ static void list_given_layers(struct tb_painter *painter)
         add_layer(importer, painter->masks->layers[i].name,
                   tb_masks_origin(painter->masks, i).text);
     const char *names = importer->options->masks.layer_names;
-    for (int i = 0; importer->unpacker && i < tb_unpacker_layer_count(importer->unpacker); i++) {
+    const struct tb_unpacker *unpacker = painter->masks ? NULL : importer->unpacker;
+    for (int i = 0; unpacker && i < tb_unpacker_layer_count(unpacker); i++) {
         int length = names ? (int)strcspn(names, ",") : 0;
         add_layer(importer,
-                  length ? tb_phrase("%.*s", length, names).text : tb_phrase("layer_%d", i).text,
+                  length ? tb_phrase("%.*s", length, names).text
+                         : tb_unpacker_layer_name(unpacker, i).text,
                   tb_phrase("texture %d of the control map", i).text);
         names = names && names[length] ? names + length + 1 : NULL;
     }
@@ -86,7 +89,7 @@ static bool fill_weights(void *context, struct tb_rect rect, void *planes, int w
                          struct tb_error *err)
 {
     struct tb_painter *painter = context;
-    struct tb_unpacker *unpacker = painter->importer->unpacker;
+    struct tb_unpacker *unpacker = painter->masks ? NULL : painter->importer->unpacker;
     return (!painter->masks || tb_masks_fill(painter->masks, rect, planes, worker, err)) &&
            (!unpacker || tb_unpack_weights(unpacker, rect, planes, worker, err)) &&
            (!painter->ruling || tb_ruling_paint(painter->ruling, rect, planes, worker, err));

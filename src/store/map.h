@@ -60,7 +60,18 @@ struct tb_map *tb_map_open(const char *path, size_t cache_bytes, struct tb_error
 void tb_map_close(struct tb_map *map); /* takes NULL */
 const struct tb_map_shape *tb_map_shape(const struct tb_map *map);
 
-/* Reads one band of any rectangle, with no padding. Past an edge the last sample repeats.
+/* Samples past a map's edges, where the ground that it was cut from goes on: see margin.h. */
+struct tb_margin {
+    struct tb_map *map; /* NULL for none */
+    int x, y;           /* where its first sample lies on the map that it surrounds */
+    bool odd; /* whether that map starts on an odd square of a chessboard laid on all the ground */
+};
+
+void tb_map_surround(struct tb_map *map, struct tb_margin margin); /* takes margin.map */
+const struct tb_margin *tb_map_margin(const struct tb_map *map);
+struct tb_rect tb_map_reach(const struct tb_map *map); /* the map and its margin */
+
+/* Reads one band of any rectangle, with no padding. Past the map's reach the last sample repeats.
  * Safe from many threads. */
 bool tb_map_read(struct tb_map *map, struct tb_rect rect, int band, void *samples,
                  struct tb_error *err);

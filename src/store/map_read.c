@@ -24,6 +24,7 @@ struct decoder {
 
 struct tb_map {
     struct tb_map_file file;
+    struct tb_margin margin;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct entry *entries;
@@ -63,6 +64,7 @@ void tb_map_close(struct tb_map *map)
         tb_tile_codec_free(&map->decoders[i].codec);
         free(map->decoders[i].stored.data);
     }
+    tb_map_close(map->margin.map);
     tb_map_file_close(&map->file);
     free(map->entries);
     free(map->entry_of);
@@ -72,6 +74,27 @@ void tb_map_close(struct tb_map *map)
 const struct tb_map_shape *tb_map_shape(const struct tb_map *map)
 {
     return &map->file.shape;
+}
+
+void tb_map_surround(struct tb_map *map, struct tb_margin margin)
+{
+    map->margin = margin;
+}
+
+const struct tb_margin *tb_map_margin(const struct tb_map *map)
+{
+    return &map->margin;
+}
+
+static struct tb_rect bounds_of(const struct tb_map *map)
+{
+    return (struct tb_rect){0, 0, map->file.shape.width, map->file.shape.height};
+}
+
+struct tb_rect tb_map_reach(const struct tb_map *map)
+{
+    const struct tb_margin *margin = &map->margin;
+    return tb_rect_move(bounds_of(margin->map ? margin->map : map), margin->x, margin->y);
 }
 
 static size_t index_of(const struct tb_map *map, int column, int row, int band)
@@ -190,11 +213,12 @@ static bool copy_part(struct tb_map *map, struct tb_rect part, int band, uint8_t
 }
 
 /* The samples that a rectangle reads: never empty, since edges repeat. */
-static struct tb_rect clamped(const struct tb_map_shape *shape, struct tb_rect rect)
+static struct tb_rect clamped(struct tb_rect bounds, struct tb_rect rect)
 {
-    int x = TB_CLAMP(rect.x, 0, shape->width - 1), y = TB_CLAMP(rect.y, 0, shape->height - 1);
-    int right = TB_CLAMP(rect.x + rect.width, 1, shape->width);
-    int bottom = TB_CLAMP(rect.y + rect.height, 1, shape->height);
+    int x = TB_CLAMP(rect.x, bounds.x, bounds.x + bounds.width - 1);
+    int y = TB_CLAMP(rect.y, bounds.y, bounds.y + bounds.height - 1);
+    int right = TB_CLAMP(rect.x + rect.width, bounds.x + 1, bounds.x + bounds.width);
+    int bottom = TB_CLAMP(rect.y + rect.height, bounds.y + 1, bounds.y + bounds.height);
     return (struct tb_rect){x, y, right - x, bottom - y};
 }
 
@@ -207,22 +231,39 @@ static void repeat_ends(uint8_t *items, size_t size, int first, int count, int t
         memcpy(items + i * size, items + (first + count - 1) * size, size);
 }
 
+/* Copies what the map itself holds of a rectangle, to rows that are `pitch` bytes apart. */
+static bool copy_held(struct tb_map *map, struct tb_rect rect, int band, uint8_t *rows,
+                      size_t pitch, struct tb_error *err)
+{
+    struct tb_rect held = tb_rect_meet(rect, bounds_of(map));
+    size_t size = tb_sample_size(map->file.shape.sample);
+    for (int y = held.y / TB_TILE * TB_TILE; tb_area(held) && y < held.y + held.height;
+         y += TB_TILE)
+        for (int x = held.x / TB_TILE * TB_TILE; x < held.x + held.width; x += TB_TILE) {
+            struct tb_rect part = tb_rect_meet(held, (struct tb_rect){x, y, TB_TILE, TB_TILE});
+            uint8_t *to = rows + (part.y - rect.y) * pitch + (part.x - rect.x) * size;
+            if (!copy_part(map, part, band, to, pitch, err))
+                return false;
+        }
+    return true;
+}
+
 bool tb_map_read(struct tb_map *map, struct tb_rect rect, int band, void *samples,
                  struct tb_error *err)
 {
-    struct tb_rect inner = clamped(&map->file.shape, rect);
+    struct tb_rect inner = clamped(tb_map_reach(map), rect);
     size_t size = tb_sample_size(map->file.shape.sample), pitch = rect.width * size;
     int left = TB_CLAMP(inner.x - rect.x, 0, rect.width - 1);
     int top = TB_CLAMP(inner.y - rect.y, 0, rect.height - 1);
     uint8_t *rows = (uint8_t *)samples + top * pitch;
 
-    for (int y = inner.y / TB_TILE * TB_TILE; y < inner.y + inner.height; y += TB_TILE)
-        for (int x = inner.x / TB_TILE * TB_TILE; x < inner.x + inner.width; x += TB_TILE) {
-            struct tb_rect part = tb_rect_meet(inner, (struct tb_rect){x, y, TB_TILE, TB_TILE});
-            uint8_t *to = rows + (part.y - inner.y) * pitch + (left + part.x - inner.x) * size;
-            if (!copy_part(map, part, band, to, pitch, err))
-                return false;
-        }
+    const struct tb_margin *margin = &map->margin;
+    if (!tb_rect_holds(bounds_of(map), inner) &&
+        !copy_held(margin->map, tb_rect_move(inner, -margin->x, -margin->y), band,
+                   rows + left * size, pitch, err))
+        return false;
+    if (!copy_held(map, inner, band, rows + left * size, pitch, err))
+        return false;
     for (int y = 0; y < inner.height; y++)
         repeat_ends(rows + y * pitch, size, left, inner.width, rect.width);
     repeat_ends(samples, pitch, top, inner.height, rect.height);
@@ -248,7 +289,11 @@ bool tb_map_read_stored(const struct tb_map *map, size_t tile, struct tb_stored_
 
 bool tb_map_is_zero(const struct tb_map *map, struct tb_rect rect, int band)
 {
-    struct tb_rect inner = clamped(&map->file.shape, rect);
+    const struct tb_margin *margin = &map->margin;
+    if (margin->map &&
+        !tb_map_is_zero(margin->map, tb_rect_move(rect, -margin->x, -margin->y), band))
+        return false;
+    struct tb_rect inner = clamped(bounds_of(map), rect);
     for (int row = inner.y / TB_TILE; row * TB_TILE < inner.y + inner.height; row++)
         for (int column = inner.x / TB_TILE; column * TB_TILE < inner.x + inner.width; column++)
             if (!is_zero_tile(map, index_of(map, column, row, band)))
