@@ -1,9 +1,10 @@
 #include "export/export.h"
 
-#include "base/hash.h"
 #include "base/json.h"
 #include "base/paths.h"
 #include "export/common/starters.h"
+#include "export/earlier.h"
+#include "export/key.h"
 #include "stage/atlas_geometry.h"
 
 #include <stdlib.h>
@@ -41,62 +42,6 @@ bool tb_exports_are_apart(const struct tb_export *a, const struct tb_export *b,
     return !tb_is_same_folder(a->directory.text, b->directory.text) ||
            tb_fail(err, TB_USAGE, "%s: is the folder of both %s and %s; give each its own",
                    b->directory.text, a->target->name, b->target->name);
-}
-
-/* pairs.tif is no target's input: `build` may leave it out, and must still give the same bytes. */
-static bool is_input(const char *name, enum tb_stage needs)
-{
-    if (strncmp(name, "atlas/", 6) == 0)
-        return needs >= TB_ATLAS;
-    return strcmp(name, "control.tif") == 0 ? needs >= TB_PACK : strcmp(name, "pairs.tif") != 0;
-}
-
-static uint64_t hash_json(const json_t *value)
-{
-    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
-    uint64_t hash = text ? tb_hash(text, strlen(text), 0) : 0;
-    free(text);
-    return hash;
-}
-
-static json_t *hash_of(const json_t *value)
-{
-    return json_string(tb_hash_text(hash_json(value)).text);
-}
-
-/* The manifest, less the stages that cannot have a bearing on this export. */
-static json_t *terrain_hash(const struct tb_export *export, const struct tb_folder *folder)
-{
-    enum tb_stage needs = tb_export_needs(export);
-    int last = needs >= TB_ATLAS ? TB_MIPS : export->target->packs ? TB_PACK : (int)needs;
-    json_t *manifest = tb_folder_manifest(folder);
-    for (int stage = 0; stage < TB_STAGE_COUNT; stage++)
-        if (stage == TB_IMPORT || stage > last)
-            json_object_del(json_object_get(manifest, "stages"), tb_stage_names[stage]);
-    if (needs < TB_ATLAS)
-        json_object_del(manifest, "atlas");
-    /* Where imported Terrain3D regions lay is the one part of import's record that exports read. */
-    json_object_set(manifest, "regions", json_object_get(folder->stages[TB_IMPORT], "regions"));
-    json_t *hash = hash_of(manifest);
-    json_decref(manifest);
-    return hash;
-}
-
-/* All that the files depend on. Each key is fit to be the subject of "changed". */
-static json_t *make_key(const struct tb_export *export, const struct tb_folder *folder)
-{
-    json_t *key = json_pack("{ss ss}", "version", TB_VERSION, "options",
-                            tb_hash_text(export->options_hash).text);
-    json_t *pages = json_object(), *hash;
-    const char *name;
-    json_object_foreach (folder->files.outputs, name, hash)
-        if (is_input(name, tb_export_needs(export)))
-            json_object_set(strchr(name, '/') ? pages : key, name, hash);
-    if (json_object_size(pages) > 0)
-        json_object_set_new(key, "atlas", hash_of(pages));
-    json_decref(pages);
-    json_object_set_new(key, "terrain.json", terrain_hash(export, folder));
-    return key;
 }
 
 /* Why the files must be written; empty when they are up to date. */
@@ -165,7 +110,7 @@ static bool stage_files(const struct tb_export *export, struct draft *draft, jso
     struct tb_run *run = job->run;
     struct tb_run_mark mark = tb_run_mark(run);
     tb_publisher_drop(&job->files, "");
-    job->key = hash_json(key);
+    job->key = tb_hash_json(key);
     if (!target->write(job, err))
         return false;
     if (tb_export_needs(export) >= TB_ATLAS &&
@@ -194,7 +139,7 @@ static bool update(struct tb_export *export, struct draft *draft, bool force, st
 {
     double started = tb_seconds();
     struct tb_export_job *job = &draft->job;
-    json_t *key = make_key(export, job->folder);
+    json_t *key = tb_export_key(export, job->folder);
     export->reason = force ? tb_phrase("forced") : staleness(&job->files, key);
     bool stale = export->reason.text[0];
     export->outcome = stale ? TB_EXPORT_WRITTEN : TB_EXPORT_SKIPPED;
@@ -255,6 +200,8 @@ static bool publish(const struct tb_export *export, struct draft *draft, struct 
     struct tb_export_job *job = &draft->job;
     if (draft->manifest && !tb_publisher_commit(&job->files, draft->manifest, err))
         return false;
+    if (export->outcome != TB_EXPORT_IN_PLACE)
+        tb_remember_export(job->folder, export->target, &job->files);
     if (!json_object_get(job->run->results, "targets"))
         tb_result(job->run, "targets", json_object());
     json_object_set_new(json_object_get(job->run->results, "targets"), export->target->name,
@@ -290,5 +237,7 @@ bool tb_export_all(struct tb_export *exports, int count, struct tb_folder *folde
         json_decref(drafts[i].manifest);
     }
     free(drafts);
+    for (int i = 0; ok && i < count; i++)
+        ok = exports[i].outcome != TB_EXPORT_IN_PLACE || tb_withdraw_atlas_export(folder, err);
     return ok;
 }

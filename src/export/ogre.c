@@ -213,6 +213,7 @@ const struct tb_target tb_target_ogre = {
     .name = "ogre",
     .options = (const char *const[]){"fit", "fit-size", "place", "anchor", "anchor-degrees",
                                      "container", "array", "bc", "samplers", NULL},
+    .editable = (const char *const[]){"layer_*.png", "terrain.material.json", NULL},
     .needs = TB_ATLAS,
     .check = check,
     .write = write_ogre,

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-extern const struct tb_target tb_target_atlas, tb_target_terrain3d, tb_target_unity,
-    tb_target_unreal, tb_target_ogre, tb_target_vixen, tb_target_images;
+extern const struct tb_target tb_target_terrain3d, tb_target_unity, tb_target_unreal,
+    tb_target_ogre, tb_target_vixen, tb_target_images;
 extern const struct tb_target tb_target_voxels;
 
 const struct tb_target *const tb_targets[] = {

@@ -63,6 +63,7 @@ struct tb_target {
 };
 
 extern const struct tb_target *const tb_targets[]; /* ends with NULL */
+extern const struct tb_target tb_target_atlas;
 
 /* The target named by the first `length` characters, in any letter case. */
 const struct tb_target *tb_find_target(const char *name, size_t length, struct tb_error *err);

@@ -244,6 +244,7 @@ const struct tb_target tb_target_unity = {
     .name = "unity",
     .options =
         (const char *const[]){"fit", "fit-size", "tile", "place", "anchor", "anchor-degrees", NULL},
+    .editable = (const char *const[]){"textures/*", NULL},
     .needs = TB_IMPORT,
     .check = check,
     .write = write_unity,

@@ -2,7 +2,7 @@
 #ifndef TB_CHECK_H
 #define TB_CHECK_H
 
-#include "store/folder.h"
+#include "inspect/check/findings.h"
 
 /* NAN for no limit. */
 struct tb_budgets {
@@ -10,7 +10,10 @@ struct tb_budgets {
     double max_size;    /* megabytes */
 };
 
-/* Reports what it finds under "findings", and fails with TB_FOUND if there is anything. */
-bool tb_check(struct tb_folder *folder, const struct tb_budgets *budgets, struct tb_error *err);
+struct tb_checker tb_check_start(struct tb_run *run, const struct tb_budgets *budgets);
+bool tb_check_terrain(struct tb_checker *checker, struct tb_folder *folder, struct tb_error *err);
+
+/* Reports what was found under "findings", and fails with TB_FOUND if there is anything. */
+bool tb_check_finish(struct tb_checker *checker, const char *path, struct tb_error *err);
 
 #endif
