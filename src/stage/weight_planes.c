@@ -33,8 +33,10 @@ struct tb_planes tb_weight_planes_derive(struct tb_weight_planes *planes,
     int layer_count = tb_map_shape(planes->map)->bands;
     if (planes->held.width == planes->window.width)
         return tb_add_derive(program, planes->weights, planes->numbers, layer_count, to);
+    /* The sweeps' chessboard lies on all the ground, so that neighbouring terrains agree. */
+    struct tb_rect board = tb_rect_move(planes->held, tb_map_margin(planes->map)->odd, 0);
     struct tb_choice choice = tb_add_choice(program, planes->weights, planes->numbers, layer_count,
-                                            planes->held, planes->smooth);
+                                            board, planes->smooth);
     if (planes->tally)
         planes->verdict = tb_add_judge(program, &choice);
     return tb_add_crop(program, choice.chosen, planes->held, planes->window, to);

@@ -126,7 +126,9 @@ static bool load_heights(const struct tb_strip *strip, struct tb_buffer *scratch
     if (wants(strip, TB_ATLAS_NORMAL)) {
         if (!tb_map_read(strip->sources->heights, wider, 0, metres, err))
             return false;
-        tb_extend_slopes(metres, wider, terrain->width, terrain->height);
+        struct tb_rect reach = tb_map_reach(strip->sources->heights);
+        tb_extend_slopes(metres, tb_rect_move(wider, -reach.x, -reach.y), reach.width,
+                         reach.height);
         TB_BEST(tb_height_normals, input(strip, TB_ATLAS_NORMAL, 0),
                 input(strip, TB_ATLAS_NORMAL, 1), metres, window.width, window.height,
                 (float)terrain->spacing);
