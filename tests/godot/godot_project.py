@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 HERE = Path(__file__).parent
-# About the virtual screen, not about our files.
-NOISE = ("Could not set V-Sync mode", "at: set_use_vsync")
+# About the virtual screen, and the add-on's word that it saves: not about our files.
+NOISE = ("Could not set V-Sync mode", "at: set_use_vsync", ": Writing region (")
 
 
 def godot(*arguments):
@@ -33,7 +33,8 @@ def play(script, **job):
     for name in ("job.gd", f"{script}.gd"):
         shutil.copy(HERE / "scripts" / name, name)
     Path("job.json").write_text(json.dumps(job))
-    assert godot("--quit-after", "2000", "--script", f"{script}.gd") == []
+    log = godot("--quit-after", "2000", "--script", f"{script}.gd")
+    assert not log, "\n".join(log)
     return json.loads(Path("found.json").read_text())
 
 

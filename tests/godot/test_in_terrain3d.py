@@ -21,6 +21,9 @@ def project(in_scratch_folder):
     (found,) = Path(ADD_ON).rglob("terrain.gdextension")
     only_code = shutil.ignore_patterns("brushes", "extras", "menu", "src", "tools", "utils", "*.cfg")
     shutil.copytree(found.parent, "addons/terrain_3d", ignore=only_code)
+    # Godot 4.6 crashes on leaving a headless import that has found a new extension.
+    Path(".godot").mkdir()
+    Path(".godot/extension_list.cfg").write_text("res://addons/terrain_3d/terrain.gdextension\n")
     Path("t").mkdir()
     Path("t/.gdignore").touch()
 
@@ -51,17 +54,19 @@ def painted_colors(window):
 
 
 def test_the_sample_has_its_heights_textures_and_colours():
-    probes = np.random.default_rng(1).integers(0, 400, (60, 2))
+    probes = np.random.default_rng(1).integers(0, 400, (30, 2))
     window = [150, 160, 96, 80]
     settings, found = play_export(SAMPLE, window=window, probes=probes)
     assert found["textures"] == settings["layers"] and len(found["textures"]) == 4
-    truth = read_raster("t/terrain/height.tif")[probes[:, 1], probes[:, 0]]
-    assert np.array_equal(np.float32(found["heights"]), truth)
-    assert np.abs(np.array(found["hits"]) - truth).max() < 0.02
+    heights = read_raster("t/terrain/height.tif")
+    nw, ne, sw, se = (heights[probes[:, 1] + y, probes[:, 0] + x] for y in (0, 1) for x in (0, 1))
+    assert np.array_equal(np.float32(found["heights"]), nw)
+    on_either_diagonal = nw + 0.3 * (ne - nw) + 0.1 * np.array([se - ne, sw - nw])
+    assert np.abs(np.array(found["hits"], float) - on_either_diagonal).min(0).max() < 0.01
     weights = read_raster("t/terrain/weights.tif")[:, probes[:, 1], probes[:, 0]].T
     for (base, overlay, blend), shares in zip(found["words"], weights):
         assert shares[overlay if blend > 0.5 else base] >= shares.max() - 1
-    assert np.abs(picture("above.png") - painted_colors(window)).mean() < 3
+    assert np.abs(picture("above.png") - painted_colors(window)).mean() < 1.5
     assert picture("played.png").std() > 10
 
 

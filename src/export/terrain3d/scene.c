@@ -55,9 +55,10 @@ static bool write_scene(struct tb_export_job *job, const struct tb_region_world 
                     tb_layer_stem(terrain, layer).text, layer);
     tb_text_add(&text, "\n[sub_resource type=\"GDScript\" id=\"script\"]\nscript/source = ");
     tb_text_add_literal(&text, (const char *)script);
-    /* At its usual sharpness, Terrain3D shows only the stronger layer of all but even blends. */
+    /* Terrain3D 1.0.2 raises weights to the power of 8 + 56 * sharpness. The usual 36 shows only
+     * the stronger layer, in squares; about 3.5 comes nearest to a linear mix. */
     tb_text_add(&text, "\n\n[sub_resource type=\"Terrain3DMaterial\" id=\"material\"]\n"
-                       "_shader_parameters = {\n\"blend_sharpness\": 0.0\n}\n"
+                       "_shader_parameters = {\n\"blend_sharpness\": -0.08\n}\n"
                        "world_background = 0\n");
     add_assets(&text, terrain);
     /* Freed textures are loaded again from the assets' own file, and these have none. */

@@ -177,7 +177,7 @@ static void report(struct tb_export_job *job, const struct tb_region_world *worl
                      "terrain.tscn. Or, on a Terrain3D node, enter:");
     tb_say(job->run, "    Data Directory  this folder");
     tb_say(job->run, "    Vertex Spacing  %.9g", spacing);
-    tb_say(job->run, "    Blend Sharpness 0, in the material");
+    tb_say(job->run, "    Blend Sharpness 0, in the material, for soft blends");
     if (world->has_gaps)
         tb_say(job->run, "    Collision Mode  Full / Game, since Dynamic fails over wide holes");
     tb_say(job->run, "    Textures        %d, in the order of the layers",

@@ -4,10 +4,8 @@ extends "job.gd"
 
 func work() -> void:
 	root.size = Vector2i(820, 460)
-	var started := Time.get_ticks_msec()
 	var scene: Node = load(job.scene).instantiate()
 	root.add_child(scene)
-	found.load_ms = Time.get_ticks_msec() - started
 	var terrain: Node3D = scene.get_node("Terrain3D")
 	await save(root, "res://played.png")
 	found.textures = terrain.assets.texture_list.map(func(asset: Resource) -> String: return asset.name)
@@ -22,7 +20,8 @@ func work() -> void:
 		await physics_frame
 		var height: float = terrain.data.get_height(place)
 		found.heights.append(null if is_nan(height) else height)
-		found.hits.append(drop_ray(place.x + 0.002, place.z + 0.001, 2000))
+		# A ray down a vertex or an edge may slip between triangles.
+		found.hits.append(drop_ray(place.x + 0.3 * found.spacing, place.z + 0.1 * found.spacing, 2000))
 		found.words.append([terrain.data.get_control_base_id(place), terrain.data.get_control_overlay_id(place), terrain.data.get_control_blend(place)])
 	var area := Rect2(job.area[0], job.area[1], job.area[2], job.area[3])
 	var view := make_view(job.pixels[0], job.pixels[1])
