@@ -39,7 +39,7 @@ UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
 .PHONY: all demo test run-tests test-sanitized test-corpus test-clients bench lint man clean
-.PHONY: test-threads test-arm64 test-release install uninstall dist deb
+.PHONY: test-godot test-threads test-arm64 test-release install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -159,6 +159,12 @@ test-clients:
 	@$(AGAIN) all
 	@set -e; for install in tests/clients/*/install; do $$install; done
 	$(PYTEST) tests/clients
+
+test-godot:
+	@scripts/install-packages build test godot
+	@$(AGAIN) all
+	@tests/godot/godot --install
+	TERRAIN3D='$(abspath $(TERRAIN3D))' $(PYTEST) tests/godot --basetemp $(BUILD)/godot
 
 bench:
 	@scripts/install-packages build test

@@ -44,9 +44,10 @@ bool tb_adopt_regions(struct tb_run *run, struct tb_list *sources,
         extras->color = regions->path;
     if (!remark(run, options, found, err))
         return false;
-    if (!extras->control && options->masks.weights.count == 0 && !options->masks.classes) {
+    if (!extras->control) {
         extras->control = regions->path;
         extras->from_layout = "terrain3d";
+        extras->control_is_adopted = true;
     }
     return true;
 }

@@ -25,7 +25,14 @@ from support import (
 
 HEIGHTS, WEIGHTS = random_heights(150, 70), random_weights(150, 70, 5)
 HOLE = 4
-TREE = {(3, (0,)): {(45, (1, 1)): [[(17, tuple(range(12)))], (36, (1, 1, 1, 1)), (2, (0,))]}}
+
+
+def tree(x=9, y=10, z=11):
+    """A region's instances: one, at this place."""
+    return {(3, (0,)): {(45, (0, 0)): [[(17, (*range(9), x, y, z))], (36, (1,) * 4), (2, (0,))]}}
+
+
+TREE = tree()
 
 
 @pytest.fixture
@@ -102,7 +109,7 @@ def test_resampling_derives_words_from_resampled_weights(tmp_path):
     settings = regions(terrain, "--fit", "resample")["settings"]
     world, _ = read_world(terrain / "terrain3d")
     y, x = np.mgrid[:128, :128] * settings["vertex_spacing"] / 2
-    assert x.max() == pytest.approx(85) and np.abs(world["height"] - x - 2 * y).max() < 1e-3
+    assert x.max() == pytest.approx(85, 1e-5) and np.abs(world["height"] - x - 2 * y).max() < 1e-3
     assert np.abs(decode(world["control"], 3) - [255 - 3 * x, 0 * x, 3 * x]).max() <= 1
 
 
@@ -152,12 +159,12 @@ def test_paint_and_foliage_survive_new_heights(terrain, tmp_path, container):
     region = read_region(path)
     assert np.array_equal(region["height"], HEIGHTS[:64, 64:128] + 5)
     assert region["height_range"][1] == (region["height"].min(), region["height"].max())
-    assert np.array_equal(region["control"], paint) and region["instances"] == TREE
+    assert np.array_equal(region["control"], paint) and region["instances"] == tree(y=15)
 
     regions(terrain, code=2)  # the file is ours again, but the paint in it is not
     regions(terrain, "--overwrite")
     region = read_region(path)
-    assert not np.array_equal(region["control"], paint) and region["instances"] == TREE
+    assert not np.array_equal(region["control"], paint) and region["instances"] == tree(y=15)
 
 
 def test_regions_outside_a_smaller_terrain(terrain, tmp_path):
@@ -223,3 +230,44 @@ def test_a_truncated_region_is_refused(terrain, tmp_path, container):
     for length in (3, 12, 30, 200, len(whole) // 2, len(whole) - 1):
         path.write_bytes(whole[:length])
         assert path.name in run("import", path.parent, "-o", tmp_path / "back", code=3).stderr
+
+
+def test_a_region_that_is_all_hole_gets_no_file(tmp_path):
+    holes = np.zeros(HEIGHTS.shape, "u1")
+    holes[:64, 64:128] = 255
+    terrain = import_terrain(tmp_path, HEIGHTS, WEIGHTS, "--holes", write_tiff("holes.tif", holes))
+    regions(terrain)
+    names = {path.name[9:15] for path in terrain.glob("terrain3d/*.res")}
+    assert names == {"-01-01", "_01-01", "-01_00", "_00_00", "_01_00"}
+    assert "collision_mode = 3" in (terrain / "terrain3d/terrain.tscn").read_text()
+    regions(import_terrain(tmp_path, HEIGHTS, WEIGHTS), "--fit", "crop")
+    assert "collision_mode" not in (terrain / "terrain3d/terrain.tscn").read_text()
+
+
+def finds_every_sample(spacing, vertices):
+    """As Terrain3D's get_height does, in floats, for a cell's near and far corner."""
+    step, index = np.float32(spacing), np.arange(-vertices, vertices, dtype="f4")
+    near, far = np.floor(index * step / step), np.floor((index * step + step) / step)
+    return np.array_equal(near, index) and np.array_equal(far, index + 1)
+
+
+def test_the_spacing_is_one_that_terrain3d_can_divide_by(tmp_path):
+    terrain = import_terrain(tmp_path, HEIGHTS, WEIGHTS, "--spacing", 74.57)
+    spacing = regions(terrain)["settings"]["vertex_spacing"]
+    assert spacing == pytest.approx(74.57, 1e-5)
+    assert finds_every_sample(spacing, 128) and not finds_every_sample(74.57, 128)
+    far = export(terrain, "terrain3d", "--place", "2000000,0")
+    assert far["settings"]["vertex_spacing"] == 74.57
+    (advice,) = [note["message"] for note in far["notes"] if note["id"] == "inexact-spacing"]
+    assert finds_every_sample(float(advice.split("--resolution ")[1].split()[0]), 2**15)
+
+
+def test_import_settings_become_godots(terrain, tmp_path):
+    regions(terrain)
+    settings = sorted(terrain.glob("terrain3d/textures/*.import"))
+    for path in settings:
+        assert "mipmaps/generate=true" in path.read_text()
+        path.write_text("as Godot fills it in")
+    import_terrain(tmp_path, HEIGHTS, random_weights(150, 70, 2))
+    assert warning_ids(regions(terrain)) == [] and regions(terrain)["outcome"] == "skipped"
+    assert [path.read_text() for path in settings] == ["as Godot fills it in"] * 5

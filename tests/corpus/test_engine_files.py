@@ -36,20 +36,13 @@ def test_the_reader_and_writer_keep_every_record(imported, tmp_path):
     assert read_resource(tmp_path / REGION.name) == read_resource(REGION)
 
 
-def test_a_new_region_looks_the_same(imported, tmp_path):
-    run("export", imported, "-t", "terrain3d", "--region", 1024, "-o", tmp_path)
+def test_the_region_comes_back_bit_for_bit(imported, tmp_path):
+    run("export", imported, "-t", "terrain3d", "-o", tmp_path)
+    assert [path.name for path in tmp_path.glob("*.res")] == [REGION.name]
     theirs, ours = read_region(REGION), read_region(tmp_path / REGION.name)
-    assert np.array_equal(ours["height"], theirs["height"])
-    assert np.array_equal(ours["color"], theirs["color"])
-
-    def meaning(words):
-        blend = words >> 14 & 255
-        shares = [
-            (words >> 27 == i) * (255 - blend) + (words >> 22 & 31 == i) * blend for i in range(4)
-        ]
-        return [*shares, words & 0x3F86]
-
-    assert np.array_equal(meaning(ours["control"]), meaning(theirs["control"]))
+    assert np.count_nonzero(ours["control"] & 1) == 1_034_395
+    for name in ("height", "control", "color"):
+        assert ours[name].tobytes() == theirs[name].tobytes()
 
 
 @pytest.mark.parametrize("name", ["Meadow", "Outskirts"])

@@ -19,8 +19,8 @@ SCENE = "res://game/terrain.tscn"
 @pytest.fixture(autouse=True)
 def project(in_scratch_folder):
     (found,) = Path(ADD_ON).rglob("terrain.gdextension")
-    only_code = shutil.ignore_patterns("brushes", "extras", "menu", "src", "tools", "utils", "*.cfg")
-    shutil.copytree(found.parent, "addons/terrain_3d", ignore=only_code)
+    editor = shutil.ignore_patterns("brushes", "extras", "menu", "src", "tools", "utils", "*.cfg")
+    shutil.copytree(found.parent, "addons/terrain_3d", ignore=editor)
     # Godot 4.6 crashes on leaving a headless import that has found a new extension.
     Path(".godot").mkdir()
     Path(".godot/extension_list.cfg").write_text("res://addons/terrain_3d/terrain.gdextension\n")
@@ -90,8 +90,8 @@ def test_holes_and_padding_are_neither_drawn_nor_solid(holed):
 
 
 def test_what_the_add_on_saves_comes_back_and_its_plants_follow():
-    heights = random_heights(128, 64)
-    run("build", write_tiff("t/a.tif", heights), "-o", "t/a", "-t", "terrain3d=game", "--region", 64)
+    dem = write_tiff("t/a.tif", random_heights(128, 64))
+    run("build", dem, "-o", "t/a", "-t", "terrain3d=game", "--region", 64)
     import_assets()
     places = [[-101.3, 20.7], [-0.9, 51.1], [30.5, 90.25]]  # the second is between two regions
     planted = np.array(play("plant", scene=SCENE, plant=places)["plants"])

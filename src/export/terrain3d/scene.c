@@ -15,6 +15,25 @@ static const char import_settings[] = "[remap]\n\nimporter=\"texture\"\n"
                                       "[params]\n\nmipmaps/generate=true\n"
                                       "process/fix_alpha_border=false\ndetect_3d/compress_to=0\n";
 
+/* Once Godot has filled them in they are its own: not replaced, removed or reported. */
+static void disown_import_settings(struct tb_export_job *job)
+{
+    json_t *outputs = json_object_get(job->files.old_manifest, "outputs"), *hash;
+    const char *name;
+    void *next;
+    json_object_foreach_safe(outputs, next, name, hash)
+    {
+        if (tb_ends_with(name, ".import") && tb_export_is_edited(job, name))
+            json_object_del(outputs, name);
+    }
+}
+
+static bool is_godots(const struct tb_export_job *job, const char *name)
+{
+    return !json_object_get(json_object_get(job->files.old_manifest, "outputs"), name) &&
+           tb_path_stamp(tb_path_join(job->files.folder.text, name).text).kind == TB_PATH_FILE;
+}
+
 static bool write_textures(struct tb_export_job *job, struct tb_error *err)
 {
     const struct tb_terrain *terrain = &job->folder->terrain;
@@ -22,7 +41,8 @@ static bool write_textures(struct tb_export_job *job, struct tb_error *err)
         struct tb_phrase name =
             tb_phrase("textures/%s.png.import", tb_layer_stem(terrain, layer).text);
         if (!tb_export_placeholder(job, "textures/", layer, err) ||
-            !tb_export_starter(job, name.text, import_settings, strlen(import_settings), err))
+            (!is_godots(job, name.text) &&
+             !tb_export_starter(job, name.text, import_settings, strlen(import_settings), err)))
             return false;
     }
     return true;
@@ -99,6 +119,7 @@ static bool keep_earlier_scene(struct tb_export_job *job, const struct tb_region
 bool tb_write_region_scene(struct tb_export_job *job, const struct tb_region_world *world,
                            struct tb_error *err)
 {
+    disown_import_settings(job);
     return keep_earlier_scene(job, world) ||
            (write_textures(job, err) && write_scene(job, world, err));
 }

@@ -210,6 +210,7 @@ const struct tb_target tb_target_terrain3d = {
     .name = "terrain3d",
     .options = (const char *const[]){"fit", "fit-size", "region", "place", "anchor",
                                      "anchor-degrees", "only", NULL},
+    .editable = (const char *const[]){"*.res", "*.tscn", "textures/*", NULL},
     .needs = TB_IMPORT,
     .packs = true,
     .check = check,
