@@ -142,3 +142,26 @@ def test_a_file_gets_the_language_of_its_name_and_only_ours_is_replaced():
     assert Path("mine.glsl").read_text() == "void main() {}"
     run("shader", "terrain", "-o", "mine.glsl", "--overwrite")
     assert "tb_decode" in Path("mine.glsl").read_text()
+
+
+def test_two_terrains_headers_in_one_program():
+    build_slope("--height-range", "0:1000", folder="low")
+    build_slope("--height-range", "0:3000", folder="high")
+    Path("both.c").write_text(
+        '#include "low.h"\n#include "low.h"\n#include "high.h"\n'
+        "int main(void) { Peak2Control c = peak2_decode(0u);\n"
+        "return c.base + (int)(peak2_height(1.0f) + tb_height(1.0f)) / 100; }\n"
+    )
+    compile_both = [os.environ.get("CC", "cc"), "both.c", "-o", "both"]
+    for folder in ("low", "high"):
+        run("shader", folder, "-o", f"{folder}.h")
+    assert "--prefix" in subprocess.run(compile_both, capture_output=True, text=True).stderr
+    run("shader", "high", "--prefix", "peak2", "-o", "high.h")
+    subprocess.run(compile_both, check=True)
+    assert subprocess.run(["./both"]).returncode == 40
+
+    report = run_json("shader", "high", "--prefix", "peak2", "--uniforms")
+    assert all(f" {name};" in report["source"] for name in report["uniforms"])
+    assert "tb_" not in report["source"].lower()
+    for prefix in ("2nd", "a-b", "gl"):
+        run("shader", "high", "--prefix", prefix, code=2)

@@ -3,13 +3,14 @@
 #include "stage/shader_terrain.h"
 #include "store/lone_file.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct shader_options {
     int language;
     bool uniforms, overwrite;
-    const char *output;
+    const char *output, *prefix;
 };
 
 #define AT(field) offsetof(struct shader_options, field)
@@ -23,6 +24,12 @@ static const struct tb_option shader_options[] = {
      .kind = TB_OPT_FLAG,
      .at = AT(uniforms),
      .help = "Write a decoder that suits any terrain, and print the values to set for this one"},
+    {.name = "prefix",
+     .kind = TB_OPT_TEXT,
+     .at = AT(prefix),
+     .value = "NAME",
+     .fallback = "tb",
+     .help = "Start every name with this, so that two terrains' decoders can be included together"},
     {.name = "output",
      .letter = 'o',
      .kind = TB_OPT_TEXT,
@@ -33,6 +40,7 @@ static const struct tb_option shader_options[] = {
     {.name = "overwrite",
      .kind = TB_OPT_FLAG,
      .at = AT(overwrite),
+     .idle = "there is no -o to replace",
      .help = "Replace a file that terrabake did not write"},
     {0},
 };
@@ -60,6 +68,7 @@ static bool save(struct tb_run *run, const struct shader_options *options,
 {
     const char *path = options->output;
     run->overwrite = options->overwrite;
+    tb_run_used(run, "overwrite");
     if (!tb_save_lone_file(run, path, TB_SHADER_BANNER, source->data, source->length, err))
         return false;
     tb_say(run, "Wrote %s", path);
@@ -67,7 +76,7 @@ static bool save(struct tb_run *run, const struct shader_options *options,
 }
 
 /* As comments, so that what is printed after a decoder still compiles. */
-static void say_uniforms(struct tb_run *run, json_t *uniforms)
+static void say_uniforms(struct tb_run *run, json_t *uniforms, const char *prefix)
 {
     const char *name;
     const json_t *uniform;
@@ -76,10 +85,35 @@ static void say_uniforms(struct tb_run *run, json_t *uniforms)
         char *value =
             json_dumps(json_object_get(uniform, "value"), JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
         tb_say(run, "//   %s = %s%s", name, value ? value : "",
-               json_object_get(uniform, "byte_offset") ? "" : ", to pass to tb_bits");
+               json_object_get(uniform, "byte_offset")
+                   ? ""
+                   : tb_phrase(", to pass to %s_bits", prefix).text);
         free(value);
     }
     tb_result(run, "uniforms", uniforms);
+}
+
+static json_t *renamed_uniforms(const struct tb_shader_terrain *terrain, const char *prefix)
+{
+    json_t *uniforms = tb_shader_uniforms(terrain), *renamed = json_object(), *uniform;
+    const char *name;
+    json_object_foreach (uniforms, name, uniform)
+        json_object_set(renamed, tb_phrase("%s%s", prefix, name + strlen("tb")).text, uniform);
+    json_decref(uniforms);
+    return renamed;
+}
+
+/* Every language keeps some names for itself, such as those that start with gl_ or hold __. */
+static bool check_prefix(const char *prefix, struct tb_error *err)
+{
+    enum { LONGEST = 32 };
+    size_t length = strspn(prefix, "abcdefghijklmnopqrstuvwxyz0123456789");
+    return (islower((unsigned char)prefix[0]) && !prefix[length] && length <= LONGEST &&
+            strcmp(prefix, "gl") != 0 && strcmp(prefix, "webgl") != 0) ||
+           tb_fail(err, TB_USAGE,
+                   "--prefix: give a lower-case letter and then up to %d letters or digits, other "
+                   "than gl or webgl; not \"%s\"",
+                   LONGEST - 1, prefix);
 }
 
 static bool write_decoder(struct tb_run *run, const struct shader_options *options,
@@ -93,16 +127,20 @@ static bool write_decoder(struct tb_run *run, const struct shader_options *optio
     struct tb_shader_terrain terrain =
         tb_shader_terrain(&folder->terrain, &packing.layout, folder->atlas ? &atlas : NULL);
     enum tb_language language = language_of(options);
-    struct tb_text source = {0};
-    bool ok = tb_shader_write(&source, &terrain, language, options->uniforms, err) &&
-              (!options->output || save(run, options, &source, err));
+    struct tb_text plain = {0}, source = {0};
+    bool ok = tb_shader_write(&plain, &terrain, language, options->uniforms, err);
+    if (ok)
+        tb_shader_rename(&source, plain.data, options->prefix);
+    tb_text_free(&plain);
+    ok = ok && (!source.failed || tb_fail(err, TB_SYSTEM, "out of memory writing a shader")) &&
+         (!options->output || save(run, options, &source, err));
     if (ok) {
         tb_result(run, "lang", json_string(tb_language_names[language]));
         tb_result(run, "source", json_string(source.data));
         if (!options->output)
             tb_say(run, "%s", source.data);
         if (options->uniforms)
-            say_uniforms(run, tb_shader_uniforms(&terrain));
+            say_uniforms(run, renamed_uniforms(&terrain, options->prefix), options->prefix);
         if (!folder->atlas)
             tb_say(run, "// For atlas coordinates too, run `terrabake atlas` first.");
     }
@@ -113,7 +151,7 @@ static bool write_decoder(struct tb_run *run, const struct shader_options *optio
 static bool run_shader(struct tb_call *call, struct tb_error *err)
 {
     struct shader_options options;
-    if (!tb_call_options(call, &shader_group, &options, err))
+    if (!tb_call_options(call, &shader_group, &options, err) || !check_prefix(options.prefix, err))
         return false;
     struct tb_folder *folder = tb_folder_open(call->run, call->operands.items[0], TB_READ, err);
     bool ok = folder && write_decoder(call->run, &options, folder, err);

@@ -1,9 +1,12 @@
 #include "compute/shader/shader.h"
 
+#include "base/hash.h"
 #include "compute/shader/dialect.h"
 #include "compute/shader/values.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 const char *const tb_language_names[] = {"glsl", "hlsl", "wgsl", "godot", "c", NULL};
 
@@ -126,30 +129,66 @@ static void add_decoder(struct writer *writer)
     }
 }
 
+static void add_body(struct writer *writer, bool uniforms)
+{
+    struct tb_text *out = writer->dialect.out;
+    if (writer->dialect.language == TB_GLSL)
+        tb_text_add(out, "#ifdef GL_ES\nprecision highp float;\nprecision highp int;\n#endif\n\n");
+    if (writer->dialect.language == TB_C)
+        tb_text_add(out, "%s", c_prelude);
+    if (uniforms)
+        add_uniforms(writer);
+    else
+        add_constants(writer);
+    tb_text_add(out, "\n");
+    add_decoder(writer);
+}
+
+/* Only the same code is skipped as already included. Another terrain's would decode wrongly under
+ * these names, so that is an error. Godot has had #error only since 4.4; the names clash there. */
+static void add_guard(struct tb_text *out, enum tb_language language, const char *body)
+{
+    unsigned id = (unsigned)tb_hash(body, strlen(body), 0);
+    tb_text_add(out, "#ifndef TB_DECODER_%08X\n#define TB_DECODER_%08X\n", id, id);
+    if (language != TB_GODOT)
+        tb_text_add(out, "#ifdef TB_DECODER\n#error Another decoder has these names: write one of "
+                         "them with terrabake shader --prefix NAME\n#endif\n");
+    tb_text_add(out, "#define TB_DECODER\n\n");
+}
+
 bool tb_shader_write(struct tb_text *out, const struct tb_shader_terrain *terrain,
                      enum tb_language language, bool uniforms, struct tb_error *err)
 {
-    struct writer writer = {.dialect = {.out = out, .language = language},
+    struct tb_text body = {0};
+    struct writer writer = {.dialect = {.out = &body, .language = language},
                             .has = {[TB_PART_ALWAYS] = true,
                                     [TB_PART_TABLE] = uniforms || terrain->layout->scale_table,
                                     [TB_PART_ATLAS] = uniforms || terrain->block > 0,
                                     [TB_PART_CUSTOM] = !uniforms}};
     tb_shader_values(&writer.values, terrain);
+    add_body(&writer, uniforms);
     tb_text_add(out, TB_SHADER_BANNER " It decodes %s.\n\n",
                 uniforms ? "any terrain, given its uniforms" : "one terrain's layout and atlas");
-    if (language != TB_WGSL)
-        tb_text_add(out, "#ifndef TB_DECODER\n#define TB_DECODER\n\n");
-    if (language == TB_GLSL)
-        tb_text_add(out, "#ifdef GL_ES\nprecision highp float;\nprecision highp int;\n#endif\n\n");
-    if (language == TB_C)
-        tb_text_add(out, "%s", c_prelude);
-    if (uniforms)
-        add_uniforms(&writer);
-    else
-        add_constants(&writer);
-    tb_text_add(out, "\n");
-    add_decoder(&writer);
-    if (language != TB_WGSL)
-        tb_text_add(out, "\n#endif\n");
+    out->failed |= body.failed;
+    if (!body.failed && language != TB_WGSL)
+        add_guard(out, language, body.data);
+    if (!body.failed)
+        tb_text_add(out, "%s%s", body.data, language != TB_WGSL ? "\n#endif\n" : "");
+    tb_text_free(&body);
     return !out->failed || tb_fail(err, TB_SYSTEM, "out of memory writing a shader");
+}
+
+void tb_shader_rename(struct tb_text *out, const char *text, const char *prefix)
+{
+    for (const char *at = text; *at; at++) {
+        bool starts = at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
+        if (!starts || strncasecmp(at, "tb", 2) != 0) {
+            tb_text_add(out, "%c", *at);
+            continue;
+        }
+        for (int i = 0; prefix[i]; i++)
+            tb_text_add(out, "%c",
+                        isupper((unsigned char)at[i > 0]) ? toupper(prefix[i]) : prefix[i]);
+        at++;
+    }
 }

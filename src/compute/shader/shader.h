@@ -28,6 +28,9 @@ struct tb_shader_terrain {
 bool tb_shader_write(struct tb_text *out, const struct tb_shader_terrain *terrain,
                      enum tb_language language, bool uniforms, struct tb_error *err);
 
+/* Adds text with another prefix, in lower case, for that of tb_names, TbTypes and TB_MACROS. */
+void tb_shader_rename(struct tb_text *out, const char *text, const char *prefix);
+
 /* What to set those uniforms to: {name: {"type", "byte_offset", "value"}}. Custom fields follow,
  * with no byte offset: they are for tb_bits. A new reference. */
 json_t *tb_shader_uniforms(const struct tb_shader_terrain *terrain);
