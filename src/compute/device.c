@@ -97,6 +97,7 @@ static void *start_gpu(void *argument)
 
 void tb_device_expect(struct tb_device *device, struct tb_workload work)
 {
+    tb_run_used(device->run, "device");
     if (device->choice == TB_DEVICE_AUTO && !device->starting &&
         tb_gpu_pays(work, device->run->jobs))
         device->starting = pthread_create(&device->starter, NULL, start_gpu, device) == 0;

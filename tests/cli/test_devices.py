@@ -1,7 +1,9 @@
 """Vulkan: on lavapipe with the validation layers, absent, and failing part-way."""
 
+import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import SAMPLE, build_shim, run, run_json, snapshot, warning_ids
@@ -31,6 +33,16 @@ def test_devices_lists_them_and_auto_takes_no_software_gpu():
     assert {"cpu", "software"} <= kinds
     assert report["auto"]["device"] == "cpu" or kinds - {"cpu", "software"}
     assert run_json(*BUILD, "--device", "gpu", "-o", "t")["device"] == "gpu"
+
+
+def test_a_portability_driver_is_found():
+    """The loader hides one that is marked as MoltenVK is, unless it is asked for."""
+    driver = json.loads(next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*")).read_text())
+    driver["file_format_version"] = "1.0.1"
+    driver["ICD"]["is_portability_driver"] = True
+    Path("portable.json").write_text(json.dumps(driver))
+    only = dict.fromkeys(NO_DRIVER, os.path.abspath("portable.json"))
+    assert "software" in [device.get("kind") for device in run_json("devices", env=only)["devices"]]
 
 
 def test_with_no_driver_gpu_is_refused_and_auto_works():

@@ -2,6 +2,8 @@
 #include "compute/vulkan/internal.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* In order of preference. */
 static const struct {
@@ -41,21 +43,60 @@ int tb_vulkan_family(VkPhysicalDevice device, VkQueueFlags wanted, VkQueueFlags 
     return -1;
 }
 
-bool tb_vulkan_find(VkInstance *instance, VkPhysicalDevice devices[TB_MAX_GPUS], int *count,
-                    struct tb_error *err)
+static VkResult list_extensions(VkPhysicalDevice device, uint32_t *count,
+                                VkExtensionProperties *list)
 {
+    return device ? vkEnumerateDeviceExtensionProperties(device, NULL, count, list)
+                  : vkEnumerateInstanceExtensionProperties(NULL, count, list);
+}
+
+bool tb_vulkan_has_extension(VkPhysicalDevice device, const char *name)
+{
+    uint32_t count = 0;
+    struct tb_error ignored;
+    list_extensions(device, &count, NULL);
+    VkExtensionProperties *list = tb_alloc(count + 1, sizeof *list, &ignored);
+    if (!list || list_extensions(device, &count, list) < 0)
+        count = 0;
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++)
+        found |= strcmp(list[i].extensionName, name) == 0;
+    free(list);
+    return found;
+}
+
+/* The loader hides drivers that fall short of Vulkan, such as MoltenVK, unless it is asked for
+ * them. What they lack concerns drawing. Their devices need the second extension. */
+static VkResult create_instance(VkInstance *instance)
+{
+    static const char *const wanted[] = {"VK_KHR_portability_enumeration",
+                                         "VK_KHR_get_physical_device_properties2"};
+    enum { ENUMERATE_PORTABILITY = 1 }; /* older headers have no name for it */
+    const char *extensions[TB_COUNT(wanted)];
     VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
         .pApplicationName = "terrabake",
         .apiVersion = VK_API_VERSION_1_0,
     };
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                 .pApplicationInfo = &application};
+                                 .pApplicationInfo = &application,
+                                 .ppEnabledExtensionNames = extensions};
+    for (size_t i = 0; i < TB_COUNT(wanted); i++)
+        if (tb_vulkan_has_extension(VK_NULL_HANDLE, wanted[i])) {
+            extensions[info.enabledExtensionCount++] = wanted[i];
+            info.flags |= i == 0 ? ENUMERATE_PORTABILITY : 0;
+        }
+    return vkCreateInstance(&info, NULL, instance);
+}
+
+bool tb_vulkan_find(VkInstance *instance, VkPhysicalDevice devices[TB_MAX_GPUS], int *count,
+                    struct tb_error *err)
+{
     *instance = VK_NULL_HANDLE;
     *count = 0;
     if (volkInitialize() != VK_SUCCESS)
         return tb_fail(err, TB_NO_DEVICE, "no Vulkan loader (libvulkan.so.1) is installed");
-    if (vkCreateInstance(&info, NULL, instance) != VK_SUCCESS) {
+    if (create_instance(instance) != VK_SUCCESS) {
         *instance = VK_NULL_HANDLE;
         return tb_fail(err, TB_NO_DEVICE, "no working Vulkan driver is installed");
     }

@@ -36,10 +36,13 @@ static bool create_device(struct tb_gpu *gpu, struct tb_error *err)
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, compute, 1, priorities},
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, copy, copy_queues, priorities},
     };
+    static const char *const subset = "VK_KHR_portability_subset"; /* required where offered */
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .queueCreateInfoCount = copy_queues ? 2 : 1,
         .pQueueCreateInfos = queues,
+        .enabledExtensionCount = tb_vulkan_has_extension(gpu->physical, subset),
+        .ppEnabledExtensionNames = &subset,
     };
     VkDevice device;
     if (!TB_VK(err, vkCreateDevice, gpu->physical, &info, NULL, &device))

@@ -56,6 +56,9 @@ bool tb_vulkan_check(VkResult result, const char *call, struct tb_error *err);
 bool tb_vulkan_find(VkInstance *instance, VkPhysicalDevice devices[TB_MAX_GPUS], int *count,
                     struct tb_error *err);
 
+/* Of a device or, given none, of the loader and its drivers. */
+bool tb_vulkan_has_extension(VkPhysicalDevice device, const char *name);
+
 /* The first queue family that can do all of `wanted` and none of `unwanted`, or -1. */
 int tb_vulkan_family(VkPhysicalDevice device, VkQueueFlags wanted, VkQueueFlags unwanted,
                      uint32_t *queue_count);
