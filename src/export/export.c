@@ -110,7 +110,6 @@ static bool stage_files(const struct tb_export *export, struct draft *draft, jso
     struct tb_run *run = job->run;
     struct tb_run_mark mark = tb_run_mark(run);
     tb_publisher_drop(&job->files, "");
-    job->key = tb_hash_json(key);
     if (!target->write(job, err))
         return false;
     if (tb_export_needs(export) >= TB_ATLAS &&

@@ -4,6 +4,7 @@
 #include "export/common/fitted.h"
 #include "export/common/pictures.h"
 #include "export/common/place.h"
+#include "export/common/side_maps.h"
 #include "export/common/starters.h"
 #include "export/textures/convert.h"
 #include "kernels/shares.h"
@@ -12,7 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DETAILS = 4, LARGEST_TEXTURE = 16384, DETAIL_METRES = 8 };
+enum { DETAILS = 4, LARGEST_TEXTURE = 16384, DETAIL_METRES = 8, CELL_WIDTH = 64 };
+
+/* Without a map, the Terra of Ogre-Next 2.3 takes any roughness for 0, and draws a mirror. */
+static const char roughness_map[] = "roughness.png";
 
 struct terra {
     struct tb_fitted fitted;
@@ -112,7 +116,10 @@ static bool write_maps(struct tb_export_job *job, struct terra *terra, struct tb
                                    .size = {terra->fitted.fit.x.size, terra->fitted.fit.y.size},
                                    .fill = fill,
                                    .context = terra};
-    bool ok = tb_pictures_write(job, &pictures, err);
+    bool ok = tb_pictures_write(job, &pictures, err) &&
+              tb_write_side_maps(job, "ogre", &terra->fitted.fit, pictures,
+                                 (const char *const[]){"color", NULL}, err) &&
+              tb_export_plain_texture(job, roughness_map, (const uint8_t[]){UINT8_MAX}, 1, err);
     for (int i = 0; ok && i < terra->layer_count; i++)
         ok = tb_export_placeholder(job, "", terra->layers[i], err);
     return ok;
@@ -136,9 +143,9 @@ static bool write_material(struct tb_export_job *job, const struct terra *terra,
     for (int i = 0; i < terra->layer_count; i++) {
         struct tb_phrase stem = tb_layer_stem(&job->folder->terrain, terra->layers[i]);
         json_object_set_new(material, tb_phrase("detail%d", i).text,
-                            json_pack("{ss+ si si s[ff]}", "diffuse_map", stem.text, ".png",
-                                      "roughness", 1, "metalness", 0, "scale",
-                                      extent_of(fit->x) / DETAIL_METRES,
+                            json_pack("{ss+ ss si si s[ff]}", "diffuse_map", stem.text, ".png",
+                                      "roughness_map", roughness_map, "roughness", 1, "metalness",
+                                      0, "scale", extent_of(fit->x) / DETAIL_METRES,
                                       extent_of(fit->y) / DETAIL_METRES));
     }
     json_t *blocks = json_copy(samplers);
@@ -174,6 +181,12 @@ static void report(struct tb_export_job *job, const struct terra *terra)
     tb_place_report(job, fit, terra->corner);
     if (tb_fitted_has_holes(&terra->fitted))
         tb_warn(job->run, "holes-dropped", "ogre: Terra has no holes, so it draws them as ground");
+    /* Terra's cells have the map's proportions, and it divides by their whole number of rows. */
+    if (fit->x.size > CELL_WIDTH * fit->y.size)
+        tb_warn(job->run, "engine-limit",
+                "ogre: Terra cannot draw a map more than %d times as wide as it is tall; give "
+                "--fit pad --fit-size %dx%d",
+                CELL_WIDTH, fit->x.size, tb_ceil_div(fit->x.size, CELL_WIDTH));
 }
 
 static enum tb_container container_for(const struct tb_export_job *job,
@@ -213,7 +226,7 @@ const struct tb_target tb_target_ogre = {
     .name = "ogre",
     .options = (const char *const[]){"fit", "fit-size", "place", "anchor", "anchor-degrees",
                                      "container", "array", "bc", "samplers", NULL},
-    .editable = (const char *const[]){"layer_*.png", "terrain.material.json", NULL},
+    .editable = (const char *const[]){"layer_*.png", roughness_map, "terrain.material.json", NULL},
     .needs = TB_ATLAS,
     .check = check,
     .write = write_ogre,

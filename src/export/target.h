@@ -41,7 +41,6 @@ struct tb_export_job {
     struct tb_publisher files; /* the target's folder; starts with no outputs */
     json_t *settings;          /* an object: the values to enter in the editor */
     json_t *state; /* optional: saved as the manifest's "state", for the next export to read */
-    uint64_t key;  /* of all that the files depend on */
 };
 
 struct tb_target {

@@ -2,13 +2,14 @@
 #include "export/common/fitted.h"
 #include "export/common/pictures.h"
 #include "export/common/place.h"
+#include "export/common/side_maps.h"
 #include "export/common/starters.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ADVISED_ACROSS = 32, MOST_ACROSS = 256, CENTIMETRES = 100 };
+enum { ADVISED_ACROSS = 32, MOST_ACROSS = 256, MOST_TYPED_QUADS = 8191, CENTIMETRES = 100 };
 
 struct component {
     int quads, sections; /* of a section; along a component's side */
@@ -47,8 +48,23 @@ static bool find_exact(struct tb_size size, struct component *found)
     return false;
 }
 
+static bool try_component(struct tb_fit *fit, struct component component, struct tb_fit_rule rule,
+                          const struct tb_folder *folder, const struct tb_export_options *options)
+{
+    struct tb_error ignored;
+    rule.unit = quads_of(component);
+    return tb_fit_plan(fit, folder, &rule, options, &ignored);
+}
+
+static bool is_advised(const struct tb_fit *fit)
+{
+    return TB_MAX(fit->x.pieces, fit->y.pieces) <= ADVISED_ACROSS;
+}
+
 /* 63 quads in 2 x 2 sections, unless that makes too many components, or not even one. */
-static struct component usual_component(struct tb_size size)
+static struct component usual_component(struct tb_size size, const struct tb_fit_rule *rule,
+                                        const struct tb_folder *folder,
+                                        const struct tb_export_options *options)
 {
     static const struct component ladder[] = {{7, 1},  {15, 1},  {31, 1}, {63, 1},
                                               {63, 2}, {127, 2}, {255, 2}};
@@ -56,30 +72,44 @@ static struct component usual_component(struct tb_size size)
     size_t rung = 4;
     while (rung > 0 && quads_of(ladder[rung]) > shorter)
         rung--;
-    while (rung + 1 < TB_COUNT(ladder) && longer / quads_of(ladder[rung]) > ADVISED_ACROSS)
-        rung++;
+    for (struct tb_fit fit; rung + 1 < TB_COUNT(ladder); rung++)
+        if (longer / quads_of(ladder[rung]) <= ADVISED_ACROSS &&
+            (options->fit_size.width ||
+             !try_component(&fit, ladder[rung], *rule, folder, options) || is_advised(&fit)))
+            break;
     return ladder[rung];
 }
 
-/* Few legal sizes divide into equal tiles, so other components may need far less fitting. */
-static struct component abutting_component(struct component usual, struct tb_fit_rule rule,
-                                           const struct tb_folder *folder,
-                                           const struct tb_export_options *options)
+/* How far a fit is from the terrain, where 1 is worth another component than the usual one. Few
+ * legal sizes divide into equal tiles, and few have the terrain's proportions. */
+static double misfit(const struct tb_fit *fit, const struct tb_terrain *terrain, bool abut)
 {
-    const double worth_changing = log(1.25);
-    double area = (double)folder->terrain.width * folder->terrain.height, least = INFINITY;
+    const double size_worth_changing = log(1.25), padding_worth_changing = 0.03;
+    double area = (double)fit->x.size * fit->y.size, cost = 0;
+    if (abut)
+        cost += fabs(log(area / terrain->width / terrain->height)) / size_worth_changing;
+    if (fit->mode == TB_FIT_RESAMPLE)
+        cost += (1 - (double)fit->x.ground * fit->y.ground / area) / padding_worth_changing;
+    return cost;
+}
+
+static struct component best_component(struct component usual, const struct tb_fit_rule *rule,
+                                       const struct tb_folder *folder,
+                                       const struct tb_export_options *options)
+{
+    double least = INFINITY;
     struct component best = usual;
     for (size_t i = 0; i <= TB_COUNT(components); i++) {
         struct component candidate = i == 0 ? usual : components[i - 1];
         struct tb_fit fit;
-        struct tb_error ignored;
-        rule.unit = quads_of(candidate);
-        if (!tb_fit_plan(&fit, folder, &rule, options, &ignored) ||
-            (i > 0 && TB_MAX(fit.x.pieces, fit.y.pieces) > ADVISED_ACROSS))
+        /* A small terrain is not blown up to fill a large component. */
+        bool too_large = !options->abut && quads_of(candidate) > quads_of(usual);
+        if (too_large || !try_component(&fit, candidate, *rule, folder, options) ||
+            (i > 0 && !is_advised(&fit)))
             continue;
-        double change = fabs(log(fit.x.size / area * fit.y.size));
-        if (change < least - worth_changing) {
-            least = change;
+        double cost = misfit(&fit, &folder->terrain, options->abut);
+        if (cost < least - 1) {
+            least = cost;
             best = candidate;
         }
     }
@@ -102,20 +132,19 @@ static bool plan(struct landscape *landscape, const struct tb_folder *folder,
                        "--tile: %d is no landscape size; try 127, 253, 505, 1009, 2017, 4033 or "
                        "8129, or add --abut for Unreal 5's tiled import",
                        options->tile);
-    if (!separate && !find_exact(size, &landscape->component))
-        landscape->component = usual_component(size);
     struct tb_fit_rule rule = {
         .target = "unreal",
         .usual = TB_FIT_RESAMPLE,
-        .unit = separate ? options->tile - 1 : quads_of(landscape->component),
         .shared = 1,
         .most_pieces = MOST_ACROSS,
+        .square_cells = true, /* the import panel sets X and Y scale together */
         .abutting_tile = options->abut ? options->tile : 0,
     };
-    if (options->abut && !asked.width) {
-        landscape->component = abutting_component(landscape->component, rule, folder, options);
-        rule.unit = quads_of(landscape->component);
-    }
+    if (!separate && !find_exact(size, &landscape->component))
+        landscape->component = usual_component(size, &rule, folder, options);
+    if (!separate && !asked.width)
+        landscape->component = best_component(landscape->component, &rule, folder, options);
+    rule.unit = separate ? options->tile - 1 : quads_of(landscape->component);
     struct tb_fit *fit = &landscape->fit;
     if (!tb_fit_plan(fit, folder, &rule, options, err))
         return false;
@@ -176,6 +205,23 @@ static void report_tiles(struct tb_export_job *job, const struct landscape *land
     tb_say(job->run, "  Unreal 5's tiled import needs tiles that share no edges: add --abut.");
 }
 
+static void report_limits(struct tb_run *run, struct tb_size size, int component_count)
+{
+    static const char remedy[] =
+        "--tile 8129 makes several landscapes, and --fit-size 8129 a smaller one";
+    if (TB_MAX(size.width, size.height) - 1 > MOST_TYPED_QUADS)
+        tb_note(
+            run, "large-landscape",
+            "unreal: the panel cuts a typed size to %d quads a side, so leave the sections and "
+            "components as it fills them in from the file, in a World Partition level of Unreal "
+            "5; otherwise %s",
+            MOST_TYPED_QUADS, remedy);
+    if (component_count > ADVISED_ACROSS * ADVISED_ACROSS)
+        tb_warn(run, "many-components",
+                "unreal: %d components is more than the 1024 that Epic advises; %s",
+                component_count, remedy);
+}
+
 static void report(struct tb_export_job *job, const struct landscape *landscape)
 {
     const struct tb_terrain *terrain = &job->folder->terrain;
@@ -191,10 +237,10 @@ static void report(struct tb_export_job *job, const struct landscape *landscape)
                       tb_height_span(terrain) * CENTIMETRES * 128 / 65535};
     double at[] = {landscape->corner[0] * CENTIMETRES, landscape->corner[1] * CENTIMETRES,
                    terrain->height_min * CENTIMETRES + 256 * scale[2]};
-    /* The import panel asks for the middle, and puts the actor at the corner. */
-    double middle[] = {(landscape->corner[0] + (size.width - 1) * fit->x.spacing / 2) * CENTIMETRES,
-                       (landscape->corner[1] + (size.height - 1) * fit->y.spacing / 2) *
-                           CENTIMETRES};
+    /* The import panel asks for the middle, and puts the actor at the corner. It halves the quads
+     * as whole numbers, except in late releases of Unreal 5. */
+    struct tb_size half = {(size.width - 1) / 2, (size.height - 1) / 2};
+    double middle[] = {at[0] + half.width * scale[0], at[1] + half.height * scale[1]};
     tb_fit_report(job, fit, "unreal");
     tb_export_layer_names(job);
     json_object_update_new(
@@ -214,14 +260,14 @@ static void report(struct tb_export_job *job, const struct landscape *landscape)
     tb_say(run, "    Overall Resolution      %d x %d", size.width, size.height);
     tb_say(run, "  The actor then stands at %.10g, %.10g, %.10g. +X is east and +Y south.", at[0],
            at[1], at[2]);
+    if (size.width % 2 == 0 || size.height % 2 == 0)
+        tb_say(run,
+               "  Late releases of Unreal 5 put it half a sample north or west of that; if so, "
+               "move it there.");
     if (landscape->pictures.numbering != TB_UNNUMBERED)
         report_tiles(job, landscape);
     tb_place_report(job, fit, landscape->corner);
-    if (across * down > ADVISED_ACROSS * ADVISED_ACROSS)
-        tb_warn(run, "many-components",
-                "unreal: %d components is more than the 1024 that Epic advises; give --tile 8129 "
-                "or --fit-size 8129",
-                across * down);
+    report_limits(run, size, across * down);
 }
 
 static bool write_unreal(struct tb_export_job *job, struct tb_error *err)
@@ -247,7 +293,9 @@ static bool write_unreal(struct tb_export_job *job, struct tb_error *err)
             tb_say(job->run, "  Import visibility.png into the Visibility layer; the material "
                              "needs a Landscape Visibility Mask node.");
         ok = tb_warn_of_clamping(job->run, &fitted, err) &&
-             tb_pictures_write(job, &landscape.pictures, err);
+             tb_pictures_write(job, &landscape.pictures, err) &&
+             tb_write_side_maps(job, "unreal", &landscape.fit, landscape.pictures,
+                                (const char *const[]){"holes", NULL}, err);
     }
     tb_fitted_close(&fitted);
     return ok;

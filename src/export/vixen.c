@@ -2,6 +2,7 @@
  */
 #include "base/threads.h"
 #include "export/common/fitted.h"
+#include "export/common/side_maps.h"
 #include "export/common/starters.h"
 
 #include <math.h>
@@ -9,6 +10,14 @@
 #include <string.h>
 
 enum { MOST_LAYERS = 16, USUAL_TILE = 128, LARGEST_TEXTURE = 16384, STRIP = 64 };
+enum {
+    LARGEST_FILE = 0x7FFFFFC7, /* it is read into one array, and .NET has none longer */
+    HEADER_BYTES = 48,
+    LAYER_HEADER_BYTES = 32,
+    HOLE_BYTES = 8,
+    USUAL_LEVELS = 5, /* of detail, from patches of 32 quads */
+    FINEST_QUADS = 32 << (USUAL_LEVELS - 1),
+};
 
 struct vixen {
     struct tb_fitted fitted;
@@ -19,6 +28,27 @@ struct vixen {
     uint64_t heights, planes[MOST_LAYERS]; /* where they start in the file */
     _Atomic size_t overlaps;               /* samples with three layers or more */
 };
+
+static bool fits_in_a_file(const struct tb_folder *folder, const struct tb_fit *fit, uint64_t holes,
+                           struct tb_error *err)
+{
+    const struct tb_terrain *terrain = &folder->terrain;
+    uint64_t size = HEADER_BYTES + HOLE_BYTES * holes +
+                    (uint64_t)fit->x.size * fit->y.size * (2 + terrain->layer_count);
+    for (int layer = 0; layer < terrain->layer_count; layer++)
+        size += LAYER_HEADER_BYTES + strlen(terrain->layer_names[layer]);
+    if (size <= LARGEST_FILE)
+        return true;
+    /* A tile short of what would just fit, since the shorter side is padded to whole tiles. */
+    const struct tb_fit_axis *longer = fit->x.size >= fit->y.size ? &fit->x : &fit->y;
+    int tiles = (int)(longer->pieces * sqrt((double)LARGEST_FILE / (double)size)) - 1;
+    return tb_fail(
+        err, TB_BAD_INPUT,
+        "%s: %d x %d samples with %d layers make a file of %.2f GiB, and Vixen loads less "
+        "than 2; give --fit resample --fit-size %d, or import fewer layers",
+        folder->files.folder.text, fit->x.size, fit->y.size, terrain->layer_count,
+        (double)size / (1 << 30), tiles * ((longer->size - 1) / longer->pieces) + 1);
+}
 
 static bool plan(struct tb_fit *fit, int *tile, const struct tb_folder *folder,
                  const struct tb_export_options *options, struct tb_error *err)
@@ -38,7 +68,10 @@ static bool plan(struct tb_fit *fit, int *tile, const struct tb_folder *folder,
                                1,
                                .most_pieces = LARGEST_TEXTURE / *tile,
                                .square_cells = true};
-    return tb_fit_plan(fit, folder, &rule, options, err);
+    return tb_fit_plan(fit, folder, &rule, options, err) &&
+           fits_in_a_file(
+               folder, fit,
+               (uint64_t)fit->x.size * fit->y.size - (uint64_t)fit->x.ground * fit->y.ground, err);
 }
 
 static bool check(const struct tb_folder *folder, const struct tb_export_options *options,
@@ -145,7 +178,7 @@ static bool write_strip(void *context, size_t strip, int worker, struct tb_error
     return ok;
 }
 
-static bool write_holes(struct vixen *vixen, struct tb_error *err)
+static bool write_holes(struct vixen *vixen, const struct tb_folder *folder, struct tb_error *err)
 {
     const struct tb_fit *fit = &vixen->fitted.fit;
     uint64_t count_at = vixen->file.size;
@@ -167,7 +200,8 @@ static bool write_holes(struct vixen *vixen, struct tb_error *err)
     }
     free(holes);
     free(places);
-    return ok && tb_file_write(&vixen->file, count_at, &total, sizeof total, err);
+    return ok && fits_in_a_file(folder, fit, total, err) &&
+           tb_file_write(&vixen->file, count_at, &total, sizeof total, err);
 }
 
 static void report(struct tb_export_job *job, const struct vixen *vixen)
@@ -183,6 +217,19 @@ static void report(struct tb_export_job *job, const struct vixen *vixen)
            "  terrain.vxterrain holds its own settings: %d x %d tiles of %d samples, %.9g m apart, "
            "from %.9g to %.9g m. +X is east and +Z south.",
            fit->x.pieces, fit->y.pieces, vixen->tile, fit->x.spacing, vixen->low, vixen->high);
+    int step = 1, levels = USUAL_LEVELS;
+    for (; FINEST_QUADS * step < TB_MAX(fit->x.size, fit->y.size) - 1; step *= 2)
+        levels++;
+    json_object_set_new(job->settings, "lod_levels", json_integer(levels));
+    if (step > 1)
+        tb_note(
+            job->run, "vixen-levels",
+            "vixen: Vixen's %d levels of detail cover %d quads a side, so even close up it "
+            "draws one sample in %d; raise TerrainLodRanges.LevelCount to %d, or give a smaller "
+            "--fit-size",
+            USUAL_LEVELS, FINEST_QUADS, step, levels);
+    if (job->folder->terrain.layer_count >= 3)
+        tb_run_used(job->run, "vixen-compensate");
     if (vixen->overlaps > 0)
         tb_note(job->run, "vixen-rescales",
                 "vixen: three or more layers overlap at %zu samples, where Vixen's loader shifts "
@@ -206,7 +253,9 @@ static bool write_vixen(struct tb_export_job *job, struct tb_error *err)
         tb_publisher_stage(&job->files, "terrain.vxterrain", &path, err) &&
         tb_file_create(&vixen.file, path.text, err) && lay_out(&vixen, err) &&
         tb_parallel(job->run->jobs, tb_ceil_div(fit.y.size, STRIP), write_strip, &vixen, err) &&
-        write_holes(&vixen, err) && tb_file_finish(&vixen.file, err);
+        write_holes(&vixen, job->folder, err) && tb_file_finish(&vixen.file, err) &&
+        tb_write_side_maps(job, "vixen", &fit, (struct tb_pictures){0},
+                           (const char *const[]){"holes", NULL}, err);
     if (ok)
         report(job, &vixen);
     tb_file_close(&vixen.file);

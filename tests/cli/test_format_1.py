@@ -2,7 +2,6 @@
 below. Never make it again: a new format gets a new fixture. Values are compared, never bytes."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -128,8 +127,6 @@ def test_an_export_is_that_of_the_same_terrain_made_today(target):
     old, new = (snapshot(f"{folder}/{target}") for folder in ("old", "new"))
     for files in (old, new):
         del files[f"{target}-export.json"]  # it holds the hashes of the terrain's files
-        for name in {"unity-settings.txt", "Editor/AssembleTerrain.cs"} & set(files):
-            files[name] = re.sub(rb"(terrain |Export)[0-9a-f]{6}", b"", files[name])  # as do these
     assert old == new
 
 

@@ -42,17 +42,21 @@ def check_ground(heights, east, south, metres):
 
 
 @pytest.mark.parametrize("heights, fit", CASES)
-def test_unreal(tmp_path, heights, fit):
-    folder, entered = printed(tmp_path, heights, "unreal", "--fit", fit)
+@pytest.mark.parametrize("size", [[], ["--fit-size", "218x156"]], ids=["usual", "odd"])
+def test_unreal(tmp_path, heights, fit, size):
+    folder, entered = printed(tmp_path, heights, "unreal", "--fit", fit, *size)
     values, scale = read_raster(folder / "height.png"), entered["Scale"]
     quads = entered["Section Size"] * entered["Sections Per Component"]
     quads *= entered["Number of Components"]
     assert values.dtype == "u2" and list(quads + 1) == list(values.shape[::-1])
-    actor = entered["Location"] - [*(quads * scale[:2] / 2), 0]
+    assert scale[0] == scale[1], "typing either sets both"
+    actor = entered["Location"] - [*(quads // 2 * scale[:2]), 0]
     row, column = np.indices(values.shape)
     world = [column * scale[0], row * scale[1], (values - 32768.0) / 128 * scale[2]]
     count = check_ground(heights, *((axis + at) / 100 for axis, at in zip(world, actor)))
-    assert count == (heights.size if fit == "pad" else values.size)
+    hidden = folder / "visibility.png"
+    assert count == ((read_raster(hidden) == 0).sum() if hidden.exists() else values.size)
+    assert count == heights.size if fit == "pad" else count > 0.9 * values.size or fit == "crop"
 
 
 @pytest.mark.parametrize("heights, fit", CASES)

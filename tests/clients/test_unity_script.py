@@ -25,7 +25,8 @@ def test_two_exports_in_one_project_assemble(tmp_path):
     assert len(scene) == 8 + 2
     missing = 0
     for asset, *numbers in map(str.split, scene):
-        east, base, north, width, span, length = map(float, numbers)
+        east, base, north, width, span, length, details = map(float, numbers)
+        assert details == 1024
         quads = int(width / 2)
         left, bottom = int(east / 2), int(-north / 2)
         source = heights[bottom - quads : bottom + 1, left : left + quads + 1][::-1]

@@ -25,6 +25,7 @@ static const struct tb_option export_options[] = {
      .kind = TB_OPT_CHOICE,
      .at = AT(fit),
      .choices = (const char *const[]){"resample", "pad", "crop", NULL},
+     .idle = "the terrain already has a size that the engine takes",
      .help = "How to reach a size that the engine takes: change the spacing, add holes to the east "
              "and south, or keep the middle (default: the target chooses, and says so)"},
     {.name = "fit-size",
@@ -135,6 +136,7 @@ static const struct tb_option export_options[] = {
     {.name = "vixen-compensate",
      .kind = TB_OPT_FLAG,
      .at = AT(vixen_compensate),
+     .idle = "the terrain has fewer than three layers",
      .help = "vixen: store weights so that the loader's rescaling restores them where three or "
              "more layers overlap"},
     {0},
@@ -235,6 +237,7 @@ static bool check_argument(struct tb_call *call, const struct tb_argument *argum
     for (size_t i = 0, count = 0; tb_targets[i] && count + 1 < TB_COUNT(takers); i++)
         if (takes(tb_targets[i], argument->name))
             takers[count++] = tb_targets[i]->name;
+    tb_run_used(call->run, argument->name); /* so that it is said once */
     tb_warn(call->run, "option-unused", "--%s has no effect without --target %s", argument->name,
             tb_names_phrase(takers).text);
     return true;

@@ -173,6 +173,8 @@ void tb_fit_report(struct tb_export_job *job, const struct tb_fit *fit, const ch
             ? tb_phrase("%s to %d x %d, and padded", done[fit->mode], fit->x.ground, fit->y.ground)
             : tb_phrase("%s", done[fit->mode]);
     if (changed)
+        tb_run_used(job->run, "fit");
+    if (changed)
         tb_note(job->run, "fitted", "%s: %d x %d samples %s to %d x %d%s; --fit %s", target,
                 terrain->width, terrain->height, how.text, fit->x.size, fit->y.size,
                 tb_fit_pads(fit) ? ", with holes" : "", others[fit->mode]);

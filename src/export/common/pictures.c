@@ -16,6 +16,11 @@ struct writing {
     struct tb_picture_file **files; /* [tile % slots][picture]: no more tiles are under way */
 };
 
+const char *tb_tile_pattern(enum tb_numbering numbering)
+{
+    return numbering == TB_UNNUMBERED ? "" : numbering == TB_WITH_LETTERS ? "_xX_yY" : "_X_Y";
+}
+
 static struct tb_size tile_size(const struct tb_pictures *pictures)
 {
     if (pictures->numbering == TB_UNNUMBERED)

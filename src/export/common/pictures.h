@@ -12,6 +12,9 @@ enum tb_numbering {
     TB_WITH_LETTERS, /* height_x2_y0 */
 };
 
+/* What follows a stem, as a person is told it: "_X_Y". */
+const char *tb_tile_pattern(enum tb_numbering numbering);
+
 /* Fills the rectangle of every picture. Called from many threads. */
 typedef bool tb_strip_filler(void *context, struct tb_rect rect, void *const *pictures, int worker,
                              struct tb_error *err);

@@ -87,12 +87,37 @@ bool tb_place_corner(const struct tb_fit *fit, const struct tb_folder *folder,
     return true;
 }
 
+/* In metres from the terrain's middle; NAN where the CRS has no such point. */
+static double distance_to(const struct tb_folder *folder, double latitude, double longitude)
+{
+    const struct tb_terrain *terrain = &folder->terrain;
+    const struct tb_georef *georef = &terrain->georef;
+    double point[] = {longitude, latitude};
+    if (fabs(latitude) > 90 || !convert(folder, false, point))
+        return NAN;
+    return terrain->spacing *
+           hypot((point[0] - georef->west) / georef->step - terrain->width / 2.0,
+                 (georef->north - point[1]) / georef->step - terrain->height / 2.0);
+}
+
+static void warn_of_swapped_degrees(struct tb_export_job *job)
+{
+    const double far = 1000e3, near = 100e3, *typed = job->options->anchor_degrees;
+    if (!isnan(typed[0]) && distance_to(job->folder, typed[0], typed[1]) > far &&
+        distance_to(job->folder, typed[1], typed[0]) < near)
+        tb_warn(job->run, "swapped-degrees",
+                "--anchor-degrees takes LAT,LON, and only the swapped pair is near the terrain; "
+                "write it as %.10g%c,%.10g%c",
+                fabs(typed[1]), typed[1] < 0 ? 'S' : 'N', fabs(typed[0]), typed[0] < 0 ? 'W' : 'E');
+}
+
 void tb_place_report(struct tb_export_job *job, const struct tb_fit *fit, const double corner[2])
 {
     static const char advice[] = "  To keep another crop in this place:";
     const struct tb_georef *georef = &job->folder->terrain.georef;
     if (!georef->known)
         return;
+    warn_of_swapped_degrees(job);
     double spacing = job->folder->terrain.spacing;
     double origin[] = {georef->west + (fit->x.first + 0.5 - corner[0] / spacing) * georef->step,
                        georef->north - (fit->y.first + 0.5 - corner[1] / spacing) * georef->step};

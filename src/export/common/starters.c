@@ -67,32 +67,44 @@ struct tb_phrase tb_layer_stem(const struct tb_terrain *terrain, int layer)
     return stem;
 }
 
-bool tb_export_placeholder(struct tb_export_job *job, const char *folder, int layer,
-                           struct tb_error *err)
+bool tb_export_plain_texture(struct tb_export_job *job, const char *name, const uint8_t *color,
+                             int channels, struct tb_error *err)
 {
-    enum { SIDE = 64, MIDDLING_HEIGHT = 128 };
+    enum { SIDE = 64 };
+    uint8_t texels[SIDE * SIDE * 4], *next = texels;
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++) {
+            /* A faint chequer shows the texture's scale and angle. */
+            int shade = (x < SIDE / 2) == (y < SIDE / 2) ? 16 : 15;
+            for (int channel = 0; channel < channels; channel++)
+                *next++ = channel < 3 ? color[channel] * shade / 16 : color[channel];
+        }
+    struct tb_buffer png = {0};
+    size_t size = tb_png_encode(&png, (struct tb_png_shape){SIDE, SIDE, channels, 8},
+                                TB_COMPRESS_BEST, NULL, texels, err);
+    bool ok = size && tb_export_starter(job, name, png.data, size, err);
+    free(png.data);
+    return ok;
+}
+
+bool tb_export_placeholder_with(struct tb_export_job *job, const char *folder, int layer,
+                                uint8_t alpha, struct tb_error *err)
+{
     const struct tb_terrain *terrain = &job->folder->terrain;
     struct tb_palette palette;
     if (!tb_palette_choose(&palette, terrain, (struct tb_list){0}, err))
         return false;
     struct tb_color tint = palette.colors[layer];
-    uint8_t color[] = {tb_color_byte(tint.r), tb_color_byte(tint.g), tb_color_byte(tint.b)};
-    uint8_t texels[SIDE][SIDE][4];
-    for (int y = 0; y < SIDE; y++)
-        for (int x = 0; x < SIDE; x++) {
-            /* A faint chequer shows the texture's scale and angle. */
-            int shade = (x < SIDE / 2) == (y < SIDE / 2) ? 16 : 15;
-            for (int channel = 0; channel < 3; channel++)
-                texels[y][x][channel] = color[channel] * shade / 16;
-            texels[y][x][3] = MIDDLING_HEIGHT;
-        }
-    struct tb_buffer png = {0};
-    size_t size = tb_png_encode(&png, (struct tb_png_shape){SIDE, SIDE, 4, 8}, TB_COMPRESS_BEST,
-                                NULL, texels, err);
+    uint8_t color[] = {tb_color_byte(tint.r), tb_color_byte(tint.g), tb_color_byte(tint.b), alpha};
     struct tb_phrase name = tb_phrase("%s%s.png", folder, tb_layer_stem(terrain, layer).text);
-    bool ok = size && tb_export_starter(job, name.text, png.data, size, err);
-    free(png.data);
-    return ok;
+    return tb_export_plain_texture(job, name.text, color, alpha ? 4 : 3, err);
+}
+
+bool tb_export_placeholder(struct tb_export_job *job, const char *folder, int layer,
+                           struct tb_error *err)
+{
+    enum { MIDDLING_HEIGHT = 128 };
+    return tb_export_placeholder_with(job, folder, layer, MIDDLING_HEIGHT, err);
 }
 
 void tb_text_add_literal(struct tb_text *text, const char *string)

@@ -22,6 +22,14 @@ struct tb_phrase tb_layer_stem(const struct tb_terrain *terrain, int layer);
 bool tb_export_placeholder(struct tb_export_job *job, const char *folder, int layer,
                            struct tb_error *err);
 
+/* The same with another alpha than a middling height; 0 leaves the channel out. */
+bool tb_export_placeholder_with(struct tb_export_job *job, const char *folder, int layer,
+                                uint8_t alpha, struct tb_error *err);
+
+/* A small PNG of about one colour. */
+bool tb_export_plain_texture(struct tb_export_job *job, const char *name, const uint8_t *color,
+                             int channels, struct tb_error *err);
+
 /* Adds a string literal that Godot's text scenes and C# both read as the same text. */
 void tb_text_add_literal(struct tb_text *text, const char *string);
 

@@ -72,7 +72,8 @@ static void report(struct tb_export_job *job, const struct tb_pictures *pictures
     for (const struct tb_picture *picture = pictures->items;
          picture < pictures->items + pictures->count; picture++) {
         struct tb_phrase name =
-            tb_phrase("%s%s.%s", picture->stem, tiled ? "_X_Y" : "", tb_picture_extension(picture));
+            tb_phrase("%s%s.%s", picture->stem, tb_tile_pattern(pictures->numbering),
+                      tb_picture_extension(picture));
         json_object_set_new(json_object_get(job->settings, "images"), picture->stem,
                             json_pack("{ss ss si s[ii] s[ii] sb}", "file", name.text, //
                                       "type", types[picture->depth],                  //

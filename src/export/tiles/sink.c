@@ -34,7 +34,7 @@ static bool open_archive(struct tb_tile_sink *sink, struct tb_error *err)
                        path);
     sink->most_tiles = MOST_IN_ARCHIVE;
     sink->scratch = tb_path_folder(path);
-    if (tb_make_folders(sink->scratch.text, err))
+    if (tb_run_make_folders(sink->run, sink->scratch.text, err))
         sink->archive = tb_pmtiles_start(sink->scratch.text, err);
     return sink->archive;
 }

@@ -1,13 +1,20 @@
 /* The unity target: RAW height tiles, alphamaps, holes, and an editor script that assembles them.
  */
+#include "base/hash.h"
+#include "base/paths.h"
 #include "export/common/fitted.h"
 #include "export/common/pictures.h"
 #include "export/common/place.h"
+#include "export/common/side_maps.h"
 #include "export/common/starters.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SMALLEST_TILE = 33, LARGEST_TILE = 4097, MOST_ACROSS = 256 };
+
+/* The inspector cuts a terrain to these, in metres, as soon as one of its sizes is touched. */
+enum { WIDEST = 100000, HIGHEST = 10000 };
 
 static const unsigned char assembler[] = {
 #include "export/unity/assemble.cs.h"
@@ -46,11 +53,11 @@ static int usual_tile(const struct tb_terrain *terrain, const struct tb_export_o
     return quads + 1;
 }
 
-static bool plan(struct tiling *tiling, const struct tb_folder *folder,
-                 const struct tb_export_options *options, struct tb_error *err)
+static bool plan_tiles(struct tiling *tiling, int tile, const struct tb_folder *folder,
+                       const struct tb_export_options *options, struct tb_error *err)
 {
     const struct tb_terrain *terrain = &folder->terrain;
-    tiling->tile = options->tile == TB_UNSET ? usual_tile(terrain, options) : options->tile;
+    tiling->tile = tile;
     int quads = tiling->tile - 1;
     if (tiling->tile < SMALLEST_TILE || tiling->tile > LARGEST_TILE || (quads & (quads - 1)))
         return tb_fail(err, TB_USAGE,
@@ -68,6 +75,26 @@ static bool plan(struct tiling *tiling, const struct tb_folder *folder,
     tiling->position[0] = tiling->corner[0];
     tiling->position[1] = terrain->height_min;
     tiling->position[2] = -tiling->corner[1] - (fit->y.size - 1) * fit->y.spacing;
+    return true;
+}
+
+static bool is_too_wide(const struct tiling *tiling)
+{
+    return TB_MAX(tiling->size[0], tiling->size[2]) > WIDEST;
+}
+
+static bool plan(struct tiling *tiling, const struct tb_folder *folder,
+                 const struct tb_export_options *options, struct tb_error *err)
+{
+    if (options->tile != TB_UNSET)
+        return plan_tiles(tiling, options->tile, folder, options, err);
+    if (!plan_tiles(tiling, usual_tile(&folder->terrain, options), folder, options, err))
+        return false;
+    struct tiling smaller;
+    struct tb_error ignored;
+    while (is_too_wide(tiling) &&
+           plan_tiles(&smaller, tiling->tile / 2 + 1, folder, options, &ignored))
+        *tiling = smaller;
     return true;
 }
 
@@ -153,13 +180,28 @@ static bool write_maps(struct tb_export_job *job, const struct tiling *tiling,
     alphamaps.context = &coarser;
 
     return tb_pictures_write(job, &heights, err) && tb_pictures_write(job, &alphamaps, err) &&
-           (!tb_fitted_has_holes(fitted) || tb_pictures_write(job, &holes, err));
+           (!tb_fitted_has_holes(fitted) || tb_pictures_write(job, &holes, err)) &&
+           tb_write_side_maps(job, "unity", &tiling->fit, heights,
+                              (const char *const[]){"holes", NULL}, err);
 }
 
-/* Two exports in one project must not declare the same class or menu item. */
+/* Two exports in one project must not declare the same class or menu item, and an edit must change
+ * neither. The place under Assets settles it; a folder that is yet to be put there goes by its name
+ * and by the ground that it covers. */
 static unsigned script_id(const struct tb_export_job *job)
 {
-    return (unsigned)(job->key & 0xFFFFFF);
+    const struct tb_terrain *terrain = &job->folder->terrain;
+    struct tb_path path = tb_path("%s/", tb_path_absolute(job->files.folder.text).text);
+    const char *in_project = NULL;
+    for (const char *at = path.text; (at = strstr(at, "/Assets/")); at++)
+        in_project = at;
+    path.text[strlen(path.text) - 1] = 0;
+    struct tb_path identity = in_project
+                                  ? tb_path("%s", in_project)
+                                  : tb_path("%s %d %d %.9g %.9g %.9g", tb_path_name(path.text),
+                                            terrain->width, terrain->height, terrain->spacing,
+                                            terrain->georef.west, terrain->georef.north);
+    return (unsigned)(tb_hash(identity.text, strlen(identity.text), 0) & 0xFFFFFF);
 }
 
 static struct tb_phrase menu_item(const struct tb_export_job *job)
@@ -195,8 +237,9 @@ static bool write_script(struct tb_export_job *job, const struct tiling *tiling,
               tb_publisher_stage(&job->files, "Editor/AssembleTerrain.cs", &path, err) &&
               tb_save_file(path.text, text.data, text.length, err);
     tb_text_free(&text);
+    /* With no alpha, which Unity would take for smoothness. */
     for (int layer = 0; ok && layer < terrain->layer_count; layer++)
-        ok = tb_export_placeholder(job, "textures/", layer, err);
+        ok = tb_export_placeholder_with(job, "textures/", layer, 0, err);
     return ok;
 }
 
@@ -223,6 +266,17 @@ static void report(struct tb_export_job *job, const struct tiling *tiling)
     tb_say(run, "  That is tile 0_0, in the south-west. Each X adds the size's x, to the east, and "
                 "each Y its z, to the north.");
     tb_place_report(job, &tiling->fit, tiling->corner);
+    if (is_too_wide(tiling))
+        tb_warn(run, "engine-limit",
+                "unity: a tile is %.6g km across, and Unity's editor takes at most %d; give a "
+                "smaller --tile, or import with a smaller --spacing",
+                TB_MAX(size[0], size[2]) / 1000, WIDEST / 1000);
+    if (size[1] > HIGHEST)
+        tb_warn(
+            run, "engine-limit",
+            "unity: the height range is %.6g m, and Unity's editor takes at most %d; import with "
+            "a narrower --height-range, or a --z-scale below 1",
+            size[1], HIGHEST);
 }
 
 static bool write_unity(struct tb_export_job *job, struct tb_error *err)

@@ -42,7 +42,13 @@ namespace UnityEngine
     public class TerrainLayer : Object { public Texture2D diffuseTexture; }
     public class TerrainData : Object
     {
-        public int heightmapResolution, alphamapResolution;
+        public int heightmapResolution, alphamapResolution, baseMapResolution, detailResolution;
+        public void SetDetailResolution(int cells, int cellsPerPatch)
+        {
+            if (detailResolution != 0)
+                throw new InvalidOperationException("This clears the details that were painted.");
+            detailResolution = cells / cellsPerPatch * cellsPerPatch;
+        }
         public Vector3 size;
         public TerrainLayer[] terrainLayers;
         public void SetHeights(int x, int y, float[,] heights) => Save("heights", heights);
@@ -117,7 +123,8 @@ namespace UnityEditor
             foreach (MethodInfo item in items.Concat(items))
                 item.Invoke(null, null);
             foreach (var each in UnityEngine.Terrain.activeTerrains)
-                Console.WriteLine($"{each.terrainData.name} {each.transform.position} {each.terrainData.size}");
+                Console.WriteLine($"{each.terrainData.name} {each.transform.position} {each.terrainData.size} "
+                    + each.terrainData.detailResolution);
         }
     }
 }

@@ -1,0 +1,84 @@
+#include "export/common/side_maps.h"
+
+#include "export/common/fitted.h"
+
+#include <string.h>
+
+/* By the start of the file's name. */
+static const struct kind {
+    const char *name, *meaning;
+    enum tb_image_format format;
+    enum tb_depth depth;
+    int channels;
+    bool flags;
+} kinds[] = {
+    {"color", "sRGB and alpha", TB_IMAGE_PNG, TB_DEPTH_U8, 4, false},
+    {"holes", "255 in a hole", TB_IMAGE_PNG, TB_DEPTH_U8, 1, true},
+    {"navigable", "255 where navigable", TB_IMAGE_PNG, TB_DEPTH_U8, 1, true},
+    {"rotation", "turns", TB_IMAGE_EXR, TB_DEPTH_F32, 1, false},
+    {"scale", "a multiplier", TB_IMAGE_EXR, TB_DEPTH_F32, 1, false},
+    {"custom_", "a number's bytes, the lowest in red", TB_IMAGE_PNG, TB_DEPTH_U8, 4, false},
+};
+
+struct reading {
+    const struct kind *kind;
+    struct tb_fitted fitted;
+    struct tb_map *map;
+};
+
+static bool fill(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                 struct tb_error *err)
+{
+    (void)worker;
+    const struct reading *reading = context;
+    uint8_t *bytes = pictures[0];
+    if (tb_map_shape(reading->map)->color)
+        return tb_fitted_color(&reading->fitted, rect, bytes, err);
+    bool ok = tb_fitted_band(&reading->fitted.fit, reading->map, 0, false, rect, bytes, err);
+    for (size_t i = 0; ok && reading->kind->flags && i < tb_area(rect); i++)
+        bytes[i] = bytes[i] ? UINT8_MAX : 0;
+    return ok;
+}
+
+static bool write_map(struct tb_export_job *job, const char *target, const char *file,
+                      struct reading reading, struct tb_pictures pictures, struct tb_error *err)
+{
+    const struct kind *kind = reading.kind;
+    struct tb_picture picture = tb_picture(tb_phrase("%.*s", (int)strcspn(file, "."), file).text,
+                                           kind->format, kind->depth, kind->channels);
+    reading.fitted.color = reading.map = tb_folder_open_map(job->folder, file, err);
+    pictures.items = &picture;
+    pictures.count = 1;
+    pictures.fill = fill;
+    pictures.context = &reading;
+    bool ok = reading.map && tb_pictures_write(job, &pictures, err);
+    tb_map_close(reading.map);
+
+    struct tb_phrase name = tb_phrase("%s%s.%s", picture.stem, tb_tile_pattern(pictures.numbering),
+                                      tb_picture_extension(&picture));
+    if (!json_object_get(job->settings, "side_maps"))
+        json_object_set_new(job->settings, "side_maps", json_object());
+    json_object_set_new(json_object_get(job->settings, "side_maps"), picture.stem,
+                        json_string(name.text));
+    tb_note(job->run, "map-beside",
+            "%s: has no slot for the %s map, so it is written as %s for your own use: %s, a texel "
+            "for each height, north row first",
+            target, picture.stem, name.text, kind->meaning);
+    return ok;
+}
+
+bool tb_write_side_maps(struct tb_export_job *job, const char *target, const struct tb_fit *fit,
+                        struct tb_pictures cutting, const char *const *taken, struct tb_error *err)
+{
+    const char *file;
+    json_t *hash;
+    cutting.size = (struct tb_size){fit->x.size, fit->y.size};
+    for (const struct kind *kind = kinds; kind < kinds + TB_COUNT(kinds); kind++)
+        json_object_foreach (job->folder->files.outputs, file, hash)
+            if (strncmp(file, kind->name, strlen(kind->name)) == 0 && tb_ends_with(file, ".tif") &&
+                tb_name_index(taken, kind->name) < 0 &&
+                !write_map(job, target, file, (struct reading){kind, .fitted.fit = *fit}, cutting,
+                           err))
+                return false;
+    return true;
+}
