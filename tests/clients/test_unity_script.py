@@ -20,9 +20,10 @@ def test_two_exports_in_one_project_assemble(tmp_path):
         path.write_bytes(np.array(Image.open(path).convert("RGBA"))[::-1].tobytes())
     sources = [ROOT / "tests/clients/unity/StandIn.cs", *tmp_path.glob("Assets/*/Editor/*.cs")]
     subprocess.run(["mcs", "-warnaserror", "-out:editor.exe", *sources], cwd=tmp_path, check=True)
-    scene = subprocess.check_output(["mono", "editor.exe"], cwd=tmp_path, text=True).splitlines()
+    editor = ["mono", "editor.exe", "Assets/mine.asset", "Assets/65/Assembled/terrain_2_0.asset"]
+    mine, *scene = subprocess.check_output(editor, cwd=tmp_path, text=True).splitlines()
 
-    assert len(scene) == 8 + 2
+    assert mine.startswith("Assets/mine.asset") and len(scene) == 8 + 2
     missing = 0
     for asset, *numbers in map(str.split, scene):
         east, base, north, width, span, length, details = map(float, numbers)

@@ -1,6 +1,7 @@
 /* The voxels target: a terrain as a block world. */
 #include "base/json.h"
 #include "base/threads.h"
+#include "export/common/side_maps.h"
 #include "export/voxels/group.h"
 
 #include <inttypes.h>
@@ -154,7 +155,9 @@ static bool write_world(struct tb_export_job *job, struct tb_error *err)
     tb_map_close(work.output.maps.weights);
     if (ok)
         report(job, &work, &tally);
-    return ok;
+    struct tb_fit columns = tb_fit_none(&job->folder->terrain);
+    return ok && tb_write_side_maps(job, "voxels", &columns, (struct tb_pictures){0},
+                                    (const char *const[]){"holes", NULL}, err);
 }
 
 const struct tb_target tb_target_voxels = {

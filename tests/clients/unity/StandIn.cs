@@ -66,12 +66,15 @@ namespace UnityEngine
     {
         public object component;
         public T GetComponent<T>() => (T)component;
+        public void SetActive(bool active) => Terrain.activeTerrains =
+            Terrain.activeTerrains.Where(each => active || each != component).ToArray();
     }
     public class Terrain
     {
         public static Terrain[] activeTerrains = {};
         public TerrainData terrainData;
         public Transform transform = new Transform();
+        public GameObject gameObject => new GameObject { component = this };
         public bool allowAutoConnect;
         public static GameObject CreateTerrainGameObject(TerrainData data)
         {
@@ -79,6 +82,7 @@ namespace UnityEngine
             return new GameObject { component = activeTerrains.Last() };
         }
     }
+    public static class Debug { public static void Log(object unused) {} }
     public static class Application
     {
         public static bool isBatchMode = true;
@@ -100,6 +104,7 @@ namespace UnityEditor
         public static T LoadAssetAtPath<T>(string path) where T : Object =>
             assets.ContainsKey(path) ? (T)assets[path] : null;
         public static void CreateAsset(Object asset, string path) => assets.Add(asset.name = path, asset);
+        public static string GetAssetPath(Object asset) => asset.name;
         public static void SaveAssets() {}
     }
     public static class EditorUtility
@@ -113,11 +118,14 @@ namespace UnityEditor
         public static void RecordObject(Object unused, string name) {}
     }
 
-    // Chooses every menu item twice, and lists the terrains in the scene.
+    // Starts with a terrain of each asset that is named, chooses every menu item twice, and lists
+    // the terrains in the scene.
     static class Editor
     {
-        static void Main()
+        static void Main(string[] assets)
         {
+            foreach (string asset in assets)
+                UnityEngine.Terrain.CreateTerrainGameObject(new UnityEngine.TerrainData { name = asset });
             var items = Assembly.GetExecutingAssembly().GetTypes().SelectMany(type => type.GetMethods())
                 .Where(method => method.IsDefined(typeof(MenuItem)));
             foreach (MethodInfo item in items.Concat(items))
