@@ -312,6 +312,7 @@ struct tb_sources *tb_sources_open(struct tb_run *run, const char *scratch, stru
             .lock = PTHREAD_MUTEX_INITIALIZER,
             .changed = PTHREAD_COND_INITIALIZER,
             .opened = json_object(),
+            .packed_lengths = json_object(),
             .capacity = run->memory / 2,
         };
     return sources;
@@ -323,5 +324,6 @@ void tb_sources_close(struct tb_sources *sources)
         return;
     tb_file_close(&sources->spool);
     json_decref(sources->opened);
+    json_decref(sources->packed_lengths);
     free(sources);
 }

@@ -12,6 +12,7 @@ struct tb_sources {
     pthread_mutex_t lock; /* guards the rest, and every raster's blocks */
     pthread_cond_t changed;
     json_t *opened;                   /* {path: true} for every raster */
+    json_t *packed_lengths;           /* {name: length} of the archives that have been checked */
     struct tb_block *oldest, *newest; /* of those that nobody is reading */
     size_t held, capacity;            /* bytes */
     int threads_ahead;

@@ -2,8 +2,10 @@
 
 #include "base/json.h"
 #include "source/classes.h"
+#include "source/read/numbers.h"
 #include "source/read/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,9 +74,11 @@ static bool take_json(struct tb_class_table *table, json_t *document, const char
     return true;
 }
 
-/* Where a header puts the class and the layer; -1 for one that it does not name. */
+/* What a header says; -1 for a column that it does not name. */
 struct columns {
-    int number, name;
+    int number, name, width;
+    char separator;
+    bool skipped[TB_MOST_CELLS];
 };
 
 static int named_column(const struct tb_text_row *header, const char *const *names)
@@ -86,53 +90,144 @@ static int named_column(const struct tb_text_row *header, const char *const *nam
     return -1;
 }
 
-static struct columns header_columns(const struct tb_text_row *header)
+static struct columns header_columns(const struct tb_text_row *header, char separator)
 {
     static const char *const numbers[] = {"value", "code", "gridcode", "class", NULL};
-    static const char *const names[] = {"layer", NULL};
-    return (struct columns){named_column(header, numbers), named_column(header, names)};
+    static const char *const names[] = {"layer", "material", NULL};
+    /* An attribute table's row numbers and tallies. */
+    static const char *const others[] = {"",         "oid",   "oid_",  "fid",
+                                         "objectid", "rowid", "count", NULL};
+    struct columns columns = {
+        named_column(header, numbers), named_column(header, names), header->width, separator, {0}};
+    for (int i = 0; i < header->count; i++)
+        columns.skipped[i] = header->count > 2 && tb_name_index(others, header->cells[i]) >= 0;
+    return columns;
+}
+
+struct entry {
+    struct tb_number number;
+    char name[TB_LAYER_NAME_LENGTH + 1];
+    int line;
+};
+
+struct rows {
+    const char *where;
+    struct columns named;
+    struct tb_notation notation;
+    struct tb_buffer entries;
+    size_t count;
+};
+
+static bool is_color(const char *cell)
+{
+    return cell[0] == '#' && strlen(cell) >= 7 &&
+           !cell[1 + strspn(cell + 1, "0123456789abcdefABCDEF")];
+}
+
+/* The first number and the first name, unless the header names their columns. */
+static void find_cells(const struct columns *named, const struct tb_text_row *row, int *number,
+                       int *name)
+{
+    struct tb_number value;
+    *number = *name = -1;
+    for (int i = row->count - 1; i >= 0; i--)
+        if (tb_read_number(row->cells[i], &value))
+            *number = named->skipped[i] ? *number : i;
+        else if (row->cells[i][0] && !is_color(row->cells[i]))
+            *name = i;
+    /* "Class" may head the names; any other word under such a heading is a bad number. */
+    const char *cell = tb_cell_at(row, named->number);
+    if (tb_read_number(cell, &value))
+        *number = named->number;
+    else if (tb_is_error_cell(cell) || isdigit((uint8_t)*cell))
+        *number = -1;
+}
+
+static bool take_row(struct rows *rows, char *text, int line, struct tb_error *err)
+{
+    struct columns *named = &rows->named;
+    struct tb_phrase written = tb_trimmed(text, strlen(text));
+    char separator = named->separator;
+    if (!separator || !strchr(text, separator))
+        separator = tb_separator_of(text);
+    struct tb_text_row row;
+    int number, name;
+    tb_split_row(text, separator, &row);
+    find_cells(named, &row, &number, &name);
+    bool spaced = separator == ' ';
+    const char *first = tb_cell_at(&row, TB_MAX(named->number, 0));
+    bool is_damaged = tb_is_error_cell(first) || (named->number >= 0 && isdigit((uint8_t)*first));
+    bool is_title = rows->count == 0 && (named->number < 0 || named->name < 0) && !is_damaged &&
+                    (number < 0 || (spaced && row.count > 2 && number > 0));
+    if (row.count == 0 || is_title) {
+        *named = is_title && !spaced ? header_columns(&row, separator) : *named;
+        return true;
+    }
+    struct tb_number value;
+    if (separator == ',' && named->width > 1 && row.count > named->width && number >= 0 &&
+        tb_read_number(tb_cell_at(&row, number + 1), &value))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s, line %d: \"%.60s\" has more cells than the header; give each class a "
+                       "row, and put a number such as 1,100 in quotes",
+                       rows->where, line, written.text);
+    const char *given = tb_cell_at(&row, named->name >= 0 ? named->name : name);
+    if (number < 0 || !*given || tb_is_error_cell(given))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s, line %d: \"%.60s\" is not a class and a layer's name, as in 41,forest",
+                       rows->where, line, written.text);
+    struct tb_phrase layer = tb_phrase("%s", given);
+    for (int i = name + 1; spaced && name > 0 && i < row.count; i++)
+        layer = tb_phrase("%s %s", layer.text, row.cells[i]);
+    struct entry *entries = tb_reserve(&rows->entries, (rows->count + 1) * sizeof *entries, err);
+    if (!entries)
+        return false;
+    struct entry *entry = &entries[rows->count++];
+    entry->line = line;
+    snprintf(entry->name, sizeof entry->name, "%.*s", TB_LAYER_NAME_LENGTH, layer.text);
+    tb_read_number(row.cells[number], &entry->number);
+    tb_notation_see(&rows->notation, row.cells[number], entry->number, line);
+    /* A class is whole, so 1,100 shows which mark is which. */
+    for (int mark = 0; mark < 2; mark++)
+        rows->notation.proves[!mark] |=
+            fmod(entry->number.under[mark], 1) > 0 && !isnan(entry->number.under[!mark]);
+    return true;
+}
+
+/* Of classes that could be read both ways, such as 11.000 and 2,000. TB_UNSET leaves doubt. */
+static int decimal_mark_of(const struct tb_notation *notation)
+{
+    if (notation->proves[TB_MARK_POINT] != notation->proves[TB_MARK_COMMA])
+        return notation->proves[TB_MARK_COMMA];
+    /* Whole numbers with no mark show that the others' is not followed by decimals. */
+    bool has_commas = notation->doubts[TB_MARK_COMMA].line > 0;
+    if (notation->largest_bare > 0 && notation->largest_bare < 1000)
+        return !has_commas && notation->doubts[TB_MARK_POINT].line;
+    return has_commas ? TB_UNSET : TB_MARK_POINT;
 }
 
 /* Rows of a class and a layer's name, in either order. `text` is overwritten. */
 static bool parse_rows(struct tb_class_table *table, char *text, const char *where,
                        struct tb_error *err)
 {
-    struct columns named = {-1, -1};
-    struct tb_text_row row;
-    for (int line = 1; tb_next_row(&text, &row); line++) {
-        int numbers = 0, name = -1;
-        double number = NAN, value;
-        for (int i = row.count - 1; i >= 0; i--)
-            if (tb_parse_numbers(row.cells[i], "", 1, &value)) {
-                number = value;
-                numbers++;
-            } else if (row.cells[i][0]) {
-                name = i;
-            }
-        /* An attribute table has its row number first. */
-        if (named.number >= 0 && named.number < row.count &&
-            tb_parse_numbers(row.cells[named.number], "", 1, &value))
-            number = value;
-        struct tb_phrase here = tb_phrase("%.400s, line %d", where, line);
-        bool is_title = table->layer_count == 0 && (named.number < 0 || named.name < 0) &&
-                        (numbers == 0 || (row.spaced && row.count > 2 &&
-                                          !tb_parse_numbers(row.cells[0], "", 1, &value)));
-        if (numbers + name == -1)
-            continue;
-        if (is_title) {
-            named = row.spaced ? named : header_columns(&row);
-            continue;
-        }
-        if (numbers == 0 || name < 0 || named.name >= row.count)
-            return tb_fail(err, TB_BAD_INPUT,
-                           "%s: is not a class and a layer's name, as in 41,forest", here.text);
-        struct tb_phrase layer = tb_phrase("%s", row.cells[named.name >= 0 ? named.name : name]);
-        for (int i = name + 1; row.spaced && name > 0 && i < row.count; i++)
-            layer = tb_phrase("%s %s", layer.text, row.cells[i]);
-        if (!tb_class_table_add(table, number, layer.text, here.text, err))
-            return false;
-    }
-    return true;
+    struct rows rows = {where, .named = {.number = -1, .name = -1}};
+    bool ok = true;
+    char *row;
+    for (int line = 1; ok && (row = tb_next_line(&text)); line++)
+        ok = tb_is_comment(row) || take_row(&rows, row, line, err);
+    int mark = decimal_mark_of(&rows.notation);
+    const struct tb_doubt *doubt = &rows.notation.doubts[TB_MARK_COMMA];
+    if (ok && mark == TB_UNSET)
+        ok =
+            tb_fail(err, TB_BAD_INPUT,
+                    "%s, line %zu: the comma in \"%s\" could mark thousands or decimals; write the "
+                    "classes as plain whole numbers",
+                    where, doubt->line, doubt->cell);
+    const struct entry *entries = rows.entries.data;
+    for (size_t i = 0; ok && i < rows.count; i++)
+        ok = tb_class_table_add(table, tb_number_value(entries[i].number, mark), entries[i].name,
+                                tb_phrase("%.400s, line %d", where, entries[i].line).text, err);
+    free(rows.entries.data);
+    return ok;
 }
 
 static bool load_json(struct tb_class_table *table, const char *source, const char *where,

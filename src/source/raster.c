@@ -1,9 +1,12 @@
 #include "source/raster.h"
 
-#include "source/ascii_grid.h"
+#include "base/hash.h"
 #include "source/blocks.h"
+#include "source/read/archive.h"
 #include "source/read/gdal.h"
+#include "source/read/idle.h"
 #include "source/read/readers.h"
+#include "source/read/stray.h"
 #include "source/regions.h"
 #include "source/srtm_name.h"
 #include "source/trace.h"
@@ -12,23 +15,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEAD_SIZE = 4096, MOST_SIDE = 1 << 24, STRIP_ROWS = 32, STRIP_BYTES = 4 << 20 };
+enum { MOST_SIDE = 1 << 24, STRIP_ROWS = 32, STRIP_BYTES = 4 << 20 };
 enum { TILE_SIDE = 256 };
 
 const char *const tb_cell_names[] = {"u8", "u16", "i16", "u32", "i32", "f32", NULL};
 
 /* Those that know a file by its content come first. GDAL takes any file that is left. */
-static const struct tb_reader *const readers[] = {
-    &tb_regions_reader, &tb_tiff_reader, &tb_png_reader, &tb_exr_reader,  &tb_dds_reader,
-    &tb_tga_reader,     &tb_xyz_reader,  &tb_raw_reader, &tb_gdal_reader,
+static const struct {
+    const struct tb_reader *reader;
+    bool reads_packed;
+} readers[] = {
+    {&tb_regions_reader, false},   {&tb_tiff_reader, false}, {&tb_png_reader, false},
+    {&tb_exr_reader, true},        {&tb_dds_reader, true},   {&tb_tga_reader, true},
+    {&tb_ascii_grid_reader, true}, {&tb_xyz_reader, true},   {&tb_raw_reader, true},
+    {&tb_gdal_reader, true},
 };
 
-static const struct tb_reader *reader_of(const char *path, const uint8_t *head, size_t size)
+static const struct tb_reader *reader_of(const char *name, const uint8_t *head, size_t size,
+                                         bool packed)
 {
     for (size_t i = 0; i < TB_COUNT(readers); i++)
-        if (readers[i]->recognises(path, head, size))
-            return readers[i];
+        if (readers[i].reader->recognises(name, head, size))
+            return !packed || readers[i].reads_packed ? readers[i].reader : &tb_gdal_reader;
     return NULL;
+}
+
+bool tb_is_text_source(const uint8_t *head, size_t size)
+{
+    return tb_ascii_grid_reader.recognises("", head, size) ||
+           tb_xyz_reader.recognises("", head, size);
+}
+
+bool tb_is_source_name(const char *name)
+{
+    static const char *const endings[] = {
+        ".tif",  ".tiff", ".hgt", ".zip", ".gz",  ".dt0", ".dt1", ".dt2", ".dem", ".asc",
+        ".xyz",  ".bil",  ".flt", ".bt",  ".btz", ".ter", ".img", ".jp2", ".nc",  ".grd",
+        ".sdat", ".png",  ".exr", ".tga", ".dds", ".raw", ".r8",  ".r16", ".r32",
+    };
+
+    return tb_ends_with_any(name, endings, TB_COUNT(endings));
 }
 
 bool tb_is_dem_companion(const char *name)
@@ -41,19 +67,74 @@ bool tb_is_dem_companion(const char *name)
 
 bool tb_raster_is_folder_format(const char *path)
 {
-    return reader_of(path, (const uint8_t *)"", 0) != NULL;
+    return reader_of(path, (const uint8_t *)"", 0, false) != NULL;
 }
 
-static bool read_head(const char *path, uint8_t *head, size_t *size, struct tb_error *err)
+const char *tb_raster_name(const struct tb_raster *raster)
 {
-    struct tb_file file = {0};
-    if (!tb_file_open(&file, path, err))
+    return raster->packed_name ? raster->packed_name : raster->path.text;
+}
+
+struct tb_path tb_raster_plain_name(const struct tb_raster *raster)
+{
+    static const char gzip[] = "/vsigzip/";
+    const char *name = tb_raster_name(raster);
+    if (strncmp(name, gzip, strlen(gzip)) != 0)
+        return tb_path("%s", name);
+    name += strlen(gzip);
+    return tb_path("%.*s", (int)strlen(name) - (tb_ends_with(name, ".gz") ? 3 : 0), name);
+}
+
+bool tb_raster_set_packed(struct tb_raster *raster, const char *name, uint64_t length,
+                          struct tb_error *err)
+{
+    char *copy = tb_alloc(strlen(name) + 1, 1, err);
+    if (!copy)
         return false;
-    *size = TB_MIN(file.size, HEAD_SIZE);
-    bool ok = *size > 0 ? tb_file_read(&file, 0, head, *size, err)
-                        : tb_fail(err, TB_BAD_INPUT, "%s: the file is empty", path);
-    tb_file_close(&file);
+    memcpy(copy, name, strlen(name) + 1);
+    free(raster->packed_name);
+    raster->packed_name = copy;
+    raster->length = length;
+    return true;
+}
+
+/* An archive stands for the one raster in it. */
+static bool locate_only_member(const struct tb_raster *raster, struct tb_located *file,
+                               struct tb_error *err)
+{
+    const char *path = raster->path.text;
+    json_t *members = json_array();
+    bool ok = tb_list_archive(raster->sources, path, raster->request.role, members, err);
+    size_t count = json_array_size(members);
+    const char *first = json_string_value(json_array_get(members, 0));
+    if (ok && count > 1)
+        ok = tb_fail(err, TB_BAD_INPUT, "%s: holds %zu rasters; name one, as in '%s'", path, count,
+                     first);
+    ok = ok && (first ? tb_locate(raster->sources, first, file, err)
+                      : tb_refuse_archive(path, file, err));
+    json_decref(members);
     return ok;
+}
+
+static bool open_file(struct tb_raster *raster, struct tb_error *err)
+{
+    const char *path = raster->path.text;
+    struct tb_located file;
+    if (!tb_locate(raster->sources, path, &file, err) ||
+        (tb_is_archive(&file) && !locate_only_member(raster, &file, err)))
+        return false;
+    tb_run_read(raster->run, file.file.text);
+    if (file.length == 0)
+        return tb_fail(err, TB_BAD_INPUT, "%s: the file is empty; copy or download it again", path);
+    if (!tb_check_not_stand_in(path, (const char *)file.head, file.head_size, err) ||
+        (file.packed && !tb_raster_set_packed(raster, file.name.text, file.length, err)))
+        return false;
+    /* A member's archive is among the other files that a fingerprint takes in whole. */
+    const char *member = path + strlen(file.file.text);
+    raster->file_hash = *member ? tb_hash(member, strlen(member), 0) : 0;
+    const struct tb_reader *reader =
+        reader_of(tb_raster_plain_name(raster).text, file.head, file.head_size, file.packed);
+    return reader->open(raster, err);
 }
 
 static bool open_by_content(struct tb_raster *raster, struct tb_error *err)
@@ -62,25 +143,32 @@ static bool open_by_content(struct tb_raster *raster, struct tb_error *err)
     enum tb_path_kind kind = tb_path_stamp(path).kind;
     if (kind == TB_PATH_ABSENT && tb_gdal_is_address(path))
         return tb_gdal_reader.open(raster, err);
-    uint8_t head[HEAD_SIZE + 1] = {0};
-    size_t size = 0;
-    if (kind != TB_PATH_FOLDER && !read_head(path, head, &size, err))
-        return false;
-    if (memcmp(head, "PMTiles", strlen("PMTiles")) == 0 ||
-        memcmp(head + 1, "KTX 20", strlen("KTX 20")) == 0)
-        return tb_fail(err, TB_BAD_INPUT, "%s: is %s", path,
-                       head[0] == 'P'
-                           ? "a tile set, not a source; `terrabake cover` reads it"
-                           : "a KTX2 texture, not a source; for an atlas, name its terrain folder");
-    const struct tb_reader *reader = reader_of(path, head, size);
+    if (kind != TB_PATH_FOLDER)
+        return open_file(raster, err);
+    const struct tb_reader *reader = reader_of(path, (const uint8_t *)"", 0, false);
     if (!reader)
         return tb_fail(err, TB_BAD_INPUT, "%s: is a folder; name one file", path);
     tb_run_read(raster->run, path);
-    if (!reader->open(raster, err) || !tb_place_by_srtm_name(raster, err))
-        return false;
-    bool is_ascii_grid =
-        strcmp(raster->format, "AAIGrid") == 0 && strcasestr((const char *)head, "ncols");
-    return !is_ascii_grid || tb_ascii_grid_check(raster, err);
+    return reader->open(raster, err);
+}
+
+/* Samples can begin like any format. Gives NULL, and leaves the first failure to be reported, when
+ * the file is not headerless either. */
+static struct tb_raster *open_as_headerless(const struct tb_raster *failed)
+{
+    struct tb_error ignored;
+    struct tb_raster *raster =
+        tb_raster_new(failed->sources, failed->path.text, &failed->request, &ignored);
+    if (raster &&
+        (!failed->packed_name ||
+         tb_raster_set_packed(raster, failed->packed_name, failed->length, &ignored)) &&
+        tb_may_be_headerless(raster) && tb_raw_open(raster, &ignored)) {
+        if (tb_path_stamp(raster->path.text).kind == TB_PATH_FILE)
+            tb_run_read(raster->run, raster->path.text);
+        return raster;
+    }
+    tb_raster_close(raster);
+    return NULL;
 }
 
 struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,
@@ -91,6 +179,7 @@ struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,
         raster->run = sources->run;
         raster->sources = sources;
         raster->path = tb_path("%s", path);
+        raster->length = tb_path_stamp(path).size;
         raster->request = *request;
     }
     return raster;
@@ -119,6 +208,7 @@ void tb_raster_take_after(struct tb_raster *raster, struct tb_raster *other)
     *raster = *other;
     other->crs = NULL;
     raster->path = own.path;
+    raster->packed_name = own.packed_name;
     raster->state = own.state;
     raster->decode = own.decode;
     raster->read = own.read;
@@ -132,8 +222,7 @@ bool tb_refuse_short_file(const struct tb_raster *raster, struct tb_error *err)
     return tb_fail(
         err, TB_BAD_INPUT,
         "%s: truncated: its %ju bytes do not hold the %d x %d samples that its header promises",
-        raster->path.text, (uintmax_t)tb_path_stamp(raster->path.text).size, raster->width,
-        raster->height);
+        raster->path.text, (uintmax_t)raster->length, raster->width, raster->height);
 }
 
 bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)
@@ -161,7 +250,12 @@ struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
                                  const struct tb_raster_request *request, struct tb_error *err)
 {
     struct tb_raster *raster = tb_raster_new(sources, path, request, err);
-    if (!raster || !open_by_content(raster, err) || !tb_raster_ready(raster, err)) {
+    if (raster && !open_by_content(raster, err)) {
+        struct tb_raster *failed = raster;
+        raster = open_as_headerless(failed);
+        tb_raster_close(failed);
+    }
+    if (!raster || !tb_place_by_srtm_name(raster, err) || !tb_raster_ready(raster, err)) {
         tb_raster_close(raster);
         return NULL;
     }
@@ -183,6 +277,9 @@ void tb_raster_close(struct tb_raster *raster)
     tb_blocks_close(raster);
     if (raster->close)
         raster->close(raster);
+    if (raster->packed_name)
+        tb_idle_close_all(raster->packed_name);
+    free(raster->packed_name);
     free(raster->crs);
     free(raster);
 }

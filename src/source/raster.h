@@ -9,6 +9,8 @@
 
 #include <stdatomic.h>
 
+enum { TB_HEAD_SIZE = 4096 };
+
 extern const char *const tb_cell_names[];
 
 /* What a source is wanted for. */
@@ -28,7 +30,7 @@ struct tb_raw_options {
     int channels;
     struct tb_size size;
     const char *columns; /* of a table of points: "X,Y,Z", or NULL */
-    int decimal_mark;    /* an enum tb_decimal_mark */
+    int decimal_mark;    /* 1 for a point and 2 for a comma; else the file must show it */
 };
 
 struct tb_raster_request {
@@ -51,7 +53,9 @@ void tb_sources_close(struct tb_sources *sources); /* after its rasters; takes N
 struct tb_raster {
     struct tb_run *run;
     struct tb_sources *sources;
-    struct tb_path path;
+    struct tb_path path; /* as the user knows it */
+    char *packed_name;   /* GDAL's name for a file in an archive, or NULL */
+    uint64_t length;     /* of the file, unpacked */
     struct tb_raster_request request;
 
     /* The reader fills in the rest. Zero is a fit default for all but the format and the shape. */
@@ -102,7 +106,7 @@ struct tb_raster {
 
 /* A format. Readers are listed in raster.c, and the first that recognises a source opens it. */
 struct tb_reader {
-    /* `head` holds a file's first bytes, or none for a folder. */
+    /* `head` holds a file's first bytes and then a NUL, or none for a folder. */
     bool (*recognises)(const char *path, const uint8_t *head, size_t size);
     /* The source itself has been passed to tb_run_read; pass any other file that is read. */
     bool (*open)(struct tb_raster *raster, struct tb_error *err);
@@ -117,6 +121,12 @@ struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,
                                 const struct tb_raster_request *request, struct tb_error *err);
 bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err);
 
+/* The name by which GDAL opens the file. */
+const char *tb_raster_name(const struct tb_raster *raster);
+
+/* The same, as if it were not gzipped: what its ending and its sidecars go by. */
+struct tb_path tb_raster_plain_name(const struct tb_raster *raster);
+
 /* Makes the blocks strips of a few rows. */
 void tb_raster_use_strips(struct tb_raster *raster);
 
@@ -125,6 +135,9 @@ void tb_raster_group_chunks(struct tb_raster *raster, int width, int height);
 
 /* Copies what another raster says of itself, and takes its CRS. The functions stay as they are. */
 void tb_raster_take_after(struct tb_raster *raster, struct tb_raster *other);
+
+/* Whether a name is a source's, among sidecars, notes and the like. */
+bool tb_is_source_name(const char *name);
 
 /* Whether a name is that of a quality map or a picture that agencies deliver beside a DEM. */
 bool tb_is_dem_companion(const char *name);

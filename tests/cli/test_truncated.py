@@ -94,7 +94,7 @@ def test_xyz_cut_between_two_lines(importer, row):
     assert importer("dem.xyz").size == 20 and importer.report["voids"] == 2
 
 
-@pytest.mark.parametrize("first", ["n/a,0,1", ",0,1", "nan,0,1", '"1,000.5","2,000.5","3.5"'])
+@pytest.mark.parametrize("first", ["n/a,0,1", ",0,1", "nan,0,1", "0 m,0 m,1"])
 def test_a_damaged_first_row_of_xyz_is_no_title(importer, first):
     rows = ["x,y,z", "m,m,m", first, "1,0,2", "0,1,3", "1,1,4"]
     Path("dem.csv").write_text("\n".join(rows))

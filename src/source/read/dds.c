@@ -2,6 +2,7 @@
 #include "source/read/readers.h"
 
 #include "format/dds_read.h"
+#include "source/read/input.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,13 +19,10 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
     (void)band;
     const struct tb_dds_info *info = raster->state;
     uint64_t from = tb_dds_rows_size(info, block.y), size = tb_dds_rows_size(info, block.height);
-    struct tb_file file = {0};
     uint8_t *stored = tb_reserve(&(struct tb_buffer){0}, size, err);
-    bool ok = stored && tb_file_open(&file, raster->path.text, err) &&
-              tb_file_read(&file, info->start + from, stored, size, err);
+    bool ok = stored && tb_input_read(raster, info->start + from, stored, size, err);
     if (ok)
         tb_dds_decode_rows(info, stored, block.height, planes);
-    tb_file_close(&file);
     free(stored);
     return ok;
 }
@@ -38,12 +36,9 @@ static bool open_dds(struct tb_raster *raster, struct tb_error *err)
 {
     struct tb_dds_info *info = raster->state = tb_alloc(1, sizeof *info, err);
     raster->close = close_dds;
-    struct tb_file file = {0};
     uint8_t head[TB_DDS_HEAD_SIZE];
-    bool ok = info && tb_file_open(&file, raster->path.text, err) &&
-              tb_file_read(&file, 0, head, TB_MIN(file.size, sizeof head), err) &&
-              tb_dds_parse(info, head, file.size, raster->path.text, err);
-    tb_file_close(&file);
+    bool ok = info && tb_input_read(raster, 0, head, TB_MIN(raster->length, sizeof head), err) &&
+              tb_dds_parse(info, head, raster->length, raster->path.text, err);
     if (!ok)
         return false;
     raster->format = "DDS";

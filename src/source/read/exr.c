@@ -2,6 +2,7 @@
 #include "source/read/readers.h"
 
 #include "format/exr.h"
+#include "source/read/input.h"
 
 #include <openexr.h>
 #include <stdlib.h>
@@ -28,19 +29,15 @@ static int64_t on_need(exr_const_context_t exr, void *context, void *data, uint6
 {
     (void)exr, (void)report;
     const struct tb_raster *raster = context;
-    struct tb_file file = {0};
     struct tb_error ignored;
-    bool ok = tb_file_open(&file, raster->path.text, &ignored);
-    size = TB_MIN(size, file.size - TB_MIN(offset, file.size));
-    ok = ok && (size == 0 || tb_file_read(&file, offset, data, size, &ignored));
-    tb_file_close(&file);
-    return ok ? (int64_t)size : -1;
+    size = TB_MIN(size, raster->length - TB_MIN(offset, raster->length));
+    return size == 0 || tb_input_read(raster, offset, data, size, &ignored) ? (int64_t)size : -1;
 }
 
 static int64_t on_size(exr_const_context_t exr, void *context)
 {
     (void)exr;
-    return (int64_t)tb_path_stamp(((const struct tb_raster *)context)->path.text).size;
+    return (int64_t)((const struct tb_raster *)context)->length;
 }
 
 static bool check(const struct tb_raster *raster, exr_result_t result, struct tb_error *err)

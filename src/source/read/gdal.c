@@ -3,54 +3,23 @@
 
 #include "base/gdal_api.h"
 #include "source/read/gdal_describe.h"
+#include "source/read/idle.h"
+#include "source/read/input.h"
 #include "source/read/readers.h"
+#include "source/read/stray.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_IDLE = 96 }; /* a mosaic may have more files than a process may keep open */
 
 struct source {
     struct tb_path name; /* as GDAL knows it */
     bool masked, signed_bytes;
 };
 
-static struct {
-    pthread_mutex_t lock;
-    int count;
-    struct idle {
-        const struct source *source;
-        GDALDatasetH dataset;
-    } idle[MOST_IDLE]; /* the oldest first */
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static GDALDatasetH take_idle(int index)
+static void close_dataset(void *dataset)
 {
-    GDALDatasetH dataset = pool.idle[index].dataset;
-    memmove(&pool.idle[index], &pool.idle[index + 1], (--pool.count - index) * sizeof(struct idle));
-    return dataset;
-}
-
-static GDALDatasetH borrow(const struct source *source)
-{
-    GDALDatasetH dataset = NULL;
-    pthread_mutex_lock(&pool.lock);
-    for (int i = pool.count - 1; i >= 0 && !dataset; i--)
-        if (pool.idle[i].source == source)
-            dataset = take_idle(i);
-    pthread_mutex_unlock(&pool.lock);
-    return dataset;
-}
-
-static void give_back(const struct source *source, GDALDatasetH dataset)
-{
-    pthread_mutex_lock(&pool.lock);
-    GDALDatasetH oldest = pool.count == MOST_IDLE ? take_idle(0) : NULL;
-    pool.idle[pool.count++] = (struct idle){source, dataset};
-    pthread_mutex_unlock(&pool.lock);
-    if (oldest)
-        GDALClose(oldest);
+    GDALClose(dataset);
 }
 
 static GDALDatasetH open_dataset(const char *name, const char *driver)
@@ -101,88 +70,75 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
                    struct tb_error *err)
 {
     const struct source *source = raster->state;
-    GDALDatasetH dataset = borrow(source);
+    GDALDatasetH dataset = tb_idle_take(source);
     if (!dataset && !(dataset = open_dataset(source->name.text, raster->format)))
         return tb_gdal_fail(raster->path.text, "cannot be opened again", err);
     bool ok = read_block(raster, dataset, block, band, planes) ||
               tb_gdal_fail(raster->path.text, "truncated or damaged", err);
-    give_back(source, dataset);
+    tb_idle_keep(source, dataset, close_dataset);
     return ok;
 }
 
 static void close_source(struct tb_raster *raster)
 {
-    for (GDALDatasetH dataset; (dataset = borrow(raster->state));)
-        GDALClose(dataset);
+    tb_idle_close_all(raster->state);
     free(raster->state);
 }
 
-/* An archive stands for the one raster in it. */
-static bool name_member(const struct tb_raster *raster, const char *kind, struct tb_path *name,
-                        struct tb_error *err)
+static void let_go(struct tb_raster *raster)
 {
-    struct tb_path archive = tb_path("/vsi%s/{%s}", kind, raster->path.text);
-    char **members = VSIReadDirRecursive(archive.text);
-    int found = 0;
-    for (char **member = members; member && *member; member++) {
-        struct tb_path path = tb_path_join(archive.text, *member);
-        if (strstr(*member, "__MACOSX") || tb_ends_with(*member, ".ovr") ||
-            tb_ends_with(*member, "/") ||
-            (raster->request.role == TB_ROLE_HEIGHTS && tb_is_dem_companion(*member)) ||
-            !tb_gdal_identify(raster->run, path.text))
-            continue;
-        GDALDatasetH dataset = open_dataset(path.text, NULL);
-        if (dataset && found++ == 0)
-            *name = path;
-        if (dataset)
-            GDALClose(dataset);
-    }
-    CSLDestroy(members);
-    if (found > 1)
-        return tb_fail(err, TB_BAD_INPUT, "%s: holds %d rasters; unpack it, or name one as in '%s'",
-                       raster->path.text, found, name->text);
-    return found == 1 || tb_fail(err, TB_BAD_INPUT,
-                                 "%s: this archive is truncated, or holds no raster that can be "
-                                 "read in place; try unpacking it",
-                                 raster->path.text);
+    close_source(raster);
+    raster->close = NULL;
 }
 
-static bool choose_name(const struct tb_raster *raster, struct tb_path *name, struct tb_error *err)
+/* GDAL has taken text that the readers here did not, or by an address. They still read it. */
+static bool open_as_text(struct tb_raster *raster, const struct tb_reader *reader,
+                         struct tb_error *err)
 {
     const char *path = raster->path.text;
-    *name = raster->path;
-    if (tb_path_stamp(path).kind == TB_PATH_ABSENT)
-        return raster->run->allow_network || !tb_gdal_is_remote(path) ||
-               tb_fail(err, TB_BAD_INPUT, "%s: is a URL; add --allow-network to fetch it", path);
-    if (tb_ends_with(path, ".tar") || tb_ends_with(path, ".tar.gz") || tb_ends_with(path, ".tgz"))
-        return name_member(raster, "tar", name, err);
-    char magic[4] = {0};
-    struct tb_file file = {0};
-    struct tb_error ignored;
-    if (tb_file_open(&file, path, &ignored))
-        tb_file_read(&file, 0, magic, sizeof magic, &ignored);
-    tb_file_close(&file);
-    if (memcmp(magic, "\x1f\x8b\x08", 3) == 0)
-        *name = tb_path("/vsigzip/%s", path);
-    if (memcmp(magic, "\xEF\xBB\xBF", 3) == 0 &&
-        (magic[3] | ' ') == 'n') /* ncols, of an ASCII grid */
-        *name = tb_path(TB_PAST_BYTE_ORDER_MARK "%s", path);
-    return memcmp(magic, "PK\3\4", 4) != 0 || name_member(raster, "zip", name, err);
+    VSIStatBufL status;
+    let_go(raster);
+    bool by_address = !raster->packed_name && tb_path_stamp(path).kind == TB_PATH_ABSENT;
+    return (!by_address || VSIStatL(path, &status) != 0 ||
+            tb_raster_set_packed(raster, path, status.st_size, err)) &&
+           reader->open(raster, err);
 }
 
 static bool open_unknown(struct tb_raster *raster, struct tb_error *err)
 {
     const struct tb_raw_options *raw = &raster->request.raw;
-    close_source(raster);
-    raster->close = NULL;
-    if (tb_path_stamp(raster->path.text).kind != TB_PATH_FILE)
-        return tb_fail(err, TB_BAD_INPUT, "%s: does not exist, or is not a raster",
-                       raster->path.text);
+    const char *path = raster->path.text;
+    char head[TB_HEAD_SIZE + 1];
+    size_t size;
+    let_go(raster);
+    if (!raster->packed_name && tb_path_stamp(path).kind != TB_PATH_FILE)
+        return tb_fail(err, TB_BAD_INPUT, "%s: does not exist, or is not a raster", path);
     if (raw->type != TB_UNSET || raw->size.width > 0)
         return tb_raw_open(raster, err);
+    if (!tb_input_head(raster, head, &size, err) || !tb_check_not_stray(path, head, size, err))
+        return false;
+    struct tb_path name = tb_raster_plain_name(raster);
+    if (tb_is_source_name(name.text) || tb_ends_with(name.text, ".jpg"))
+        return tb_fail(
+            err, TB_BAD_INPUT,
+            "%s: does not begin as a %s file does, so it is damaged or truncated, or has "
+            "lost its header; copy or download it again",
+            path, strrchr(name.text, '.'));
     raster->cell = TB_CELL_U16;
     return tb_refuse_raw_layout(
         raster, "is in no format that terrabake knows, unless it is headerless", err);
+}
+
+/* A driver that knows a file has the best account of what is wrong with it. */
+static bool open_refused(struct tb_raster *raster, const char *name, bool is_known,
+                         struct tb_error *err)
+{
+    bool has_cause = *CPLGetLastErrorMsg();
+    tb_gdal_fail(raster->path.text, "truncated or malformed", err);
+    const char *driver = is_known ? NULL : tb_gdal_identify(raster->run, name);
+    bool is_stray =
+        !has_cause || (driver && strcmp(driver, "XYZ") == 0) || tb_stray_by_name(raster->path.text);
+    return !is_known && is_stray && open_unknown(raster, err);
 }
 
 bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error *err)
@@ -192,15 +148,24 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
     struct source *source = raster->state = tb_alloc(1, sizeof *source, err);
     raster->close = close_source;
     raster->decode = decode;
-    if (!source || !choose_name(raster, &source->name, err) ||
-        !tb_vrt_check(raster, &source->name, err))
+    if (!source)
+        return false;
+    source->name = tb_path("%s", tb_raster_name(raster));
+    const char *path = raster->path.text;
+    if (tb_path_stamp(path).kind == TB_PATH_ABSENT && !raster->packed_name &&
+        tb_gdal_is_remote(path) && !raster->run->allow_network)
+        return tb_fail(err, TB_BAD_INPUT, "%s: is a URL; add --allow-network to fetch it", path);
+    if (!tb_vrt_check(raster, &source->name, err))
         return false;
     GDALDatasetH dataset = open_dataset(source->name.text, driver);
-    if (!dataset &&
-        (*CPLGetLastErrorMsg() || driver || strcmp(source->name.text, raster->path.text) != 0))
-        return tb_gdal_fail(raster->path.text, "truncated or malformed", err);
     if (!dataset)
-        return open_unknown(raster, err);
+        return open_refused(raster, source->name.text, driver, err);
+    const char *format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+    int text = tb_name_index((const char *[]){"XYZ", "AAIGrid", "GRASSASCIIGrid", NULL}, format);
+    if (text >= 0) {
+        GDALClose(dataset);
+        return open_as_text(raster, text == 0 ? &tb_xyz_reader : &tb_ascii_grid_reader, err);
+    }
     bool ok = tb_gdal_describe(raster, dataset, source->name.text, err);
     if (ok) {
         const char *kind =
@@ -210,7 +175,7 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
         if (source->masked || source->signed_bytes)
             raster->cell = TB_CELL_F32;
     }
-    give_back(source, dataset);
+    tb_idle_keep(source, dataset, close_dataset);
     return ok;
 }
 
@@ -222,32 +187,35 @@ bool tb_gdal_is_masked(const struct tb_raster *raster)
 bool tb_gdal_read_sidecars(struct tb_raster *raster, struct tb_error *err)
 {
     static const char *const endings[] = {"pgw", "pngw", "wld", "PGW", "WLD"};
-    const char *path = raster->path.text;
-    bool found = tb_path_stamp(tb_path("%s.aux.xml", path).text).kind == TB_PATH_FILE;
-    for (size_t i = 0; i < TB_COUNT(endings); i++)
-        found |= tb_path_stamp(tb_path_with_ending(path, endings[i]).text).kind == TB_PATH_FILE;
+    const char *path = raster->path.text, *name = tb_raster_name(raster);
+    bool found = tb_input_has_sidecar(raster, tb_path("%s.aux.xml", name).text);
+    for (size_t i = 0; !raster->placed && i < TB_COUNT(endings); i++)
+        found |= tb_input_has_sidecar(raster, tb_path_with_ending(name, endings[i]).text);
     if (!found)
         return true;
     if (!tb_gdal_start(raster->run, path, true, err))
         return false;
-    GDALDatasetH dataset = open_dataset(path, raster->format);
-    if (!dataset)
-        return tb_gdal_fail(path, "cannot be opened to find its place", err);
+    GDALDatasetH dataset = open_dataset(name, raster->format);
+    if (!dataset) /* GDAL has written no sidecar for a grid that it cannot read */
+        return raster->placed || tb_gdal_fail(path, "cannot be opened to find its place", err);
     struct tb_raster *told = tb_raster_new(raster->sources, path, &raster->request, err);
-    bool ok = told && tb_gdal_describe(told, dataset, path, err);
+    bool ok = told && tb_gdal_describe(told, dataset, name, err);
     GDALClose(dataset);
     if (ok) {
-        raster->placed = told->placed;
-        memcpy(raster->transform, told->transform, sizeof raster->transform);
+        if (!raster->placed)
+            memcpy(raster->transform, told->transform, sizeof raster->transform);
+        raster->placed |= told->placed;
         if (told->crs) {
             free(raster->crs);
             raster->crs = told->crs;
             told->crs = NULL;
         }
-        raster->has_nodata = told->has_nodata && told->palette_size == 0;
-        raster->nodata = told->nodata;
-        raster->scale = told->scale;
-        raster->offset = told->offset;
+        if (!raster->gdal_misreads) {
+            raster->has_nodata = told->has_nodata && told->palette_size == 0;
+            raster->nodata = told->nodata;
+            raster->scale = told->scale;
+            raster->offset = told->offset;
+        }
         raster->full_scale = told->full_scale > 0 ? told->full_scale : raster->full_scale;
         raster->height_unit = told->height_unit > 0 ? told->height_unit : raster->height_unit;
         memcpy(raster->unknown_unit, told->unknown_unit, sizeof raster->unknown_unit);

@@ -30,7 +30,7 @@ bool tb_gdal_is_masked(const struct tb_raster *raster);
 /* The short name of the driver that takes a file for its own. NULL without one, or GDAL. */
 const char *tb_gdal_identify(const struct tb_run *run, const char *path);
 
-/* For a picture that another reader decodes: its place, from a world file or .aux.xml beside it. */
+/* For a file that another reader decodes: what a world file or .aux.xml beside it says. */
 bool tb_gdal_read_sidecars(struct tb_raster *raster, struct tb_error *err);
 
 #endif

@@ -1,196 +1,210 @@
+/* The separator and the columns of numbers are those of a typical row, so that no title, however
+ * many numbers or commas it has, can set them. */
 #include "source/read/points.h"
 
-#include "base/files.h"
-#include "base/grid.h"
-#include "base/text.h"
-#include "source/read/text.h"
+#include "source/read/input.h"
+#include "source/read/numbers.h"
 
-#include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 16 };
+enum { MOST_LINES = 1000, LONGEST_LINE = 2047 };
 
-struct reader {
-    const char *path;
-    int columns[3];
-    size_t line;
-    bool has_header;
-    int width; /* the cells in a row of data; 0 before the first */
+struct split {
+    char text[LONGEST_LINE + 1];
+    struct tb_text_row row;
+    bool numeric[TB_MOST_CELLS];
+    int numbers;
 };
 
-/* Commas are decimal marks where something else parts the numbers: "1,5 2,5 3", "1,5;2,5;3". */
-static void mend_commas(char *line)
+static void split(struct split *line, const char *text, char separator)
 {
-    size_t length = strcspn(line, "\r\n");
-    bool decimal = false;
-    for (size_t i = 1; i + 1 < length && !decimal; i++) {
-        const char *next = line + i + (line[i] == ' ' ? strspn(line + i, " ") : 0);
-        decimal = isdigit((unsigned char)line[i - 1]) &&
-                  (line[i] == ';' || line[i] == '\t' || line[i] == '|' ||
-                   (line[i] == ' ' && (isdigit((unsigned char)*next) || *next == '-')));
-    }
-    bool quoted = false;
-    for (size_t i = 0; i < length; i++) {
-        quoted ^= line[i] == '"';
-        if (line[i] == ',' && (decimal || quoted) && i > 0 && isdigit((unsigned char)line[i - 1]) &&
-            isdigit((unsigned char)line[i + 1]))
-            line[i] = '.';
-    }
+    snprintf(line->text, sizeof line->text, "%s", text);
+    tb_split_row(line->text, separator, &line->row);
+    line->numbers = 0;
+    struct tb_number number;
+    for (int i = 0; i < TB_MOST_CELLS; i++)
+        line->numbers += line->numeric[i] = tb_read_number(tb_cell_at(&line->row, i), &number);
 }
 
-static bool next_row(char **text, struct tb_text_row *row)
+/* The separator under which a line is a point, or 0. Commas may be in numbers: "1,5 2,5 3". */
+static char point_separator(const char *text, struct split *line)
 {
-    if (memchr(*text, ',', strcspn(*text, "\r\n")))
-        mend_commas(*text);
-    if (!tb_next_row(text, row))
+    if (tb_is_comment(text))
+        return 0;
+    char separator = tb_separator_of(text);
+    if (separator == ',' || separator == '\t') {
+        split(line, text, separator);
+        int numbers = line->numbers, count = line->row.count;
+        split(line, text, ' ');
+        if (line->numbers >= 3 && (separator == ',' ? line->numbers == line->row.count
+                                                    : numbers < count && line->numbers > numbers))
+            return ' ';
+    }
+    split(line, text, separator);
+    return line->numbers >= 2 && line->row.width >= 3 ? separator : '\0';
+}
+
+bool tb_looks_like_points(const char *head)
+{
+    /* Surfer's, GDAL's, GXF's, ZMAP's and ISG's grids, and a Wavefront mesh. */
+    static const char *const others[] = {"DSAA", "<VRT", "#POINTS", "\n@", "begin_of_head", "\nv "};
+    for (size_t i = 0; i < TB_COUNT(others); i++)
+        if (strstr(head, others[i]))
+            return false;
+    char text[TB_HEAD_SIZE + 1], *rest = text;
+    snprintf(text, sizeof text, "%s", head + tb_byte_order_mark(head));
+    int points = 0, strays = 0;
+    struct split line;
+    for (const char *next; (next = tb_next_line(&rest));) {
+        bool is_point = point_separator(next, &line) && line.numbers >= 3 &&
+                        2 * line.numbers >= line.row.count && line.row.width < TB_MOST_CELLS;
+        points += is_point;
+        strays += points > 0 && !is_point && line.numbers < 2 && line.row.count > 0 &&
+                  !tb_is_comment(next);
+    }
+    return points >= 3 && strays <= 3;
+}
+
+struct head {
+    char *lines[MOST_LINES];
+    int count;
+};
+
+/* Keeps the first lines in table->text. */
+static bool read_head(const struct tb_raster *raster, struct tb_point_table *table,
+                      struct head *head, struct tb_error *err)
+{
+    struct tb_lines lines = {.raster = raster};
+    struct tb_text text = {0};
+    char *line;
+    bool ok;
+    while ((ok = tb_lines_next(&lines, &line, err)) && line && lines.number <= MOST_LINES)
+        if (lines.number > (size_t)head->count) {
+            tb_text_add(&text, "%.*s\n", LONGEST_LINE, line);
+            head->count++;
+        }
+    tb_lines_close(&lines);
+    char *rest = table->text = text.data;
+    for (int i = 0; !text.failed && i < head->count; i++)
+        head->lines[i] = tb_next_line(&rest);
+    return ok && (!text.failed || tb_fail(err, TB_SYSTEM, "%s: out of memory", raster->path.text));
+}
+
+static bool find_typical_row(struct tb_point_table *table, const struct head *head)
+{
+    struct split line;
+    int points[MOST_LINES], count = 0;
+    for (int i = 0; i < head->count; i++)
+        if (point_separator(head->lines[i], &line))
+            points[count++] = i;
+    if (count == 0)
         return false;
-    int used = 0;
-    for (int i = 0; i < row->count; i++)
-        used += row->cells[i][0] != 0;
-    row->count = used > 0 ? row->count : 0;
+    table->separator = point_separator(head->lines[points[count / 2]], &line);
+    table->width = line.row.width;
+    for (int i = count / 2; i < count; i++) {
+        split(&line, head->lines[points[i]], table->separator);
+        for (int column = 0; column < table->width; column++) {
+            const char *cell = tb_cell_at(&line.row, column);
+            table->numeric[column] |= line.numeric[column] || (*cell && tb_is_void_word(cell));
+        }
+    }
     return true;
 }
 
-static bool number_in(const struct tb_text_row *row, int column, double *value)
+/* A damaged row must not pass for a title. */
+static bool is_point(const struct tb_point_table *table, const struct split *line, bool has_header)
 {
-    if (column >= row->count || !row->cells[column][0])
-        return false;
-    char *end;
-    *value = strtod(row->cells[column], &end);
-    return *end == 0;
+    int first = 0, found = 0;
+    for (int i = 0; i < table->width && first < 2; i++) {
+        first += table->numeric[i];
+        found += table->numeric[i] && line->numeric[i];
+    }
+    bool is_damaged = has_header || tb_cell_at(&line->row, 0)[0] == '#';
+    return (found == 2 && line->row.width >= 3) || (is_damaged && line->numbers > 0);
 }
 
-/* A header counts when it names all three. "X (m)" and "elevation_m" are names too. */
-static void take_header(struct reader *reader, const struct tb_text_row *row)
+/* "x (m) y (m)": where spaces part the cells, a unit belongs to the heading before it. */
+static void join_units(struct tb_text_row *row)
 {
-    static const char *const names[3][12] = {
-        {"x", "lon", "long", "lng", "longitude", "east", "easting", "e", "rechtswert"},
-        {"y", "lat", "latitude", "north", "northing", "n", "hochwert"},
-        {"z", "h", "elev", "elevation", "height", "alt", "altitude", "value", "level", "dem"},
-    };
-    int columns[] = {-1, -1, -1}, column = 0;
+    int kept = 0;
     for (int i = 0; i < row->count; i++) {
-        const char *cell = row->cells[i] + strspn(row->cells[i], "/#");
-        if (row->spaced && (*cell == '(' || *cell == '[' || !*cell))
-            continue;
-        struct tb_phrase word = tb_phrase("%.*s", (int)strcspn(cell, " _([-"), cell);
-        for (int axis = 0; axis < 3; axis++)
-            if (columns[axis] < 0 && tb_name_index(names[axis], word.text) >= 0)
-                columns[axis] = column;
-        column++;
+        char *cell = row->cells[i];
+        if (kept > 0 && (*cell == '(' || *cell == '['))
+            memmove(strchr(row->cells[kept - 1], 0), cell, strlen(cell) + 1);
+        else
+            row->cells[kept++] = cell;
     }
-    if (columns[2] < 0 && column == 3)
-        columns[2] = 3 - columns[0] - columns[1];
-    if (columns[0] < 0 || columns[1] < 0 || columns[2] < 0)
-        return;
-    memcpy(reader->columns, columns, sizeof columns);
-    reader->has_header = true;
+    row->count = kept;
 }
 
-/* Under a header there may be a row of units, but one that starts a cell with a number is data. */
-static bool is_title(const struct reader *reader, const struct tb_text_row *row)
+/* numpy writes its header as a comment, and CloudCompare after two slashes. */
+static char *split_heading(const struct tb_point_table *table, char *text, struct split *line,
+                           char *separator)
 {
-    bool has_number = false;
-    for (int i = 0; i < row->count; i++)
-        has_number |= isdigit((unsigned char)row->cells[i][row->cells[i][0] == '-']) != 0;
-    return reader->width == 0 && !(reader->has_header && has_number);
+    text += strspn(text, "#/% ");
+    *separator = strchr(text, table->separator) && table->separator != ' ' ? table->separator
+                                                                           : tb_separator_of(text);
+    split(line, text, *separator);
+    if (*separator == ' ')
+        join_units(&line->row);
+    return text;
 }
 
-static bool take_row(struct reader *reader, const struct tb_text_row *row, tb_point_visitor *visit,
-                     void *context, struct tb_error *err)
+static void keep_heading(const struct tb_point_table *table, char *text, struct tb_text_row *row)
 {
-    static const char *const blanks[] = {"",     "NA",     "N/A", "#N/A", "null",
-                                         "none", "nodata", "-",   NULL};
-    double point[3];
-    int z = reader->columns[2];
-    int axis = 0;
-    while (axis < 2 && number_in(row, reader->columns[axis], &point[axis]) && isfinite(point[axis]))
-        axis++;
-    if ((axis < 2 || z >= row->count) && is_title(reader, row)) {
-        take_header(reader, row);
-        return true;
-    }
-    if (axis < 2)
-        return tb_fail(err, TB_BAD_INPUT, "%s: line %zu: its %c, \"%.40s\", is not a plain number",
-                       reader->path, reader->line, "xy"[axis],
-                       reader -> columns[axis] < row -> count ? row -> cells[reader->columns[axis]]
-                                                              : "");
-    reader->width = reader->width ? reader->width : row->count;
-    if (z >= row->count || (row->spaced && row->count != reader->width))
-        return tb_fail(err, TB_BAD_INPUT,
-                       "%s: line %zu has %d values, and those before it %d; is the file truncated?",
-                       reader->path, reader->line, row->count, reader->width);
-    if (!number_in(row, z, &point[2])) {
-        if (tb_name_index(blanks, row->cells[z]) < 0)
-            return tb_fail(err, TB_BAD_INPUT, "%s: line %zu: \"%.40s\" is not a height",
-                           reader->path, reader->line, row->cells[z]);
-        point[2] = NAN;
-    }
-    return visit(context, point, reader->line, err);
+    struct split line;
+    char separator;
+    text = split_heading(table, text, &line, &separator);
+    tb_split_row(text, separator, row);
+    if (separator == ' ')
+        join_units(row);
 }
 
-static char *after_mark(char *text)
+static void find_header(struct tb_point_table *table, const struct head *head)
 {
-    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
-}
-
-/* The length of the whole lines in a chunk that is not the last. A final CR may have an LF to come.
- */
-static size_t whole_lines(const char *text, size_t size)
-{
-    for (size -= text[size - 1] == '\r';
-         size > 0 && text[size - 1] != '\n' && text[size - 1] != '\r';)
-        size--;
-    return size;
-}
-
-bool tb_read_points(const char *path, tb_point_visitor *visit, void *context, struct tb_error *err)
-{
-    struct reader reader = {path, .columns = {0, 1, 2}};
-    struct tb_file file = {0};
-    char *text = tb_alloc(CHUNK + 1, 1, err);
-    bool ok = text && tb_file_open(&file, path, err);
-    for (uint64_t at = 0, size; ok && at < file.size; at += size) {
-        size = TB_MIN(file.size - at, CHUNK);
-        if (!(ok = tb_file_read(&file, at, text, size, err)))
+    struct split line;
+    char separator, *header = NULL, *units = NULL;
+    bool named = false, header_is_comment = false;
+    int i = 0;
+    for (; i < head->count; i++) {
+        bool comment = tb_is_comment(head->lines[i]);
+        split(&line, head->lines[i], table->separator);
+        if (!comment && is_point(table, &line, named && !header_is_comment))
             break;
-        size = at + size < file.size ? whole_lines(text, size) : size;
-        text[size] = 0;
-        if (size == 0 || strlen(text) < size)
-            ok = tb_fail(err, TB_BAD_INPUT,
-                         "%s: is not lines of plain text, or is UTF-16; save it as UTF-8", path);
-        struct tb_text_row row;
-        for (char *rest = at == 0 ? after_mark(text) : text; ok && next_row(&rest, &row);) {
-            reader.line++;
-            ok = row.count == 0 || take_row(&reader, &row, visit, context, err);
+        split_heading(table, head->lines[i], &line, &separator);
+        if (line.numbers > 0 || line.row.count < 2 || (comment && named && !header_is_comment))
+            continue;
+        /* Words parted by spaces are a sentence, unless there is one for each column. */
+        bool fits = line.row.count == table->width;
+        bool names = tb_names_an_axis(&line.row) && (fits || separator != ' ' || !comment);
+        if (named && !header_is_comment && !units && (!names || strcasestr(line.text, "degree"))) {
+            units = fits ? head->lines[i] : NULL;
+        } else if (names || (fits && !comment && !named && separator == table->separator)) {
+            header = head->lines[i];
+            header_is_comment = comment;
+            named = names;
+            units = NULL;
         }
     }
-    tb_file_close(&file);
-    free(text);
-    return ok;
+    table->first_line = i + 1;
+    if (header)
+        keep_heading(table, header, &table->header);
+    if (units)
+        keep_heading(table, units, &table->units);
 }
 
-bool tb_looks_like_points(const char *head, size_t size, bool named)
+bool tb_find_point_table(const struct tb_raster *raster, struct tb_point_table *table,
+                         struct tb_error *err)
 {
-    static const char *const grid_words[] = {"ncols", "north:", "DSAA", "<VRT", "#POINTS"};
-    char text[4097] = {0}, *rest = after_mark(memcpy(text, head, TB_MIN(size, sizeof text - 1)));
-    for (size_t i = 0; i < TB_COUNT(grid_words); i++)
-        if (strcasestr(text, grid_words[i]))
-            return false;
-    if (strlen(text) < TB_MIN(size, sizeof text - 1))
-        return named && (head[0] == '\xFF' || head[0] == '\xFE'); /* to say that it is UTF-16 */
-    int rows = 0, others = 0;
-    struct tb_text_row row;
-    while (next_row(&rest, &row) && *rest) {
-        double value;
-        int numbers = 0;
-        for (int i = 0; i < row.count; i++)
-            numbers += number_in(&row, i, &value);
-        bool is_point = numbers >= 3 && row.count <= 8;
-        rows += is_point;
-        others += !is_point && row.count > 0;
-    }
-    return named || (rows >= 3 && others <= 3);
+    struct head head = {0};
+    if (!read_head(raster, table, &head, err))
+        return false;
+    if (!find_typical_row(table, &head))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: is text, and has no rows of x, y and z; a table of points has those "
+                       "three numbers on each line",
+                       raster->path.text);
+    find_header(table, &head);
+    return true;
 }

@@ -2,6 +2,8 @@
 #include "source/read/readers.h"
 
 #include "source/read/gdal.h"
+#include "source/read/input.h"
+#include "source/read/stray.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,10 +47,8 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
     const struct layout *layout = raster->state;
     size_t cell = tb_cell_size(raster->cell), row_size = cell * raster->width * raster->bands;
     size_t first = layout->south_first ? raster->height - block.y - block.height : block.y;
-    struct tb_file file = {0};
     uint8_t *rows = tb_reserve(&(struct tb_buffer){0}, row_size * block.height, err);
-    bool ok = rows && tb_file_open(&file, raster->path.text, err) &&
-              tb_file_read(&file, first * row_size, rows, row_size * block.height, err);
+    bool ok = rows && tb_input_read(raster, first * row_size, rows, row_size * block.height, err);
     if (ok && layout->big_endian)
         TB_BEST(tb_swap_bytes, rows, tb_area(block) * raster->bands, cell);
     for (size_t y = 0; ok && y < (size_t)block.height; y++) {
@@ -56,7 +56,6 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
         TB_BEST(tb_split_bands, (uint8_t *)planes + y * block.width * cell, tb_area(block), row,
                 block.width, raster->bands, cell);
     }
-    tb_file_close(&file);
     free(rows);
     return ok;
 }
@@ -102,7 +101,7 @@ static void suggest(struct tb_text *text, int *count, const struct tb_raster *fi
 
 bool tb_refuse_raw_layout(struct tb_raster *raster, const char *cause, struct tb_error *err)
 {
-    uint64_t length = tb_path_stamp(raster->path.text).size;
+    uint64_t length = raster->length;
     struct tb_size asked = raster->request.raw.size;
     int cell = raster->cell, count = 0;
     struct tb_text fits = {0};
@@ -126,7 +125,7 @@ bool tb_refuse_raw_layout(struct tb_raster *raster, const char *cause, struct tb
     tb_error_set(err, TB_BAD_INPUT, "%s: %s; its %ju bytes %s%s", raster->path.text, cause,
                  (uintmax_t)length,
                  fits.data ? "would fit "
-                           : "fit no usual layout, so it is truncated or has a header; --raw-type "
+                           : "fit no usual layout, so it may have a header; --raw-type "
                              "and --raw-size give another",
                  fits.data ? fits.data : "");
     tb_text_free(&fits);
@@ -174,11 +173,9 @@ static double roughness(const void *cells, enum tb_cell cell, size_t count, floa
 static bool doubt_byte_order(const struct tb_raster *raster, uint64_t length, struct tb_error *err)
 {
     size_t cell = tb_cell_size(raster->cell), count = TB_MIN(length / cell, 1 << 16);
-    struct tb_file file = {0};
     float *samples = tb_alloc(2 * count, sizeof *samples, err);
-    bool ok =
-        samples && tb_file_open(&file, raster->path.text, err) &&
-        tb_file_read(&file, (length / cell - count) / 2 * cell, samples + count, count * cell, err);
+    bool ok = samples && tb_input_read(raster, (length / cell - count) / 2 * cell, samples + count,
+                                       count * cell, err);
     if (ok) {
         double as_read = roughness(samples + count, raster->cell, count, samples);
         TB_BEST(tb_swap_bytes, samples + count, count, cell);
@@ -190,7 +187,6 @@ static bool doubt_byte_order(const struct tb_raster *raster, uint64_t length, st
                 "it is with --raw-byte-order",
                 raster->path.text);
     }
-    tb_file_close(&file);
     free(samples);
     return ok;
 }
@@ -200,27 +196,66 @@ static void close_raw(struct tb_raster *raster)
     free(raster->state);
 }
 
+static bool find_layout(struct tb_raster *raster)
+{
+    const struct tb_raw_options *raw = &raster->request.raw;
+    const struct ending *ending = ending_of(tb_raster_plain_name(raster).text);
+    int named_cell = ending ? ending->cell : TB_UNSET;
+    raster->cell = raw->type != TB_UNSET    ? raw->type
+                   : named_cell != TB_UNSET ? named_cell
+                                            : TB_CELL_U16;
+    return raster->request.role == TB_ROLE_HEIGHTS
+               ? try_layout(raster, raster->length, raster->cell, TB_MAX(raw->channels, 1),
+                            raw->size)
+               : infer_layout(raster, raster->length, named_cell);
+}
+
+/* A length that fits outweighs a short signature, but not lines of words. */
+static bool take_layout(struct tb_raster *raster, struct tb_error *err)
+{
+    const struct tb_raw_options *raw = &raster->request.raw;
+    const char *path = raster->path.text;
+    char head[TB_HEAD_SIZE + 1];
+    size_t size;
+    if (!tb_input_head(raster, head, &size, err) || !tb_check_not_stand_in(path, head, size, err))
+        return false;
+    bool fits = find_layout(raster), is_prose = tb_is_prose(head, size);
+    bool insists = raw->type != TB_UNSET && raster->request.role == TB_ROLE_HEIGHTS;
+    if (fits && (!is_prose || insists))
+        return true;
+    /* Samples may be all printable, or begin as UTF-16 does. */
+    bool may_be_stray =
+        tb_is_printable(head, size) ? is_prose || size < 256 : (uint8_t)*head < 0xFE;
+    if (may_be_stray && !tb_check_not_stray(path, head, size, err))
+        return false;
+    struct tb_phrase shape = raw->size.width
+                                 ? tb_phrase("%d x %d samples", raw->size.width,
+                                             raw->size.height ? raw->size.height : raw->size.width)
+                                 : tb_phrase("a square");
+    return tb_refuse_raw_layout(
+        raster,
+        tb_phrase("is truncated, or is not %s of %s", shape.text, tb_cell_names[raster->cell]).text,
+        err);
+}
+
+static void note_options_used(const struct tb_raster *raster)
+{
+    static const char *const options[] = {"raw-type", "raw-size", "raw-channels", "raw-rows"};
+    for (size_t i = 0; i < TB_COUNT(options); i++)
+        tb_run_used(raster->run, options[i]);
+    if (raster->cell != TB_CELL_U8)
+        tb_run_used(raster->run, "raw-byte-order");
+}
+
 bool tb_raw_open(struct tb_raster *raster, struct tb_error *err)
 {
     const char *path = raster->path.text;
     const struct tb_raw_options *raw = &raster->request.raw;
-    const struct ending *ending = ending_of(path);
-    uint64_t length = tb_path_stamp(path).size;
-    int named_cell = ending ? ending->cell : TB_UNSET, channels = TB_MAX(raw->channels, 1);
-    bool heights = raster->request.role == TB_ROLE_HEIGHTS, is_srtm = tb_ends_with(path, ".hgt");
-    raster->cell = raw->type != TB_UNSET    ? raw->type
-                   : named_cell != TB_UNSET ? named_cell
-                                            : TB_CELL_U16;
-    if (heights ? !try_layout(raster, length, raster->cell, channels, raw->size)
-                : !infer_layout(raster, length, named_cell)) {
-        struct tb_phrase shape =
-            raw->size.width ? tb_phrase("%d x %d samples", raw->size.width,
-                                        raw->size.height ? raw->size.height : raw->size.width)
-                            : tb_phrase("a square");
-        return tb_refuse_raw_layout(
-            raster, tb_phrase("is not %s of %s", shape.text, tb_cell_names[raster->cell]).text,
-            err);
-    }
+    bool heights = raster->request.role == TB_ROLE_HEIGHTS;
+    bool is_srtm = tb_ends_with(tb_raster_plain_name(raster).text, ".hgt");
+    if (!take_layout(raster, err))
+        return false;
+    note_options_used(raster);
     struct layout *layout = raster->state = tb_alloc(1, sizeof *layout, err);
     if (!layout)
         return false;
@@ -232,6 +267,7 @@ bool tb_raw_open(struct tb_raster *raster, struct tb_error *err)
     raster->has_alpha = raster->bands == 4;
     raster->has_nodata = is_srtm;
     raster->nodata = INT16_MIN;
+    raster->sequential = raster->packed_name && !layout->south_first;
     raster->decode = decode;
     raster->close = close_raw;
     if (raster->request.quiet)
@@ -243,37 +279,58 @@ bool tb_raw_open(struct tb_raster *raster, struct tb_error *err)
             raster->bands > 1 ? tb_phrase(" x %d", raster->bands).text : "",
             layout->big_endian ? "big" : "little", layout->south_first ? "south" : "north");
     return !heights || is_srtm || raw->byte_order != TB_UNSET ||
-           doubt_byte_order(raster, length, err);
+           doubt_byte_order(raster, raster->length, err);
 }
 
-/* GDAL disowns a file that is far shorter than its header says, and what is left may be a square.
- */
-static bool check_no_header(const struct tb_raster *raster, struct tb_error *err)
+/* The name of a header beside the file, or an empty one. */
+static struct tb_path header_of(const struct tb_raster *raster)
 {
-    const char *path = raster->path.text, *const headers[] = {"hdr", "HDR"};
-    const struct tb_raw_options *raw = &raster->request.raw;
-    if (!ending_of(path)->may_have_header || raw->type != TB_UNSET || raw->size.width > 0)
-        return true;
-    for (size_t i = 0; i < TB_COUNT(headers); i++) {
-        struct tb_path header = tb_path_with_ending(path, headers[i]);
-        if (tb_path_stamp(header.text).kind == TB_PATH_FILE)
-            return tb_fail(err, TB_BAD_INPUT,
-                           "%s: truncated, or %s does not describe it; --raw-type or --raw-size "
-                           "reads it without that header",
-                           path, header.text);
+    static const char *const headers[] = {"hdr", "HDR", "aux", "rsc"};
+    struct tb_path name = tb_raster_plain_name(raster);
+    const struct ending *ending = ending_of(name.text);
+    for (size_t i = 0; ending && ending->may_have_header && i < 2 * TB_COUNT(headers); i++) {
+        struct tb_path header = i % 2 ? tb_path("%s.%s", name.text, headers[i / 2])
+                                      : tb_path_with_ending(name.text, headers[i / 2]);
+        if (tb_input_has_sidecar(raster, header.text))
+            return header;
     }
-    return true;
+    return (struct tb_path){""};
 }
 
-/* Content comes before the name, and so does a header that lies beside the file. */
+static bool has_layout_options(const struct tb_raster *raster)
+{
+    return raster->request.raw.type != TB_UNSET || raster->request.raw.size.width > 0;
+}
+
+bool tb_may_be_headerless(const struct tb_raster *raster)
+{
+    struct tb_path name = tb_raster_plain_name(raster);
+    if (ending_of(name.text))
+        return !header_of(raster).text[0];
+    return has_layout_options(raster) && raster->request.role == TB_ROLE_HEIGHTS &&
+           !tb_is_source_name(name.text);
+}
+
+/* A header beside the file comes first. So does content, unless the length fits. */
 static bool open_raw(struct tb_raster *raster, struct tb_error *err)
 {
-    const char *driver = tb_gdal_identify(raster->run, raster->path.text);
+    struct tb_path header = header_of(raster);
+    bool is_srtm = tb_ends_with(tb_raster_plain_name(raster).text, ".hgt");
+    if (!header.text[0] && !is_srtm && find_layout(raster))
+        return tb_raw_open(raster, err);
+    const char *driver = tb_gdal_identify(raster->run, tb_raster_name(raster));
     bool by_header =
         driver && tb_name_index((const char *[]){"EHdr", "ENVI", "GenBin", NULL}, driver) >= 0;
-    if (driver && (!by_header || ending_of(raster->path.text)->may_have_header))
+    if (driver && strcmp(driver, "XYZ") != 0 && (!by_header || header.text[0]))
         return tb_gdal_open(raster, NULL, err);
-    return check_no_header(raster, err) && tb_raw_open(raster, err);
+    /* GDAL disowns a file that is far shorter than its header says, and the rest may be a square.
+     */
+    if (tb_ends_with(header.text, ".hdr") && !has_layout_options(raster))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: truncated, or %s does not describe it; --raw-type or --raw-size reads "
+                       "it without that header",
+                       raster->path.text, tb_path_name(header.text));
+    return tb_raw_open(raster, err);
 }
 
 const struct tb_reader tb_raw_reader = {recognises, open_raw};

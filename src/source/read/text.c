@@ -1,75 +1,100 @@
 #include "source/read/text.h"
 
 #include "base/files.h"
+#include "base/text.h"
+#include "source/read/stray.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static char separator_of(const char *line)
-{
-    static const char separators[] = "\t;|, ";
-    size_t best = sizeof separators - 2;
-    bool quoted = false;
-    for (; *line; line++) {
-        quoted ^= *line == '"';
-        const char *found =
-            quoted || isdigit((unsigned char)*line) ? NULL : strchr(separators, *line);
-        if (found && (size_t)(found - separators) < best)
-            best = found - separators;
-    }
-    return separators[best];
-}
-
-/* Ends the cell at *line, with its quotes and outer spaces removed, and moves past it. */
-static char *take_cell(char **line, char separator)
-{
-    char *from = *line + strspn(*line, " "), *cell = from, *to = from;
-    bool quoted = false;
-    for (; *from && (quoted || *from != separator); from++) {
-        if (*from != '"')
-            *to++ = *from;
-        else if (quoted && from[1] == '"')
-            *to++ = *from++;
-        else
-            quoted = !quoted;
-    }
-    *line = *from ? from + 1 : NULL;
-    while (to > cell && to[-1] == ' ')
-        to--;
-    *to = 0;
-    return cell;
-}
-
-bool tb_next_row(char **text, struct tb_text_row *row)
-{
-    char *line = *text, *end = line + strcspn(line, "\r\n");
-    if (!*line)
-        return false;
-    *text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
-    while (end > line && (end[-1] == ' ' || end[-1] == '\t' || end[-1] == '\x1a'))
-        end--;
-    *end = 0;
-    line += strspn(line, " \t");
-    char separator = separator_of(line);
-    row->count = 0;
-    row->spaced = separator == ' ';
-    for (line = *line && *line != '#' ? line : NULL; line && row->count < TB_MOST_CELLS;)
-        row->cells[row->count++] = take_cell(&line, separator);
-    return true;
-}
 
 char *tb_load_text(const char *path, size_t limit, struct tb_error *err)
 {
     size_t size;
     char *text = tb_load_file(path, limit, &size, err);
-    if (text && strlen(text) < size) {
-        tb_error_set(err, TB_BAD_INPUT, "%s: is not plain text, or is UTF-16; save it as UTF-8",
-                     path);
+    if (!text || !tb_check_is_text(path, text, size, err)) {
         free(text);
         return NULL;
     }
-    if (text && strncmp(text, "\xEF\xBB\xBF", 3) == 0)
-        memmove(text, text + 3, size - 2);
-    return text;
+    size_t mark = tb_byte_order_mark(text);
+    return memmove(text, text + mark, size + 1 - mark);
+}
+
+char *tb_next_line(char **text)
+{
+    char *line = *text, *end = line + strcspn(line, "\r\n");
+    if (!*line)
+        return NULL;
+    *text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
+    end -= end > line && end[-1] == '\x1a'; /* DOS's end of file */
+    *end = 0;
+    return line;
+}
+
+bool tb_is_error_cell(const char *text)
+{
+    if (text[0] != '#')
+        return false;
+    size_t code = 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return (code > 1 && (text[code] == '!' || text[code] == '?')) || strncmp(text, "#N/A", 4) == 0;
+}
+
+bool tb_is_comment(const char *line)
+{
+    line += strspn(line, " \t");
+    return line[0] == '#' && !tb_is_error_cell(line);
+}
+
+char tb_separator_of(const char *line)
+{
+    static const char separators[] = ";\t|, ";
+    size_t best = sizeof separators - 2;
+    bool quoted = false;
+    for (line += strspn(line, " \t"); *line; line++) {
+        quoted ^= *line == '"';
+        const char *found = quoted ? NULL : strchr(separators, *line);
+        if (found && (size_t)(found - separators) < best && line[strspn(line, " \t")])
+            best = found - separators;
+    }
+    return separators[best];
+}
+
+static bool is_padding(char letter, char separator)
+{
+    return letter == ' ' || (letter == '\t' && separator != '\t');
+}
+
+char *tb_next_cell(char **line, char separator)
+{
+    char *from = *line;
+    while (from && is_padding(*from, separator))
+        from++;
+    if (!from || (!*from && separator == ' '))
+        return NULL;
+    char *cell = from, *to = from;
+    if (*from == '"') {
+        for (from++; *from && (*from != '"' || *++from == '"');)
+            *to++ = *from++;
+    }
+    while (*from && *from != separator && !(*from == '\t' && separator == ' '))
+        *to++ = *from++;
+    *line = *from ? from + 1 : NULL;
+    while (to > cell && is_padding(to[-1], separator))
+        to--;
+    bool in_apostrophes = to > cell + 1 && *cell == '\'' && to[-1] == '\'';
+    to[-in_apostrophes] = 0;
+    return cell + in_apostrophes;
+}
+
+void tb_split_row(char *line, char separator, struct tb_text_row *row)
+{
+    row->count = row->width = 0;
+    for (char *cell; row->width < TB_MOST_CELLS && (cell = tb_next_cell(&line, separator));) {
+        row->cells[row->width++] = cell;
+        row->count = *cell ? row->width : row->count;
+    }
+}
+
+const char *tb_cell_at(const struct tb_text_row *row, int column)
+{
+    return column >= 0 && column < row->count ? row->cells[column] : "";
 }

@@ -1,16 +1,19 @@
 /* TGA, plain or run-length coded, from either corner. It cannot be streamed, so it is one block. */
 #include "format/stb.h"
+#include "source/read/input.h"
 #include "source/read/readers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include TB_STB_IMAGE
 
 enum { HEADER_SIZE = 18, LONGEST_RUN = 128 };
 
 struct input {
-    struct tb_file file;
-    uint64_t position;
+    const struct tb_raster *raster;
+    uint8_t buffer[1 << 16]; /* stb_image asks for a few bytes at a time */
+    uint64_t position, start, end;
     bool ran_out; /* which stb_image would take for zeros */
 };
 
@@ -25,12 +28,21 @@ static int on_need(void *context, char *data, int size)
 {
     struct input *input = context;
     struct tb_error ignored;
-    size_t part =
-        TB_MIN((uint64_t)size, input->file.size - TB_MIN(input->position, input->file.size));
-    input->ran_out |= size > 0 && (part == 0 || !tb_file_read(&input->file, input->position, data,
-                                                              part, &ignored));
-    input->position += part;
-    return (int)part;
+    int done = 0;
+    while (done < size && input->position < input->raster->length) {
+        if (input->position < input->start || input->position >= input->end) {
+            input->start = input->position;
+            input->end = TB_MIN(input->start + sizeof input->buffer, input->raster->length);
+            input->ran_out |= !tb_input_read(input->raster, input->start, input->buffer,
+                                             input->end - input->start, &ignored);
+        }
+        size_t part = TB_MIN((uint64_t)(size - done), input->end - input->position);
+        memcpy(data + done, input->buffer + (input->position - input->start), part);
+        input->position += part;
+        done += (int)part;
+    }
+    input->ran_out |= size > 0 && done == 0;
+    return done;
 }
 
 static void on_skip(void *context, int count)
@@ -41,7 +53,7 @@ static void on_skip(void *context, int count)
 static int is_at_end(void *context)
 {
     const struct input *input = context;
-    return input->position >= input->file.size;
+    return input->position >= input->raster->length;
 }
 
 static const stbi_io_callbacks callbacks = {on_need, on_skip, is_at_end};
@@ -50,11 +62,10 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
                    struct tb_error *err)
 {
     (void)band;
-    struct input input = {0};
+    struct input input = {.raster = raster};
     uint8_t header[HEADER_SIZE];
     int width, height, channels;
-    bool ok = tb_file_open(&input.file, raster->path.text, err) &&
-              tb_file_read(&input.file, 0, header, sizeof header, err);
+    bool ok = tb_input_read(raster, 0, header, sizeof header, err);
     uint8_t *pixels =
         ok ? stbi_load_from_callbacks(&callbacks, &input, &width, &height, &channels, raster->bands)
            : NULL;
@@ -71,16 +82,14 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
             *right-- = held;
         }
     stbi_image_free(pixels);
-    tb_file_close(&input.file);
     return ok;
 }
 
 static bool open_tga(struct tb_raster *raster, struct tb_error *err)
 {
-    struct input input = {0};
+    struct input input = {.raster = raster};
     uint8_t header[HEADER_SIZE];
-    bool ok = tb_file_open(&input.file, raster->path.text, err) &&
-              tb_file_read(&input.file, 0, header, sizeof header, err);
+    bool ok = tb_input_read(raster, 0, header, sizeof header, err);
     if (ok && !stbi_info_from_callbacks(&callbacks, &input, &raster->width, &raster->height,
                                         &raster->bands))
         ok = tb_fail(err, TB_BAD_INPUT, "%s: malformed TGA header", raster->path.text);
@@ -88,10 +97,9 @@ static bool open_tga(struct tb_raster *raster, struct tb_error *err)
         uint64_t pixels = (uint64_t)raster->width * raster->height, size = (header[16] + 7) / 8;
         uint64_t palette = header[1] * (header[5] + 256 * header[6]) * ((header[7] + 7) / 8);
         uint64_t least = header[2] & 8 ? pixels / LONGEST_RUN * (size + 1) : pixels * size;
-        if (input.file.size < HEADER_SIZE + header[0] + palette + least)
+        if (raster->length < HEADER_SIZE + header[0] + palette + least)
             ok = tb_refuse_short_file(raster, err);
     }
-    tb_file_close(&input.file);
     raster->format = "TGA";
     raster->is_picture = true;
     raster->is_rgb = raster->bands >= 3;
