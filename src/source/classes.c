@@ -12,6 +12,7 @@ enum { MOST_REACH = 256, OCTAVES = 3, MOST_LISTED = 12 };
 struct tb_classes {
     struct tb_run *run;
     struct tb_overlay overlay;
+    int band;
     struct tb_class_table table;
     int radius;  /* of each of two box blurs, in samples */
     float shift; /* the most that noise moves an edge, in samples */
@@ -31,7 +32,7 @@ static bool list_classes(struct tb_classes *classes, const struct tb_grid *terra
     for (int y = 0; ok && y < whole.height; y += TB_TILE)
         for (int x = 0; ok && x < whole.width; x += TB_TILE) {
             struct tb_rect rect = tb_rect_meet(whole, (struct tb_rect){x, y, TB_TILE, TB_TILE});
-            ok = tb_overlay_read(&classes->overlay, rect, 0, numbers, err);
+            ok = tb_overlay_read(&classes->overlay, rect, classes->band, numbers, err);
             for (size_t i = 0; ok && i < tb_area(rect); i++)
                 if (numbers[i] >= 0 && numbers[i] < TB_CLASS_COUNT)
                     seen[(int)numbers[i]] = true;
@@ -78,12 +79,29 @@ static bool plan_edges(struct tb_classes *classes, const struct tb_mask_options 
     classes->radius = (int)lrint(feather / 4);
     classes->radius += classes->radius == 0 && feather > 1.5;
     classes->shift = (float)shift;
+    if (shift > 0)
+        tb_run_used(classes->run, "seed");
     for (int axis = 0; axis < 2; axis++)
         for (int octave = 0; octave < OCTAVES; octave++)
             classes->noise[axis][octave] =
                 tb_noise(tb_noise_hash(axis, octave, TB_MAX(options->seed, 0)),
                          TB_MAX(1.3 * TB_MAX(cell, shift) / (1 << octave), 1));
     return true;
+}
+
+static bool check_band(const struct tb_raster *raster, int chosen, struct tb_error *err)
+{
+    if (chosen != TB_UNSET)
+        return chosen <= raster->bands ||
+               tb_fail(err, TB_USAGE, "%s: has no band %d; --class-band can be 1 to %d",
+                       raster->path.text, chosen, raster->bands);
+    return raster->bands - raster->has_alpha == 1 ||
+           tb_fail(
+               err, TB_BAD_INPUT,
+               "%s: has %d bands%s; choose the one that holds class numbers with --class-band N. "
+               "`terrabake info` lists their ranges",
+               raster->path.text, raster->bands,
+               raster->is_rgb ? ", and colours are not classes" : "");
 }
 
 struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *frame,
@@ -93,13 +111,11 @@ struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *fr
     if (!classes)
         return NULL;
     classes->run = run;
-    bool ok = tb_overlay_open(&classes->overlay, frame, options->classes, TB_ROLE_NUMBERS,
-                              TB_NEAREST, err);
-    if (ok && classes->overlay.raster->bands - classes->overlay.raster->has_alpha > 1)
-        ok = tb_fail(err, TB_BAD_INPUT,
-                     "%s: has %d bands, and classes need one band of numbers; `gdal_translate -b` "
-                     "takes one out",
-                     options->classes, classes->overlay.raster->bands);
+    tb_run_used(run, "class-band");
+    classes->band = TB_MAX(options->class_band, 1) - 1;
+    bool ok =
+        tb_overlay_open_numbers(&classes->overlay, frame, options->classes, classes->band, err) &&
+        check_band(classes->overlay.raster, options->class_band, err);
     if (ok && plan_edges(classes, options, frame->spacing, err) &&
         (options->class_table ? tb_class_table_load(&classes->table, run, options->class_table, err)
                               : list_classes(classes, &frame->terrain, err)))
@@ -160,7 +176,8 @@ static bool read_layers(struct tb_classes *classes, struct tb_rect window, uint8
     size_t count = tb_area(window);
     float *numbers = tb_alloc_floats(tb_area(reach), err);
     float *shifts = tb_alloc(2 * count, sizeof *shifts, err);
-    bool ok = numbers && shifts && tb_overlay_read(&classes->overlay, reach, 0, numbers, err);
+    bool ok =
+        numbers && shifts && tb_overlay_read(&classes->overlay, reach, classes->band, numbers, err);
     for (int axis = 0; ok && classes->shift > 0 && axis < 2; axis++)
         for (int octave = 0; octave < OCTAVES; octave++)
             tb_noise_add(&classes->noise[axis][octave],
@@ -224,8 +241,9 @@ void tb_classes_report(const struct tb_classes *classes)
             list = tb_phrase("%s%s%d", list.text, count > 1 ? ", " : "", number);
     if (count > 0)
         tb_warn(classes->run, "unknown-classes",
-                "%s: has classes that --class-table lacks, which got no weight: %s%s", path,
-                list.text, count > MOST_LISTED ? " and more" : "");
+                "%s: has classes that --class-table lacks, which got no weight: %s%s; add them to "
+                "it, with - for a layer to leave one out",
+                path, list.text, count > MOST_LISTED ? " and more" : "");
     if (classes->has_fraction)
         tb_warn(
             classes->run, "unknown-classes",

@@ -2,7 +2,9 @@
 
 #include "base/gdal_api.h"
 #include "base/grid.h"
+#include "base/hash.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,7 +15,7 @@ struct tb_transform {
     OGRCoordinateTransformationH handle;
 };
 
-static OGRSpatialReferenceH parse(const char *text, struct tb_error *err)
+void *tb_crs_open(const char *text, struct tb_error *err)
 {
     OGRSpatialReferenceH crs = OSRNewSpatialReference(NULL);
     OSRSetAxisMappingStrategy(crs, OAMS_TRADITIONAL_GIS_ORDER);
@@ -51,18 +53,52 @@ char *tb_crs_horizontal(void *spatial_reference)
 
 char *tb_crs_parse(const char *text, struct tb_error *err)
 {
-    OGRSpatialReferenceH crs = parse(text, err);
+    OGRSpatialReferenceH crs = tb_crs_open(text, err);
     if (crs && OSRGetAxesCount(crs) > 2)
         OSRDemoteTo2D(crs, NULL);
     return crs ? text_of(crs, err) : NULL;
 }
 
-bool tb_crs_describe(const char *text, struct tb_crs_facts *facts, struct tb_error *err)
+struct tb_vertical tb_crs_vertical_of(void *crs)
 {
-    *facts = (struct tb_crs_facts){.unit = 1};
-    if (!text)
-        return true;
-    OGRSpatialReferenceH crs = parse(text, err);
+    struct tb_vertical vertical = {0};
+    if (OSRGetAxesCount(crs) < 3)
+        return vertical;
+    OGRAxisOrientation orientation = OAO_Up;
+    OSRGetAxis(crs, NULL, 2, &orientation);
+    vertical.downward = orientation == OAO_Down;
+    if (OSRIsCompound(crs)) {
+        vertical.unit = OSRGetTargetLinearUnits(crs, "VERT_CS", NULL);
+        return vertical;
+    }
+    /* GDAL has no call for the unit of a third axis. Metres are its default, and say nothing. */
+    char *text = NULL;
+    OSRExportToPROJJSON(crs, &text, NULL);
+    json_t *root = text ? json_loads(text, 0, NULL) : NULL;
+    json_t *unbound = json_object_get(root, "source_crs");
+    json_t *axes =
+        json_object_get(json_object_get(unbound ? unbound : root, "coordinate_system"), "axis");
+    json_t *unit = json_object_get(json_array_get(axes, 2), "unit");
+    vertical.unit = json_number_value(json_object_get(unit, "conversion_factor"));
+    json_decref(root);
+    CPLFree(text);
+    return vertical;
+}
+
+struct tb_vertical tb_crs_vertical(const char *text)
+{
+    struct tb_error ignored;
+    OGRSpatialReferenceH crs = tb_crs_open(text, &ignored);
+    if (!crs)
+        return (struct tb_vertical){0};
+    struct tb_vertical vertical = tb_crs_vertical_of(crs);
+    OSRRelease(crs);
+    return vertical;
+}
+
+static bool find_facts(const char *text, struct tb_crs_facts *facts, struct tb_error *err)
+{
+    OGRSpatialReferenceH crs = tb_crs_open(text, err);
     if (!crs)
         return false;
     facts->geographic = OSRIsGeographic(crs);
@@ -74,10 +110,31 @@ bool tb_crs_describe(const char *text, struct tb_crs_facts *facts, struct tb_err
         const char *method = OSRGetAttrValue(crs, "PROJECTION", 0);
         facts->mercator =
             method && (strncmp(method, "Mercator", 8) == 0 || strstr(method, "Pseudo"));
+        facts->transverse = method && strncmp(method, "Transverse_Mercator", 19) == 0;
+        facts->utm_zone = OSRGetUTMZone(crs, NULL);
         facts->radius = OSRGetSemiMajor(crs, NULL);
         facts->flattening = 1 - OSRGetSemiMinor(crs, NULL) / facts->radius;
     }
     OSRRelease(crs);
+    return true;
+}
+
+/* The tiles of a mosaic ask the same question thousands of times, so the last answer is kept. */
+bool tb_crs_describe(const char *text, struct tb_crs_facts *facts, struct tb_error *err)
+{
+    static _Thread_local uint64_t last_asked;
+    static _Thread_local struct tb_crs_facts last;
+    *facts = (struct tb_crs_facts){.unit = 1};
+    if (!text)
+        return true;
+    uint64_t asked = tb_hash(text, strlen(text), 0);
+    if (asked != last_asked) {
+        if (!find_facts(text, facts, err))
+            return false;
+        last = *facts;
+        last_asked = asked;
+    }
+    *facts = last;
     return true;
 }
 
@@ -95,7 +152,7 @@ bool tb_crs_same(const char *a, const char *b)
     if (!a || !b || strcmp(a, b) == 0)
         return true;
     struct tb_error ignored;
-    OGRSpatialReferenceH first = parse(a, &ignored), second = parse(b, &ignored);
+    OGRSpatialReferenceH first = tb_crs_open(a, &ignored), second = tb_crs_open(b, &ignored);
     /* A system that is not on the globe cannot be transformed, so it can only be the same. */
     bool same =
         first && second && (OSRIsLocal(first) || OSRIsLocal(second) || OSRIsSame(first, second));
@@ -108,7 +165,7 @@ bool tb_crs_same(const char *a, const char *b)
 
 static OGRSpatialReferenceH geographic_of(const char *text, struct tb_error *err)
 {
-    OGRSpatialReferenceH crs = parse(text, err);
+    OGRSpatialReferenceH crs = tb_crs_open(text, err);
     if (!crs)
         return NULL;
     OGRSpatialReferenceH geographic = OSRCloneGeogCS(crs);
@@ -141,34 +198,10 @@ char *tb_crs_local(const char *crs, double longitude, double latitude, bool wide
     return text_of(local, err);
 }
 
-double tb_unit_metres(const char *name)
-{
-    static const struct {
-        double metres;
-        const char *names[8];
-    } units[] = {
-        {1, {"m", "metre", "meter", "metres", "meters"}},
-        {0.3048,
-         {"ft", "foot", "feet", "international foot", "international feet", "foot_international"}},
-        {1200.0 / 3937,
-         {"us-ft", "ftUS", "US survey foot", "US survey feet", "foot_us", "us_survey_foot"}},
-        {1.8288, {"fathom", "fathoms"}},
-        {0.1, {"dm", "decimetre", "decimeter", "decimetres", "decimeters"}},
-        {0.01, {"cm", "centimetre", "centimeter", "centimetres", "centimeters"}},
-        {0.001, {"mm", "millimetre", "millimeter", "millimetres", "millimeters"}},
-        {1000, {"km", "kilometre", "kilometer", "kilometres", "kilometers"}},
-    };
-    const char *datum = name ? strstr(name, " above ") : NULL; /* "meters above sea level" */
-    for (size_t i = 0; name && i < TB_COUNT(units); i++)
-        if (tb_name_index(units[i].names,
-                          datum ? tb_phrase("%.*s", (int)(datum - name), name).text : name) >= 0)
-            return units[i].metres;
-    return 0;
-}
-
 struct tb_transform *tb_transform_open(const char *from, const char *to, struct tb_error *err)
 {
-    OGRSpatialReferenceH source = parse(from, err), target = source ? parse(to, err) : NULL;
+    OGRSpatialReferenceH source = tb_crs_open(from, err),
+                         target = source ? tb_crs_open(to, err) : NULL;
     struct tb_transform *transform = target ? tb_alloc(1, sizeof *transform, err) : NULL;
     if (transform) {
         *transform = (struct tb_transform){PTHREAD_MUTEX_INITIALIZER,

@@ -8,9 +8,10 @@
 #define TB_DEGREE (3.14159265358979323846 / 180)
 
 struct tb_crs_facts {
-    bool on_globe; /* it can be related to other systems */
-    bool geographic, mercator;
-    double unit; /* metres, or radians when geographic */
+    bool on_globe;                         /* it can be related to other systems */
+    bool geographic, mercator, transverse; /* the last is a transverse Mercator */
+    int utm_zone;                          /* or 0 */
+    double unit;                           /* metres, or radians when geographic */
     double radius, flattening;
     struct tb_phrase name;
 };
@@ -25,6 +26,18 @@ void tb_metres_a_radian(const struct tb_crs_facts *facts, double latitude, doubl
 /* NULL is the same as any other. */
 bool tb_crs_same(const char *a, const char *b);
 
+/* What a CRS says of heights. */
+struct tb_vertical {
+    double unit; /* in metres; 0 when it says nothing */
+    bool downward;
+};
+
+struct tb_vertical tb_crs_vertical(const char *text);
+struct tb_vertical tb_crs_vertical_of(void *spatial_reference);
+
+/* GDAL's spatial reference, to be released; or NULL. */
+void *tb_crs_open(const char *text, struct tb_error *err);
+
 /* These give WKT to be freed, or NULL. */
 char *tb_crs_horizontal(void *spatial_reference);
 char *tb_crs_parse(const char *text, struct tb_error *err);
@@ -34,8 +47,13 @@ char *tb_crs_geographic(const char *crs, struct tb_error *err); /* in degrees, o
 char *tb_crs_local(const char *crs, double longitude, double latitude, bool wide,
                    struct tb_error *err);
 
-/* The metres in a unit of length that a file or a user names, or 0. */
+/* The metres in a unit of length that a file or a user names, or 0. It needs no GDAL. */
 double tb_unit_metres(const char *name);
+
+static inline bool tb_is_foot(double metres)
+{
+    return metres > 0.304 && metres < 0.306;
+}
 
 struct tb_transform;
 

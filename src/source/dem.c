@@ -44,17 +44,42 @@ static bool choose_files(struct tb_dem *dem, struct tb_error *err)
     return true;
 }
 
+/* Whether the same would be said of both. */
+static bool are_labelled_alike(const struct tb_raster *a, const struct tb_raster *b)
+{
+    return a->height_unit == b->height_unit && a->holds_depths == b->holds_depths &&
+           strcmp(a->unknown_unit, b->unknown_unit) == 0 && a->scale == b->scale &&
+           a->is_picture == b->is_picture && fabs(b->transform[1] / a->transform[1] - 1) < 0.5 &&
+           (a->crs && b->crs ? strcmp(a->crs, b->crs) == 0 : a->crs == b->crs);
+}
+
+/* No --z-scale can turn a survey of the sea bed over and leave the land beside it. */
+static void turn_depths_among_heights(struct tb_dem *dem)
+{
+    int depths = 0;
+    for (int i = 0; i < dem->files.count; i++)
+        depths += dem->files.items[i].raster->holds_depths;
+    for (int i = 0; i < dem->files.count; i++) {
+        struct tb_raster *raster = dem->files.items[i].raster;
+        if (raster->holds_depths && depths < dem->files.count && !(dem->options.z_scale < 0)) {
+            raster->scale = -raster->scale;
+            raster->offset = 0 - raster->offset;
+            raster->holds_depths = false;
+        }
+    }
+}
+
 static bool open_pieces(struct tb_dem *dem, struct tb_error *err)
 {
     if (!(dem->pieces = tb_alloc(dem->files.count, sizeof *dem->pieces, err)))
         return false;
+    turn_depths_among_heights(dem);
     for (int i = 0; i < dem->files.count; i++) {
         struct tb_raster *raster = dem->files.items[i].raster;
         if (raster->crs && !tb_gdal_start(dem->run, raster->path.text, false, err))
             return false;
         const struct tb_raster *before = dem->files.items[TB_MAX(i - 1, 0)].raster;
-        bool quiet = i >= MOST_REMARKED && before->height_unit == raster->height_unit &&
-                     !before->crs == !raster->crs;
+        bool quiet = i >= MOST_REMARKED && are_labelled_alike(before, raster);
         if (!tb_piece_open(&dem->pieces[dem->piece_count++], raster, &dem->options, quiet, err))
             return false;
         if (i > 0 && dem->files.items[i].from_folder && before->width == raster->width &&
@@ -74,6 +99,9 @@ static bool check_options(const struct tb_dem_options *options, struct tb_error 
     struct tb_void_policy policy;
     if (!isnan(options->spacing) && !isnan(options->ground_width))
         return tb_fail(err, TB_USAGE, "--spacing and --ground-width say the same thing; give one");
+    if (options->tile_overlap != TB_UNSET && options->tile_edges > TB_EDGES_AUTO)
+        return tb_fail(err, TB_USAGE,
+                       "--tile-edges and --tile-overlap say the same thing; give one");
     if (options->crs && options->ground_units != TB_UNSET)
         return tb_fail(err, TB_USAGE, "--source-crs has its own units; drop --ground-units");
     if (options->units != TB_UNSET && options->source_range.given)
@@ -94,10 +122,19 @@ struct tb_dem *tb_dem_open(struct tb_run *run, struct tb_list paths,
         return NULL;
     dem->run = run;
     dem->options = *options;
-    dem->arrangement.edges = TB_MAX(options->tile_edges, 0);
+    bool has_overlap = options->tile_overlap != TB_UNSET;
+    int overlap = has_overlap ? options->tile_overlap : options->tile_edges == TB_EDGES_SHARED;
+    dem->arrangement.edges = has_overlap ? TB_EDGES_SHARED : TB_MAX(options->tile_edges, 0);
+    dem->arrangement.overlap = (struct tb_size){overlap, overlap};
     dem->arrangement.origin = TB_MAX(options->tile_origin, 0);
     struct tb_raster_request request = {
-        .role = TB_ROLE_HEIGHTS, .band = TB_MAX(options->band, 1) - 1, .raw = options->raw};
+        .role = TB_ROLE_HEIGHTS,
+        .band = TB_MAX(options->band, 1) - 1,
+        .raw = options->raw,
+        .stated_crs = options->crs,
+        .ground_units_stated = options->ground_units != TB_UNSET,
+        .units_stated = options->units != TB_UNSET,
+    };
     if (check_options(options, err) && (dem->sources = tb_sources_open(run, scratch, err)) &&
         tb_gather(&dem->files, dem->sources, paths, &request, &dem->arrangement, err) &&
         choose_files(dem, err) && open_pieces(dem, err) && tb_make_sheets(dem, err))
@@ -110,8 +147,11 @@ void tb_dem_close(struct tb_dem *dem)
 {
     if (!dem)
         return;
-    for (int i = 0; i < dem->sheet_count; i++)
+    for (int i = 0; i < dem->sheet_count; i++) {
         free(dem->sheets[i].members);
+        free(dem->sheets[i].turn ? dem->sheets[i].turn->crs : NULL);
+        free(dem->sheets[i].turn);
+    }
     for (int i = 0; i < dem->piece_count; i++)
         tb_piece_close(&dem->pieces[i]);
     tb_gathering_close(&dem->files);
@@ -160,11 +200,12 @@ struct tb_dem_view *tb_dem_view(struct tb_dem *dem, const struct tb_georef *plac
     view->dem = dem;
     view->place = *place;
     struct tb_grid grid = tb_grid_of(&view->place, size);
+    enum tb_resampling method = dem->sheet_count > 1 ? TB_CUBIC_ONWARD : TB_CUBIC;
     for (int i = 0; i < dem->sheet_count; i++) {
         const struct tb_sheet *sheet = &dem->sheets[i];
         bool is_local = TB_MAX(sheet->spacing[0] * sheet->grid.width,
                                sheet->spacing[1] * sheet->grid.height) < 1e6;
-        if (!tb_regrid_open(&view->sheets[i].regrid, &sheet->grid, &grid, TB_CUBIC, err) ||
+        if (!tb_regrid_open(&view->sheets[i].regrid, &sheet->grid, &grid, method, err) ||
             (dem->sheet_count > 2 && is_local && !find_reach(&view->sheets[i], err))) {
             tb_error_set(err, err->status, "%s: %s", sheet->members[0].piece->raster->path.text,
                          err->message);
@@ -191,9 +232,10 @@ void tb_dem_view_stream(struct tb_dem_view *view)
             continue;
         for (int m = 0; m < sheet->member_count; m++) {
             const struct tb_piece *piece = sheet->members[m].piece;
-            piece->raster->bands_streamed = piece->encoding != TB_UNSET ? piece->raster->bands
-                                            : piece->must_be_grey       ? 3
-                                                                        : 1;
+            piece->raster->bands_streamed =
+                piece->encoding != TB_UNSET
+                    ? piece->raster->bands
+                    : (piece->must_be_grey ? 3 : 1) + piece->alpha_marks_voids;
         }
     }
 }
@@ -229,8 +271,23 @@ bool tb_dem_read(struct tb_dem_view *view, struct tb_rect rect, float *heights,
     return ok;
 }
 
+static void mark_options_used(const struct tb_dem *dem)
+{
+    for (const struct tb_piece *piece = dem->pieces; piece < dem->pieces + dem->piece_count;
+         piece++) {
+        if (piece->met_void || piece->findings.trusts_all)
+            tb_run_used(dem->run, "nodata");
+        if (piece->met_void)
+            tb_run_used(dem->run, "voids");
+    }
+    for (int i = 0; i < dem->sheet_count; i++)
+        if (dem->sheets[i].step > 0)
+            tb_run_used(dem->run, "smooth-steps");
+}
+
 void tb_dem_report(struct tb_dem *dem)
 {
+    mark_options_used(dem);
     /* One flat tile of a mosaic says nothing of its precision. */
     bool terraced = !dem->options.smooth_steps;
     int most = 0;

@@ -19,7 +19,7 @@ struct tb_dem_options {
     double spacing, ground_width;
     double z_scale, z_offset;
     const char *crs;
-    const char *nodata; /* a number, or "none" */
+    const char *nodata; /* numbers with commas between, or "none" */
     const char *voids;  /* "fill", "hole" or metres */
     bool smooth_steps;
     struct tb_raw_options raw;

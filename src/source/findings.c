@@ -16,6 +16,7 @@ void tb_findings_init(struct tb_findings *findings, int width)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .width = width,
         .top_fill = NAN,
+        .z_scale = 1,
         .plausible_low = -FLT_MAX,
         .plausible_high = FLT_MAX,
         .fill = none,
@@ -39,8 +40,32 @@ void tb_findings_set_metres(struct tb_findings *findings, double scale, double o
     findings->plausible_high = (float)TB_CLAMP(TB_MAX(low, high), -FLT_MAX, FLT_MAX);
 }
 
+void tb_findings_excuse(struct tb_findings *findings, double z_scale, double z_offset,
+                        struct tb_range range, bool other_world)
+{
+    double reach = other_world ? 3e4 : 0; /* Olympus Mons is 21 km high */
+    findings->z_scale = z_scale;
+    findings->z_offset = z_offset;
+    findings->meant =
+        (struct tb_range){true, fmin(fmin(deepest, -reach), range.given ? range.min : 0),
+                          fmax(fmax(tallest, reach), range.given ? range.max : 0)};
+}
+
+static double final_height(const struct tb_findings *findings, float stored)
+{
+    return (stored * findings->scale + findings->offset) * findings->z_scale + findings->z_offset;
+}
+
+/* Exaggerating real ground makes it no less real, so the file's own height must be odd too. */
+static bool is_implausible(const struct tb_findings *findings, float stored)
+{
+    double height = final_height(findings, stored);
+    return (stored < findings->plausible_low || stored > findings->plausible_high) &&
+           (height < findings->meant.min || height > findings->meant.max);
+}
+
 /* Where values are scaled, as in Terragen, the ends of the type's range are real heights. */
-static bool is_fill(const struct tb_findings *findings, float value)
+bool tb_findings_is_fill(const struct tb_findings *findings, float value)
 {
     static const float usual[] = {-9999, -32767, -32768, -99999, -999999, -9999999};
     if (fabsf(value) > 1e30F)
@@ -86,11 +111,13 @@ static void look_closely(struct tb_findings *findings, struct tb_rect rect, floa
                 keep_lowest(&suspect, here);
             } else if (!(*stored < low || *stored > high)) {
                 ordinary = *stored < ordinary ? *stored : ordinary;
-            } else if (is_fill(findings, *stored)) {
+            } else if (tb_findings_is_fill(findings, *stored)) {
                 keep_first(&fill, isinf(*stored) ? none : here);
                 *stored = NAN;
-            } else if (*stored < findings->plausible_low || *stored > findings->plausible_high) {
+            } else if (is_implausible(findings, *stored)) {
                 keep_first(&implausible, here);
+            } else {
+                ordinary = *stored < ordinary ? *stored : ordinary;
             }
         }
     pthread_mutex_lock(&findings->lock);
@@ -185,23 +212,33 @@ static struct tb_phrase where(const struct tb_findings *findings, struct tb_sigh
                      (int)(sighting.at / findings->width));
 }
 
+/* With the values that it has already, which it must keep. */
+static struct tb_phrase nodata_option(const struct tb_findings *findings, float value)
+{
+    return tb_phrase("--nodata %s%s%.9g", findings->declared ? findings->declared : "",
+                     findings->declared ? "," : "", value + 0.0);
+}
+
 void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster *raster,
                       bool of_terraces)
 {
     struct tb_run *run = raster->run;
     const char *path = raster->path.text;
     float fill = findings->fill.stored, odd = findings->implausible.stored;
-    if (findings->fill.at != none.at)
+    if (findings->fill.at != none.at && !findings->trusts_all && !findings->confirms_fill)
         tb_warn(run, "undeclared-nodata",
                 "%s: %.9g, %s, is a fill value that the file does not declare, and was taken for a "
-                "void; confirm that with --nodata %.9g, or keep it with --nodata none",
-                path, fill, where(findings, findings->fill).text, fill);
+                "void; confirm that with %s%s",
+                path, fill, where(findings, findings->fill).text,
+                nodata_option(findings, fill).text,
+                fabsf(fill) > 1e30F ? "" : ", or keep it with --nodata none");
     if (findings->implausible.at != none.at)
         tb_warn(run, "implausible-heights",
                 "%s: %.9g m, %s, is no height on Earth; give --units if the values are not metres, "
-                "or --nodata %.9g if it marks a void",
-                path, odd * findings->scale + findings->offset,
-                where(findings, findings->implausible).text, odd);
+                "%s if it marks a void, --z-offset if they count from another level, or a "
+                "--height-range that holds it if it is meant",
+                path, final_height(findings, odd), where(findings, findings->implausible).text,
+                nodata_option(findings, odd).text);
     /* A coast comes down to the sea. A collar of fill leaves a gap that no ground is in. */
     float suspect = findings->suspect.stored, gap = findings->lowest_ordinary - suspect;
     if (findings->suspect.at != none.at && !findings->trusts_all && findings->lowest == suspect &&
@@ -210,9 +247,10 @@ void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster
         tb_warn(
             run, "suspect-fill",
             "%s: has the value %g, %s, while all its other ground is above %.0f m; if %g marks a "
-            "void, give --nodata %g",
+            "void, give %s, and if it is ground, --nodata none",
             path, suspect + 0.0, where(findings, findings->suspect).text,
-            floor(findings->lowest_ordinary * findings->scale), suspect + 0.0, suspect + 0.0);
+            floor(findings->lowest_ordinary * findings->scale), suspect + 0.0,
+            nodata_option(findings, suspect).text);
     if (findings->expects_relief && findings->lowest > -0.1F && findings->highest < 1.1F &&
         findings->highest > findings->lowest && findings->scale == 1)
         tb_warn(run, "flat-heights",

@@ -38,4 +38,13 @@ static inline float tb_cubic(float a, float b, float c, float d, float t)
     return isnan(value) ? tb_nearer(b, c, t) : tb_between(value, b, c);
 }
 
+/* The same, but the slope goes on into the half cell beside a void. */
+static inline float tb_cubic_onward(float a, float b, float c, float d, float t)
+{
+    if (!isnan(b + c))
+        return tb_cubic(a, b, c, d, t);
+    float value = t < 0.5F ? b + (b - a) * t : c + (c - d) * (1 - t);
+    return isnan(value) ? tb_nearer(b, c, t) : value;
+}
+
 #endif

@@ -248,7 +248,7 @@ static bool is_bytewise(const struct tb_masks *masks)
     for (int i = 0; bytewise && i < masks->channel_count; i++) {
         const struct tb_overlay *overlay = &masks->files[masks->channels[i].mask].overlay;
         const struct tb_raster *raster = overlay->raster;
-        bytewise = overlay->direct && raster->cell == TB_CELL_U8 &&
+        bytewise = overlay->direct && !overlay->alpha_is_cover && raster->cell == TB_CELL_U8 &&
                    raster->full_scale == UINT8_MAX &&
                    (!raster->has_nodata || raster->nodata == 0 || raster->nodata == UINT8_MAX) &&
                    !fed[masks->channels[i].layer];

@@ -21,6 +21,14 @@ static const char *path_in(const char *argument)
     return named ? argument + names + 1 : argument;
 }
 
+static bool names_every_band(const struct tb_mask *mask)
+{
+    int names = mask->names.text[0] != 0;
+    for (const char *at = mask->names.text; *at; at++)
+        names += *at == ',';
+    return names == mask->overlay.raster->bands;
+}
+
 static bool place_files(struct tb_masks *masks, const struct tb_frame *frame,
                         struct tb_gathering *gathering, struct tb_error *err)
 {
@@ -33,12 +41,14 @@ static bool place_files(struct tb_masks *masks, const struct tb_frame *frame,
         const char *argument = masks->options->weights.items[item->argument];
         mask->stem = item->stem;
         mask->names = tb_path("%.*s", (int)TB_MAX(path_in(argument) - argument - 1, 0), argument);
-        mask->alpha_band = raster->bands == 4 || (raster->bands == 2 && raster->has_alpha)
-                               ? raster->bands - 1
-                               : -1;
+        /* Photoshop saves an alpha channel as a fourth band of no stated kind. */
+        mask->alpha_band =
+            raster->has_alpha || (raster->is_rgb && raster->bands == 4) ? raster->bands - 1 : -1;
         item->raster = NULL;
         if (!tb_overlay_place(&mask->overlay, frame, raster, TB_LINEAR, err))
             return false;
+        mask->overlay.alpha_is_cover &=
+            masks->options->alpha == TB_ALPHA_AUTO && !names_every_band(mask);
     }
     return true;
 }
@@ -57,19 +67,12 @@ static bool open_files(struct tb_masks *masks, const struct tb_frame *frame, str
     return ok;
 }
 
-static bool names_every_band(const struct tb_mask *mask)
-{
-    int names = mask->names.text[0] != 0;
-    for (const char *at = mask->names.text; *at; at++)
-        names += *at == ',';
-    return names == mask->overlay.raster->bands;
-}
-
 static bool guess_traits(void *context, size_t file, int worker, struct tb_error *err)
 {
     (void)worker;
     struct tb_mask *mask = &((struct tb_masks *)context)->files[file];
-    return names_every_band(mask) || tb_mask_study(mask, !mask->overlay.direct, err);
+    return names_every_band(mask) || mask->overlay.alpha_is_cover ||
+           tb_mask_study(mask, !mask->overlay.direct, err);
 }
 
 static bool settle_traits(void *context, size_t file, int worker, struct tb_error *err)
@@ -96,8 +99,10 @@ static void announce_streams(struct tb_masks *masks)
             reads += masks->channels[c].mask == i;
         for (int band = 0; band < raster->bands; band++)
             reads += tests_band(mask, band);
-        raster->bands_streamed =
-            mask->overlay.direct && !(raster->separate_bands && mask->guessed) ? reads : 0;
+        raster->bands_streamed = mask->overlay.direct && !mask->overlay.alpha_is_cover &&
+                                         !(raster->separate_bands && mask->guessed)
+                                     ? reads
+                                     : 0;
     }
 }
 
@@ -322,6 +327,11 @@ static void report_file(const struct tb_masks *masks, int file)
         (masks->file_count > 1 || masks->base_layer >= 0 ? tb_warn : tb_note)(
             masks->run, "alpha-alone",
             "%s: has nothing but a full alpha, so that is a layer; --alpha ignore drops it", path);
+    if (mask->overlay.alpha_is_cover)
+        tb_note(masks->run, "alpha-is-cover",
+                "%s: is a map with an alpha band, which was taken to mark where it has values; "
+                "--alpha layer makes it a layer",
+                path);
     if (mask->traits.grey && !uses_green)
         tb_note(masks->run, "grey-mask",
                 "%s: its red, green and blue are equal everywhere, so they are one layer; naming "

@@ -36,7 +36,7 @@ struct tb_mask {
     int alpha_band;       /* or -1 */
     struct tb_mask_traits traits;
     bool guessed; /* channels were dropped on the strength of the first rows alone */
-    atomic_bool too_bright, maybe_faint; /* in some tile, where its range matters */
+    atomic_bool too_bright, doubted; /* in some tile, where its range matters */
 };
 
 struct tb_mask_channel {

@@ -1,5 +1,6 @@
 #include "source/mosaic.h"
 
+#include "source/coordinates.h"
 #include "source/steps.h"
 
 #include <math.h>
@@ -104,11 +105,6 @@ static bool measure_spacing(struct tb_sheet *sheet, struct tb_error *err)
     tb_grid_to_world(&sheet->grid, &x, &y);
     double east = sheet->crs.unit, north = sheet->crs.unit;
     if (sheet->crs.geographic) {
-        if (!(fabs(y * sheet->crs.unit) <= 90 * TB_DEGREE))
-            return tb_fail(
-                err, TB_BAD_INPUT,
-                "%s: its CRS is in degrees, but it lies at latitude %g; give --source-crs",
-                sheet->members[0].piece->raster->path.text, y);
         tb_metres_a_radian(&sheet->crs, y * sheet->crs.unit, &east, &north);
         east *= sheet->crs.unit;
         north *= sheet->crs.unit;
@@ -117,6 +113,53 @@ static bool measure_spacing(struct tb_sheet *sheet, struct tb_error *err)
     }
     sheet->spacing[0] = hypot(t[1] * east, t[4] * north);
     sheet->spacing[1] = hypot(t[2] * east, t[5] * north);
+    return true;
+}
+
+static bool face_north(struct tb_sheet *sheet, bool quiet, struct tb_error *err)
+{
+    const struct tb_raster *first = sheet->members[0].piece->raster;
+    struct tb_turn turn = {0};
+    if (!tb_find_turn(&turn, &sheet->grid, err))
+        return tb_fail(err, err->status, "%s: %s", first->path.text, err->message);
+    if (!turn.crs)
+        return true;
+    if (!(sheet->turn = tb_alloc(1, sizeof turn, err))) {
+        free(turn.crs);
+        return false;
+    }
+    *sheet->turn = turn;
+    tb_turn_grid(&sheet->grid, sheet->turn);
+    if (!quiet)
+        tb_note(first->run, "turned-north",
+                "%s: north is not up here in %s, so it was turned, and its samples kept; "
+                "--ground-units leaves it as it is",
+                first->path.text, sheet->crs.name.text);
+    return true;
+}
+
+static void warn_if_misplaced(const struct tb_piece *piece)
+{
+    struct tb_phrase cause = tb_misplacement(&piece->grid);
+    if (cause.text[0])
+        tb_warn(piece->raster->run, "suspect-coordinates",
+                "%s: %s; give the right --source-crs, or --ground-units to set its CRS aside",
+                piece->raster->path.text, cause.text);
+}
+
+static bool finish_sheets(struct tb_dem *dem, struct tb_error *err)
+{
+    const char *checked = "";
+    for (struct tb_sheet *sheet = dem->sheets; sheet < dem->sheets + dem->sheet_count; sheet++) {
+        bool same = !sheet->grid.crs || strcmp(sheet->grid.crs, checked) == 0;
+        if (!same) {
+            checked = sheet->grid.crs;
+            warn_if_misplaced(sheet->members[0].piece);
+        }
+        enclose_members(sheet);
+        if (!measure_spacing(sheet, err) || !face_north(sheet, same, err))
+            return false;
+    }
     return true;
 }
 
@@ -153,11 +196,8 @@ bool tb_make_sheets(struct tb_dem *dem, struct tb_error *err)
             return false;
         sheet->step = sheet->member_count == 1 ? step : TB_MIN(sheet->step, step);
     }
-    for (int i = 0; i < dem->sheet_count; i++) {
-        enclose_members(&dem->sheets[i]);
-        if (!measure_spacing(&dem->sheets[i], err))
-            return false;
-    }
+    if (!finish_sheets(dem, err))
+        return false;
     order_sheets(dem);
     return true;
 }

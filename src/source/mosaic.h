@@ -3,11 +3,13 @@
 #define TB_MOSAIC_H
 
 #include "source/gather.h"
+#include "source/north.h"
 #include "source/piece.h"
 
 /* Pieces whose samples lie on one lattice, joined by copying so that resampling sees no seam. */
 struct tb_sheet {
     struct tb_grid grid;
+    struct tb_turn *turn; /* of the grid, where north is not up in its members' CRS */
     struct tb_crs_facts crs;
     double spacing[2]; /* ground metres between columns and between rows, at its middle */
     struct tb_member {
@@ -40,6 +42,10 @@ static inline struct tb_sheet *tb_finest_sheet(const struct tb_dem *dem)
 {
     return &dem->sheets[dem->sheet_count - 1];
 }
+
+/* For a terrain of all the sources: warns of one that is far from the rest, and refuses one that is
+ * very far unless the terrain is `resampled`. */
+bool tb_check_strays(const struct tb_dem *dem, bool resampled, struct tb_error *err);
 
 /* The box around a rectangle of a grid, given by sample positions, in the coordinates that
  * `transform` leads to. `inner` is the largest box between its four sides. Both are west, south,

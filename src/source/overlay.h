@@ -21,6 +21,7 @@ struct tb_overlay {
     struct tb_regrid regrid;
     bool direct; /* it covers the terrain sample for sample, from dx, dy */
     int dx, dy;
+    bool alpha_is_cover; /* its other bands have no value where it is transparent */
 };
 
 bool tb_frame_gather(const struct tb_frame *frame, struct tb_gathering *gathering,
@@ -31,6 +32,9 @@ bool tb_overlay_place(struct tb_overlay *overlay, const struct tb_frame *frame,
                       struct tb_raster *raster, enum tb_resampling method, struct tb_error *err);
 bool tb_overlay_open(struct tb_overlay *overlay, const struct tb_frame *frame, const char *path,
                      enum tb_role role, enum tb_resampling method, struct tb_error *err);
+/* A band of numbers, from 0, with that band's own nodata. */
+bool tb_overlay_open_numbers(struct tb_overlay *overlay, const struct tb_frame *frame,
+                             const char *path, int band, struct tb_error *err);
 void tb_overlay_close(struct tb_overlay *overlay);
 
 /* Stored values on the terrain's grid. NaN for nodata and where the raster does not reach. */

@@ -1,8 +1,13 @@
 #include "source/piece.h"
 
+#include "source/alpha.h"
+
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 const char *const tb_encoding_names[] = {"terrain-rgb", "terrarium", NULL};
 
@@ -51,6 +56,8 @@ static bool read_stored(struct tb_piece *piece, struct tb_rect rect, float *stor
         if (!ok)
             return false;
     }
+    if (piece->alpha_marks_voids && !tb_void_transparent(piece->raster, rect, stored, err))
+        return false;
     for (size_t i = 0; i < TB_COUNT(piece->nodata); i++)
         if (!isnan(piece->nodata[i]))
             TB_BEST(tb_mark_voids, stored, tb_area(rect), piece->nodata[i]);
@@ -151,27 +158,57 @@ static bool choose_band(struct tb_piece *piece, const struct tb_dem_options *opt
     return true;
 }
 
+static bool choose_alpha(struct tb_piece *piece, const struct tb_dem_options *options,
+                         struct tb_error *err)
+{
+    const struct tb_raster *raster = piece->raster;
+    /* Where a colour channel is chosen, each holds a map of its own, and so does alpha. */
+    bool packed = raster->is_picture && raster->is_rgb && options->band != TB_UNSET;
+    if (piece->encoding != TB_UNSET || packed || piece->findings.trusts_all)
+        return true;
+    return tb_alpha_is_cover(piece->raster, piece->band, &piece->alpha_marks_voids, err);
+}
+
+static bool choose_nodata(struct tb_piece *piece, const struct tb_dem_options *options,
+                          struct tb_error *err)
+{
+    const char *text = options->nodata;
+    for (size_t i = 0; i < TB_COUNT(piece->nodata); i++)
+        piece->nodata[i] = NAN;
+    piece->findings.trusts_all = text && strcasecmp(text, "none") == 0;
+    /* An encoded height is void where red, green and blue all are. */
+    double channels = options->encoding == TB_UNSET ? 1 : 0x010101, values[TB_MOST_NODATA];
+    if (piece->raster->has_nodata && !piece->findings.trusts_all)
+        piece->nodata[0] = (float)(piece->raster->nodata * channels);
+    if (!text || piece->findings.trusts_all || strcasecmp(text, "nan") == 0)
+        return true;
+    int count = 1;
+    while (count <= TB_MOST_NODATA && !tb_parse_numbers(text, ",", count, values))
+        count++;
+    /* "-9,999" and "-3,4e38" are one number each, as some people write them. */
+    bool is_one = count == 2 && values[0] < 0 && isdigit((unsigned char)strchr(text, ',')[1]) &&
+                  values[0] > -100 && values[1] > 0;
+    if (count > TB_MOST_NODATA || is_one)
+        return tb_fail(err, TB_USAGE,
+                       "--nodata: \"%s\" is not a number, a list such as 0,-9999, or none", text);
+    for (int i = 0; i < count; i++)
+        piece->nodata[1 + i] = (float)TB_CLAMP(values[i], -FLT_MAX, FLT_MAX);
+    piece->findings.declared = text;
+    return true;
+}
+
 bool tb_piece_open(struct tb_piece *piece, struct tb_raster *raster,
                    const struct tb_dem_options *options, bool quiet, struct tb_error *err)
 {
-    *piece = (struct tb_piece){.raster = raster, .nodata = {NAN, NAN}, .void_height = NAN};
+    *piece = (struct tb_piece){.raster = raster, .void_height = NAN};
     tb_findings_init(&piece->findings, raster->width);
-    double declared;
-    if (options->nodata && tb_name_index((const char *[]){"none", NULL}, options->nodata) == 0) {
-        piece->findings.trusts_all = true;
-    } else {
-        /* An encoded height is void where red, green and blue all are. */
-        double channels = options->encoding == TB_UNSET ? 1 : 0x010101;
-        piece->nodata[0] = raster->has_nodata ? (float)(raster->nodata * channels) : NAN;
-        if (options->nodata && tb_name_index((const char *[]){"nan", NULL}, options->nodata) < 0) {
-            if (!tb_parse_numbers(options->nodata, "", 1, &declared))
-                return tb_fail(err, TB_USAGE, "--nodata: \"%s\" is not a number or none",
-                               options->nodata);
-            piece->nodata[1] = (float)TB_CLAMP(declared, -FLT_MAX, FLT_MAX);
-        }
-    }
-    return choose_band(piece, options, quiet, err) && tb_piece_place(piece, options, quiet, err) &&
-           tb_piece_scale(piece, options, quiet, err);
+    if (!choose_nodata(piece, options, err) || !choose_band(piece, options, quiet, err) ||
+        !choose_alpha(piece, options, err) || !tb_piece_place(piece, options, quiet, err) ||
+        !tb_piece_scale(piece, options, quiet, err))
+        return false;
+    for (size_t i = 1; i < TB_COUNT(piece->nodata); i++)
+        piece->findings.confirms_fill |= tb_findings_is_fill(&piece->findings, piece->nodata[i]);
+    return true;
 }
 
 void tb_piece_close(struct tb_piece *piece)

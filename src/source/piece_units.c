@@ -1,6 +1,7 @@
 /* What a source's numbers mean: where its samples lie, and how high they are. */
 #include "source/piece.h"
 
+#include "source/coordinates.h"
 #include "source/read/gdal.h"
 
 #include <math.h>
@@ -18,21 +19,12 @@ static void leave_unplaced(struct tb_piece *piece, double across, double down)
                                    .transform = {0, across, 0, 0, 0, down}};
 }
 
-/* No survey has cells of a centimetre within a stone's throw of its origin. */
-static bool looks_like_degrees(const struct tb_raster *raster)
-{
-    const double *t = raster->transform;
-    double east = t[0] + raster->width * t[1], south = t[3] + raster->height * t[5];
-    return TB_MAX(fabs(t[1]), fabs(t[5])) < 0.02 && TB_MAX(fabs(t[0]), fabs(east)) <= 361 &&
-           TB_MAX(fabs(t[3]), fabs(south)) <= 90.1 && t[0] != 0 && t[3] != 0;
-}
-
 static bool choose_crs(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
                        struct tb_error *err)
 {
     const struct tb_raster *raster = piece->raster;
     const char *crs = options->crs;
-    if (!crs && !raster->crs && looks_like_degrees(raster)) {
+    if (!crs && !raster->crs && tb_looks_like_degrees(&piece->grid)) {
         crs = "EPSG:4326";
         if (!quiet)
             tb_warn(raster->run, "assumed-degrees",
@@ -50,9 +42,12 @@ static bool choose_crs(struct tb_piece *piece, const struct tb_dem_options *opti
             return false;
         if (!(piece->own_crs = tb_crs_parse(crs, err)))
             return tb_fail(err, TB_USAGE, "--source-crs: %s", err->message);
+        struct tb_vertical stated = tb_crs_vertical(crs);
+        piece->vertical = stated.unit > 0 ? stated : piece->vertical;
     }
     piece->grid.crs = crs ? piece->own_crs : raster->crs;
-    return true;
+    return tb_drop_zone_prefix(&piece->grid, raster, quiet, err) &&
+           tb_check_cells(&piece->grid, raster, quiet, err);
 }
 
 bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
@@ -62,6 +57,7 @@ bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options
     const char *path = raster->path.text;
     double spacing = isnan(options->spacing) ? options->ground_width / TB_MAX(raster->width - 1, 1)
                                              : options->spacing;
+    piece->vertical = (struct tb_vertical){raster->height_unit, raster->holds_depths};
     if (!raster->placed) {
         if (options->crs)
             return tb_fail(err, TB_BAD_INPUT,
@@ -95,10 +91,14 @@ bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options
     piece->placed = true;
     piece->grid = (struct tb_grid){.width = raster->width, .height = raster->height};
     memcpy(piece->grid.transform, t, sizeof piece->grid.transform);
-    if (options->ground_units == TB_UNSET)
+    double unit = options->ground_units != TB_UNSET
+                      ? tb_unit_metres(tb_ground_unit_names[options->ground_units])
+                  : options->crs || raster->crs ? 0
+                                                : raster->ground_unit;
+    if (unit == 0)
         return choose_crs(piece, options, quiet, err);
     for (int i = 0; i < 6; i++)
-        piece->grid.transform[i] *= tb_unit_metres(tb_ground_unit_names[options->ground_units]);
+        piece->grid.transform[i] *= unit;
     return true;
 }
 
@@ -114,7 +114,9 @@ static bool decide_unitless(struct tb_piece *piece, const struct tb_dem_options 
                             struct tb_error *err)
 {
     const struct tb_raster *raster = piece->raster;
-    if (!raster->is_picture || options->units != TB_UNSET)
+    bool has_range = options->source_range.given || options->height_range.given;
+    if (!raster->is_picture || options->units != TB_UNSET ||
+        (piece->vertical.unit > 0 && !has_range))
         return true;
     piece->unitless = options->source_range.given || raster->cell <= TB_CELL_U16;
     if (piece->unitless || raster->cell != TB_CELL_F32)
@@ -136,6 +138,8 @@ static void scale_by_range(struct tb_piece *piece, const struct tb_dem_options *
                 "%s: its values have no unit, so 0 to %.0f is taken for %g to %g m; give "
                 "--height-range MIN:MAX, or --units m if they are metres already",
                 raster->path.text, raster->full_scale, default_range.min, default_range.max);
+    if (!options->source_range.given)
+        tb_run_used(raster->run, "height-range");
     piece->range = range = range.given ? range : default_range;
     piece->scale = (range.max - range.min) / raster->full_scale;
     piece->offset = range.min;
@@ -146,12 +150,12 @@ static bool scale_by_unit(struct tb_piece *piece, const struct tb_dem_options *o
 {
     const struct tb_raster *raster = piece->raster;
     const char *path = raster->path.text;
-    double unit = options->units == TB_UNSET ? raster->height_unit
+    double unit = options->units == TB_UNSET ? piece->vertical.unit
                                              : tb_unit_metres(tb_height_unit_names[options->units]);
     struct tb_crs_facts ground = {.unit = 1};
     if (unit == 0 && piece->grid.crs && !tb_crs_describe(piece->grid.crs, &ground, err))
         return false;
-    if (unit == 0 && !ground.geographic && fabs(ground.unit - 0.3048) < 1e-3) {
+    if (unit == 0 && !ground.geographic && tb_is_foot(ground.unit)) {
         unit = ground.unit;
         if (!quiet)
             tb_warn(raster->run, "assumed-feet",
@@ -172,7 +176,7 @@ static bool scale_by_unit(struct tb_piece *piece, const struct tb_dem_options *o
         tb_warn(raster->run, "unknown-unit",
                 "%s: gives its unit as \"%s\", which was taken for metres; say which with --units",
                 path, raster->unknown_unit);
-    if (raster->holds_depths && isnan(options->z_scale) && !quiet)
+    if (piece->vertical.downward && isnan(options->z_scale) && !quiet)
         tb_warn(raster->run, "depths",
                 "%s: says that its values are depths, and they were taken for heights; --z-scale "
                 "-1 turns them over",
@@ -186,7 +190,8 @@ static bool scale_by_unit(struct tb_piece *piece, const struct tb_dem_options *o
                 raster->offset);
     if (options->source_range.given && !quiet)
         tb_warn(raster->run, "source-range-unused",
-                "%s: has units, so --source-range does not apply; --z-scale and --z-offset do",
+                "%s: has units, so --source-range does not apply; drop it, and use --z-scale and "
+                "--z-offset",
                 path);
     unit = unit == 0 ? 1 : unit;
     piece->scale = raster->scale * unit;
@@ -217,7 +222,13 @@ bool tb_piece_scale(struct tb_piece *piece, const struct tb_dem_options *options
                                    ? NAN
                                    : (float)piece->raster->full_scale);
     double stretch = isnan(options->z_scale) ? 1 : options->z_scale;
+    double lift = isnan(options->z_offset) ? 0 : options->z_offset;
     piece->scale *= stretch;
-    piece->offset = piece->offset * stretch + (isnan(options->z_offset) ? 0 : options->z_offset);
+    piece->offset = piece->offset * stretch + lift;
+    struct tb_crs_facts crs;
+    if (!tb_crs_describe(piece->grid.crs, &crs, err))
+        return false;
+    bool other_world = crs.on_globe && fabs(crs.radius / 6378137 - 1) > 0.01;
+    tb_findings_excuse(&piece->findings, stretch, lift, options->height_range, other_world);
     return true;
 }

@@ -10,7 +10,7 @@ struct tb_grid tb_grid_of(const struct tb_georef *place, struct tb_size size)
     return (struct tb_grid){size.width,
                             size.height,
                             {place->west, place->step, 0, place->north, 0, -place->step},
-                            place->crs[0] ? place->crs : NULL};
+                            .crs = place->crs[0] ? place->crs : NULL};
 }
 
 void tb_grid_to_world(const struct tb_grid *grid, double *x, double *y)

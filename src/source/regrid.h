@@ -7,8 +7,9 @@
 
 struct tb_grid {
     int width, height;
-    double transform[6]; /* as GDAL's geotransform */
-    const char *crs;     /* NULL: whichever the other grid has */
+    double transform[6];        /* as GDAL's geotransform */
+    const char *crs;            /* NULL: whichever the other grid has */
+    const struct tb_turn *turn; /* how its file's coordinates became these, if they differ */
 };
 
 struct tb_grid tb_grid_of(const struct tb_georef *place, struct tb_size size);

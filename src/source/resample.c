@@ -62,12 +62,14 @@ static bool plan_line(struct line *line, struct tb_axis axis, int start, int cou
     bool whole = fabs(axis.step) == 1 && axis.origin == floor(axis.origin);
     line->method = whole ? TB_NEAREST : line->method;
     line->radius = line->method != TB_NEAREST && fabs(axis.step) > 1 + slack ? fabs(axis.step) : 0;
-    size_t most = (size_t)TB_MIN(2 * line->radius + 2, samples);
+    size_t most = (size_t)TB_MIN(2 * line->radius + 3, samples);
     line->taps = tb_alloc(count, sizeof *line->taps, err);
     line->weights = tb_alloc_floats(count * most, err);
     if (!line->taps || !line->weights)
         return false;
-    double reach = line->radius > 0 ? line->radius : line->method == TB_CUBIC ? 2 : 1;
+    double reach = line->radius > 0 ? line->radius : line->method >= TB_CUBIC ? 2 : 1;
+    double onward =
+        line->method == TB_CUBIC_ONWARD ? 0.4999 : 0; /* its nearest sample stays inside */
     int first = samples, last = -1;
     for (int i = 0; i < count; i++) {
         struct tap *tap = &line->taps[i];
@@ -76,12 +78,16 @@ static bool plan_line(struct line *line, struct tb_axis axis, int start, int cou
         if (!(at >= -0.5 - slack && at <= samples - 0.5 + slack))
             continue;
         at = fabs(at - rint(at)) < slack ? rint(at) : at;
-        tap->position = TB_CLAMP(at, 0, samples - 1);
+        tap->position = TB_CLAMP(at, -onward, samples - 1 + onward);
         tap->nearest = tap->first = tap->last = (int)(tap->position + 0.5);
-        tap->before = (int)tap->position;
+        tap->before = (int)floor(tap->position);
         if (line->method != TB_NEAREST) {
             tap->first = (int)TB_MAX(floor(tap->position - reach) + 1, 0);
             tap->last = (int)TB_MIN(ceil(tap->position + reach) - 1, samples - 1);
+        }
+        if (onward > 0) { /* a slope takes two samples */
+            tap->first = TB_MAX(TB_MIN(tap->first, tap->nearest - 1), 0);
+            tap->last = TB_MIN(TB_MAX(tap->last, tap->nearest + 1), samples - 1);
         }
         if (line->radius > 0)
             weigh(line, tap, line->weights + i * most);
@@ -91,6 +97,26 @@ static bool plan_line(struct line *line, struct tb_axis axis, int start, int cou
     line->first = first;
     line->count = TB_MAX(last - first + 1, 0);
     return true;
+}
+
+/* As weigh, among the samples that are not void; `from` is the first. Each counts a little, so that
+ * there is a slope even where the tent holds only one. */
+static float fit_line(const struct line *line, const struct tap *tap, const float *from,
+                      size_t stride)
+{
+    double sum = 0, first = 0, second = 0, mean = 0, tilt = 0;
+    for (int i = tap->first; i <= tap->last; i++, from += stride) {
+        if (isnan(*from))
+            continue;
+        double weight = tent(line, tap, i) + 1e-3, distance = i - tap->position;
+        sum += weight;
+        first += weight * distance;
+        second += weight * distance * distance;
+        mean += weight * *from;
+        tilt += weight * distance * *from;
+    }
+    double spread = sum * second - first * first;
+    return (float)(spread > slack ? (second * mean - first * tilt) / spread : mean / sum);
 }
 
 /* Sample i of a line is values[(i - line->first) * stride]. */
@@ -107,6 +133,9 @@ static float average(const struct line *line, const struct tap *tap, const float
         low = value < low ? value : low;
         high = value > high ? value : high;
     }
+    bool is_cut = isnan(sum) || tap->position < tap->first + 0.5 || tap->position > tap->last - 0.5;
+    if (line->method == TB_CUBIC_ONWARD && is_cut && !isnan(centre))
+        return fit_line(line, tap, from, stride);
     if (isnan(sum) && !isnan(centre)) {
         double valid = 0, total = 0;
         for (int i = 0; i < count; i++)
@@ -128,6 +157,12 @@ static inline void make_sample(const struct line *line, const struct tap *tap, c
         *result = average(line, tap, values, stride);
     } else if (line->method == TB_NEAREST || tap->position == tap->before) {
         memcpy(result, values + (tap->nearest - line->first) * stride, sizeof *result);
+    } else if (line->method == TB_CUBIC_ONWARD) {
+        float near[4];
+        for (int i = 0, at = tap->before - 1; i < 4; i++, at++)
+            near[i] = at < tap->first || at > tap->last ? NAN : values[(at - line->first) * stride];
+        *result = tb_cubic_onward(near[0], near[1], near[2], near[3],
+                                  (float)(tap->position - tap->before));
     } else {
         const float *b = values + (tap->before - line->first) * stride;
         float t = (float)(tap->position - tap->before);

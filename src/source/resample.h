@@ -13,6 +13,9 @@ enum tb_resampling {
     TB_NEAREST, /* copies bits: for flags, classes, angles and words */
     TB_LINEAR,  /* for weights and colours */
     TB_CUBIC,   /* for heights: enlarges along monotone cubics, which leave no creases */
+    /* For a grid that another may adjoin. In the half cell past its last sample, or beside a void,
+     * it keeps its slope where TB_CUBIC goes flat, and so may pass the values around it. */
+    TB_CUBIC_ONWARD,
 };
 
 /* Result i lies at source position origin + i * step, counted in samples. */

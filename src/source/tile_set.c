@@ -1,7 +1,7 @@
 #include "source/tile_set.h"
 
 #include "source/fingerprint.h"
-#include "source/surface.h"
+#include "source/tile_join.h"
 
 #include <math.h>
 #include <regex.h>
@@ -11,9 +11,10 @@
 struct tile_set {
     struct tb_raster **tiles; /* in rows */
     int columns, rows;
-    int width, height; /* of a tile */
-    int overlap;
+    int *lefts, *tops; /* where each column and row begins, and then the whole's size */
+    struct tb_size overlap;
     bool from_south;
+    bool converts; /* they differ in unit or scale, so each is read as metres */
 };
 
 bool tb_parse_tile_name(const char *path, struct tb_tile_name *name)
@@ -49,29 +50,59 @@ static struct tb_raster *tile_at(const struct tile_set *set, int column, int row
     return set->tiles[(set->from_south ? set->rows - 1 - row : row) * set->columns + column];
 }
 
-/* The samples of the whole that are taken from one tile. A shared edge is the later tile's. */
+/* The samples of the whole that are taken from one tile. An overlap is the later tile's. */
 static struct tb_rect owned_by(const struct tile_set *set, int column, int row)
 {
-    int across = set->width - set->overlap, down = set->height - set->overlap;
-    return (struct tb_rect){column * across, row * down,
-                            column + 1 < set->columns ? across : set->width,
-                            row + 1 < set->rows ? down : set->height};
+    return (struct tb_rect){set->lefts[column], set->tops[row],
+                            set->lefts[column + 1] - set->lefts[column],
+                            set->tops[row + 1] - set->tops[row]};
+}
+
+static int index_at(const int *starts, int sample)
+{
+    int index = 0;
+    while (starts[index + 1] <= sample)
+        index++;
+    return index;
 }
 
 /* The columns and rows of the tiles that a rectangle is taken from. */
 static struct tb_rect tiles_under(const struct tile_set *set, struct tb_rect rect)
 {
-    int across = set->width - set->overlap, down = set->height - set->overlap;
-    int left = TB_MIN(rect.x / across, set->columns - 1),
-        top = TB_MIN(rect.y / down, set->rows - 1);
-    int right = TB_MIN((rect.x + rect.width - 1) / across, set->columns - 1);
-    int bottom = TB_MIN((rect.y + rect.height - 1) / down, set->rows - 1);
-    return (struct tb_rect){left, top, right - left + 1, bottom - top + 1};
+    int left = index_at(set->lefts, rect.x), top = index_at(set->tops, rect.y);
+    return (struct tb_rect){left, top, index_at(set->lefts + left, rect.x + rect.width - 1) + 1,
+                            index_at(set->tops + top, rect.y + rect.height - 1) + 1};
 }
 
 static struct tb_rect within(struct tb_rect part, struct tb_rect own)
 {
     return (struct tb_rect){part.x - own.x, part.y - own.y, part.width, part.height};
+}
+
+static double metres_in(const struct tb_raster *tile)
+{
+    return tile->height_unit > 0 && !tile->request.units_stated ? tile->height_unit : 1;
+}
+
+static bool read_metres(struct tb_raster *tile, struct tb_rect rect, int band, float *samples,
+                        struct tb_error *err)
+{
+    if (!tb_raster_read_floats(tile, rect, band, samples, err))
+        return false;
+    TB_BEST(tb_mark_voids, samples, tb_area(rect), tile->has_nodata ? (float)tile->nodata : NAN);
+    TB_BEST(tb_scale_floats, samples, tb_area(rect), tile->scale * metres_in(tile),
+            tile->offset * metres_in(tile));
+    return true;
+}
+
+static bool read_converted(struct tb_raster *tile, struct tb_rect rect, int band, void *cells,
+                           size_t stride, struct tb_error *err)
+{
+    bool ok = true;
+    for (int y = 0; ok && y < rect.height; y++)
+        ok = read_metres(tile, (struct tb_rect){rect.x, rect.y + y, rect.width, 1}, band,
+                         (float *)cells + y * stride, err);
+    return ok;
 }
 
 static bool read_tiles(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
@@ -83,8 +114,9 @@ static bool read_tiles(struct tb_raster *raster, struct tb_rect rect, int band, 
         for (int column = tiles.x; column < tiles.x + tiles.width; column++) {
             struct tb_rect own = owned_by(set, column, row), part = tb_rect_meet(own, rect);
             size_t at = (part.y - rect.y) * stride + (part.x - rect.x);
-            if (!tb_raster_read(tile_at(set, column, row), within(part, own), band,
-                                (char *)cells + at * tb_cell_size(raster->cell), stride, err))
+            if (!(set->converts ? read_converted : tb_raster_read)(
+                    tile_at(set, column, row), within(part, own), band,
+                    (char *)cells + at * tb_cell_size(raster->cell), stride, err))
                 return false;
         }
     return true;
@@ -102,6 +134,9 @@ static uint64_t fingerprint_tiles(struct tb_raster *raster, struct tb_rect rect)
             uint64_t samples = tb_fingerprint_samples(tile_at(set, column, row), part);
             if (samples == TB_NO_FINGERPRINT)
                 return samples;
+            const struct tb_raster *tile = tile_at(set, column, row);
+            if (set->converts)
+                samples = tb_fingerprint_header(tile, samples);
             hash = tb_hash(&samples, sizeof samples, tb_hash(&part, sizeof part, hash));
         }
     return hash;
@@ -113,79 +148,180 @@ static void close_tiles(struct tb_raster *raster)
     for (int i = 0; i < set->columns * set->rows; i++)
         tb_raster_close(set->tiles[i]);
     free(set->tiles);
+    free(set->lefts);
     free(set);
 }
 
-/* What the joins between tiles look like. */
+static bool read_for_join(void *tile, struct tb_rect rect, float *samples, struct tb_error *err)
+{
+    const struct tb_raster *raster = tile;
+    return read_metres(tile, rect, TB_MIN(raster->request.band, raster->bands - 1), samples, err);
+}
+
+static bool study(struct tb_join *join, struct tb_raster *before, struct tb_raster *after,
+                  bool down, bool searches, struct tb_error *err)
+{
+    return tb_study_join(join,
+                         &(struct tb_surface){before->width, before->height, before, read_for_join},
+                         &(struct tb_surface){after->width, after->height, after, read_for_join},
+                         down, searches, err);
+}
+
+/* What the joins between tiles look like, with y counted from either side. */
 struct evidence {
-    double gap;      /* summed over both sides' edge samples */
-    bool has_relief; /* a flat edge matches its neighbour by chance */
+    struct tb_join sideways, from_north, from_south;
 };
 
-static bool compare_edges(struct tb_raster *a, struct tb_rect on_a, struct tb_raster *b,
-                          struct tb_rect on_b, struct evidence *evidence, struct tb_error *err)
+/* Looks at joins until it has met one in each direction that tells. */
+static bool study_joins(const struct tile_set *set, struct evidence *seen, struct tb_error *err)
 {
-    size_t count = tb_area(on_a);
-    float *first = tb_alloc_floats(2 * count, err);
-    bool ok = first && tb_raster_read_floats(a, on_a, 0, first, err) &&
-              tb_raster_read_floats(b, on_b, 0, first + count, err);
-    for (size_t i = 0; ok && i < count; i++) {
-        double gap = fabs((double)first[i] - first[count + i]);
-        evidence->gap += isfinite(gap) ? gap : 0;
-        evidence->has_relief |= first[i] != first[0] || gap > 0;
+    bool ok = true;
+    for (int i = 0; ok && i < set->columns * set->rows; i++) {
+        struct tb_raster **tile = &set->tiles[i];
+        if ((i + 1) % set->columns != 0 && !seen->sideways.tells)
+            ok = study(&seen->sideways, tile[0], tile[1], false, true, err);
+        if (i / set->columns + 1 == set->rows || seen->from_north.tells || seen->from_south.tells)
+            continue;
+        for (int searches = 0; ok && searches < 2; searches++) {
+            ok = study(&seen->from_north, tile[0], tile[set->columns], true, searches, err) &&
+                 study(&seen->from_south, tile[set->columns], tile[0], true, searches, err);
+            if ((seen->from_north.tells && seen->from_north.fits) ||
+                (seen->from_south.tells && seen->from_south.fits))
+                break;
+        }
     }
-    free(first);
     return ok;
 }
 
-/* Looks at joins until it has met one with relief in each direction. */
-static bool study_joins(struct tile_set *set, struct evidence *sideways,
-                        struct evidence *north_first, struct evidence *south_first,
-                        struct tb_error *err)
+/* An edge that repeats in one direction alone does so by chance. */
+static struct tb_size overlap_of(struct tb_join sideways, struct tb_join down, int width)
 {
-    struct tb_rect top = {0, 0, set->width, 1}, bottom = {0, set->height - 1, set->width, 1};
-    struct tb_rect left = {0, 0, 1, set->height}, right = {set->width - 1, 0, 1, set->height};
-    for (int i = 0; i < set->columns * set->rows; i++) {
-        struct tb_raster **tile = &set->tiles[i];
-        if ((i + 1) % set->columns != 0 && !sideways->has_relief &&
-            !compare_edges(tile[0], right, tile[1], left, sideways, err))
-            return false;
-        if (i / set->columns + 1 < set->rows && !north_first->has_relief &&
-            !south_first->has_relief &&
-            !(compare_edges(tile[0], top, tile[set->columns], bottom, south_first, err) &&
-              compare_edges(tile[0], bottom, tile[set->columns], top, north_first, err)))
-            return false;
-    }
-    return true;
+    if (!sideways.tells && !down.tells)
+        return (struct tb_size){width % 2, width % 2};
+    int across = (sideways.tells ? sideways : down).overlap;
+    int along = (down.tells ? down : sideways).overlap;
+    return across + along == 1 ? (struct tb_size){0, 0} : (struct tb_size){across, along};
 }
 
-static bool settle(struct tile_set *set, struct tb_arrangement *arrangement, struct tb_error *err)
+static bool settle_by_samples(struct tile_set *set, const struct tb_arrangement *given,
+                              const char *pattern, struct tb_error *err)
 {
-    bool heights = set->tiles[0]->request.role == TB_ROLE_HEIGHTS;
-    struct tb_arrangement found = *arrangement;
-    struct evidence sideways = {0}, north = {0}, south = {0};
-    if ((found.edges == TB_EDGES_AUTO || found.origin == TB_ORIGIN_AUTO) &&
-        !study_joins(set, &sideways, &north, &south, err))
+    const struct tb_raster *first = set->tiles[0];
+    struct evidence seen = {0};
+    if ((given->edges == TB_EDGES_AUTO || given->origin == TB_ORIGIN_AUTO) &&
+        !study_joins(set, &seen, err))
         return false;
-    if (found.origin == TB_ORIGIN_AUTO)
-        found.origin = south.gap < north.gap / 2 ? TB_ORIGIN_SOUTH : TB_ORIGIN_NORTH;
-    if (found.edges == TB_EDGES_AUTO) {
-        struct evidence down = found.origin == TB_ORIGIN_SOUTH ? south : north;
-        bool shared = sideways.has_relief || down.has_relief ? sideways.gap + down.gap == 0
-                                                             : set->width % 2 == 1;
-        found.edges = shared ? TB_EDGES_SHARED : TB_EDGES_ABUTTING;
-    }
-    set->from_south = found.origin == TB_ORIGIN_SOUTH;
-    set->overlap = found.edges == TB_EDGES_SHARED && TB_MIN(set->width, set->height) > 1;
-    if (heights)
-        *arrangement = (struct tb_arrangement){found.edges, found.origin, true};
+    set->from_south = given->origin == TB_ORIGIN_AUTO
+                          ? seen.from_south.misfit < seen.from_north.misfit / 2
+                          : given->origin == TB_ORIGIN_SOUTH;
+    struct tb_join down = set->from_south ? seen.from_south : seen.from_north;
+    set->overlap = given->edges == TB_EDGES_AUTO ? overlap_of(seen.sideways, down, first->width)
+                                                 : given->overlap;
+    if (given->edges == TB_EDGES_AUTO && first->request.role == TB_ROLE_HEIGHTS &&
+        (seen.sideways.is_cliff || down.is_cliff))
+        tb_warn(first->run, "tiles-misfit",
+                "%s: neighbours neither repeat nor continue each other, so the joins are cliffs; "
+                "export them with one height range, or say what they share with --tile-overlap",
+                pattern);
     return true;
 }
 
-static bool is_alike(const struct tb_raster *a, const struct tb_raster *b)
+static void settle_by_place(struct tile_set *set)
 {
-    return a->width == b->width && a->height == b->height && a->bands == b->bands &&
-           a->cell == b->cell && a->full_scale == b->full_scale;
+    const struct tb_raster *first = set->tiles[0];
+    const double *t = first->transform, *east = set->tiles[set->columns > 1]->transform;
+    const struct tb_raster *next = set->tiles[set->rows > 1 ? set->columns : 0];
+    double across = rint((east[0] - t[0]) / t[1]), down = rint((next->transform[3] - t[3]) / t[5]);
+    set->from_south = down < 0;
+    double height = (set->from_south ? next : first)->height;
+    set->overlap.width = across > 0 && across < first->width ? first->width - (int)across : 0;
+    set->overlap.height = down != 0 && fabs(down) < height ? (int)(height - fabs(down)) : 0;
+}
+
+/* What a mask's tiles share, where the heights' have another size. Tiles of 2^n + 1 samples reach
+ * from one edge to the other, and those of 2^n stop half a cell short of both. */
+static int overlap_in_proportion(int overlap, int heights_side, int side)
+{
+    if (overlap <= 1)
+        return side % 2 == heights_side % 2 ? overlap : 0;
+    int shared = side % 2 && heights_side % 2;
+    return side -
+           (int)lrint((double)(heights_side - overlap) * (side - shared) / (heights_side - shared));
+}
+
+static bool settle(struct tile_set *set, struct tb_arrangement *arrangement, const char *pattern,
+                   struct tb_error *err)
+{
+    const struct tb_raster *first = set->tiles[0];
+    struct tb_arrangement given = *arrangement;
+    bool heights = first->request.role == TB_ROLE_HEIGHTS;
+    if (given.tiled && !heights)
+        given.overlap = (struct tb_size){
+            overlap_in_proportion(given.overlap.width, given.tile.width, first->width),
+            overlap_in_proportion(given.overlap.height, given.tile.height, first->height)};
+    if (first->placed && first->transform[1] > 0 && first->transform[5] < 0 &&
+        memcmp(first->transform, set->tiles[1]->transform, sizeof first->transform) != 0)
+        settle_by_place(set);
+    else if (!settle_by_samples(set, &given, pattern, err))
+        return false;
+    if (TB_MIN(first->width, first->height) == 1)
+        set->overlap = (struct tb_size){0, 0};
+    if (heights)
+        *arrangement = (struct tb_arrangement){TB_EDGES_SHARED,
+                                               set->from_south ? TB_ORIGIN_SOUTH : TB_ORIGIN_NORTH,
+                                               true,
+                                               {first->width, first->height},
+                                               set->overlap};
+    return true;
+}
+
+static bool lay_out(struct tile_set *set, const char *pattern, struct tb_error *err)
+{
+    if (!(set->lefts = tb_alloc(set->columns + set->rows + 2, sizeof *set->lefts, err)))
+        return false;
+    set->tops = set->lefts + set->columns + 1;
+    for (int axis = 0; axis < 2; axis++) {
+        int *starts = axis ? set->tops : set->lefts, count = axis ? set->rows : set->columns;
+        int overlap = axis ? set->overlap.height : set->overlap.width;
+        for (int i = 0; i < count; i++) {
+            int side = axis ? tile_at(set, 0, i)->height : tile_at(set, i, 0)->width;
+            if (count > 1 && side < overlap + (i + 1 < count))
+                return tb_fail(
+                    err, TB_USAGE,
+                    "%s: a tile of %d samples cannot share %d; give a smaller --tile-overlap",
+                    pattern, side, overlap);
+            starts[i + 1] = starts[i] + side - (i + 1 < count ? overlap : 0);
+            if (starts[i + 1] > TB_MAX_SIDE * 4)
+                return tb_fail(err, TB_BAD_INPUT, "%s: %d x %d tiles are too many", pattern,
+                               set->columns, set->rows);
+        }
+    }
+    return true;
+}
+
+static bool means_the_same(const struct tb_raster *a, const struct tb_raster *b)
+{
+    return a->scale == b->scale && a->offset == b->offset && metres_in(a) == metres_in(b);
+}
+
+/* The last column and row may have been cut short. */
+static bool compare_tiles(struct tile_set *set, struct tb_error *err)
+{
+    const struct tb_raster *first = set->tiles[0];
+    for (int i = 0; i < set->columns * set->rows; i++) {
+        const struct tb_raster *tile = set->tiles[i], *above = set->tiles[i % set->columns];
+        const struct tb_raster *beside = set->tiles[i - i % set->columns];
+        const struct tb_raster *other = tile->width != above->width      ? above
+                                        : tile->height != beside->height ? beside
+                                                                         : first;
+        if (tile->width != above->width || tile->height != beside->height ||
+            tile->bands != first->bands || tile->cell != first->cell ||
+            tile->full_scale != first->full_scale)
+            return tb_fail(err, TB_BAD_INPUT, "%s: differs in size, channels or depth from %s",
+                           tile->path.text, other->path.text);
+        set->converts |= first->request.role == TB_ROLE_HEIGHTS && !means_the_same(tile, first);
+    }
+    return true;
 }
 
 /* Puts the tiles in rows, moving each from `tiles` to the set. */
@@ -200,13 +336,9 @@ static bool arrange(struct tile_set *set, struct tb_raster **tiles, int count, c
         right = TB_MAX(right, name.x);
         top = TB_MIN(top, name.y);
         bottom = TB_MAX(bottom, name.y);
-        if (!is_alike(tiles[0], tiles[i]))
-            return tb_fail(err, TB_BAD_INPUT, "%s: differs in size, channels or depth from %s",
-                           tiles[i]->path.text, tiles[0]->path.text);
     }
     int columns = right - left + 1, rows = bottom - top + 1;
-    if ((double)columns * set->width > TB_MAX_SIDE * 4 ||
-        (double)rows * set->height > TB_MAX_SIDE * 4 || (double)columns * rows > 1 << 20)
+    if ((double)columns * rows > 1 << 20)
         return tb_fail(err, TB_BAD_INPUT, "%s: %d x %d tiles are too many", pattern, columns, rows);
     if (!(set->tiles = tb_alloc((size_t)columns * rows, sizeof(struct tb_raster *), err)))
         return false;
@@ -233,8 +365,25 @@ static void take_after(struct tb_raster *raster, struct tile_set *set)
     tb_raster_take_after(raster, tile_at(set, 0, 0));
     raster->read = read_tiles;
     raster->fingerprint = fingerprint_tiles;
-    raster->width = set->columns * (set->width - set->overlap) + set->overlap;
-    raster->height = set->rows * (set->height - set->overlap) + set->overlap;
+    raster->width = set->lefts[set->columns];
+    raster->height = set->tops[set->rows];
+    if (!set->converts)
+        return;
+    raster->cell = TB_CELL_F32;
+    raster->scale = raster->height_unit = 1;
+    raster->offset = 0;
+    raster->is_picture = raster->has_nodata = false;
+    tb_note(raster->run, "height-units",
+            "%s: its tiles differ in their unit or scale, and each was converted",
+            raster->path.text);
+}
+
+static struct tb_phrase how_they_meet(struct tb_size overlap)
+{
+    if (overlap.width != overlap.height)
+        return tb_phrase("overlap by %d columns and %d rows", overlap.width, overlap.height);
+    return overlap.width > 1 ? tb_phrase("overlap by %d samples", overlap.width)
+                             : tb_phrase(overlap.width ? "share their edges" : "abut");
 }
 
 struct tb_raster *tb_join_tiles(struct tb_raster **tiles, int count,
@@ -246,22 +395,26 @@ struct tb_raster *tb_join_tiles(struct tb_raster **tiles, int count,
         tb_raster_new(tiles[0]->sources, name.pattern.text, &tiles[0]->request, err);
     struct tile_set *set = raster ? tb_alloc(1, sizeof *set, err) : NULL;
     if (set) {
-        *set = (struct tile_set){.width = tiles[0]->width, .height = tiles[0]->height};
         raster->state = set;
         raster->close = close_tiles;
     }
-    if (!set || !arrange(set, tiles, count, name.pattern.text, err) ||
-        !settle(set, arrangement, err)) {
+    if (!set || !arrange(set, tiles, count, name.pattern.text, err) || !compare_tiles(set, err) ||
+        !settle(set, arrangement, name.pattern.text, err) ||
+        !lay_out(set, name.pattern.text, err)) {
         for (int i = 0; i < count; i++)
             tb_raster_close(tiles[i]);
         tb_raster_close(raster);
         return NULL;
     }
     take_after(raster, set);
-    tb_note(raster->run, "tile-set",
-            "%s: %d x %d tiles that %s, with y counted from the %s; --tile-edges and --tile-origin "
-            "override this",
-            raster->path.text, set->columns, set->rows, set->overlap ? "share their edges" : "abut",
-            set->from_south ? "south" : "north");
+    tb_run_used(raster->run, "tile-edges");
+    tb_run_used(raster->run, "tile-overlap");
+    tb_run_used(raster->run, "tile-origin");
+    tb_note(
+        raster->run, "tile-set",
+        "%s: %d x %d tiles that %s, with y counted from the %s; --tile-overlap and --tile-origin "
+        "override this",
+        raster->path.text, set->columns, set->rows, how_they_meet(set->overlap).text,
+        set->from_south ? "south" : "north");
     return raster;
 }

@@ -23,6 +23,12 @@ static int floor_div(int value, int divisor)
     return value / divisor - (value % divisor < 0);
 }
 
+/* The sample at or before a position, which is above -1. */
+static int before(double position)
+{
+    return (int)position - (position < 0);
+}
+
 static double bilinear(const double *corner, size_t stride, double s, double t)
 {
     double top = corner[0] + (corner[1] - corner[0]) * s;
@@ -57,9 +63,13 @@ static void locate_cell(const struct warp *warp, struct tb_rect cell, const doub
     }
 }
 
-static double in_shrunk(double at, int side, struct tb_axis axis)
+static double in_shrunk(double at, int side, struct tb_axis axis, enum tb_resampling method)
 {
-    return at >= -0.5 && at <= side - 0.5 ? TB_CLAMP(at, 0, side - 1) / axis.step : NAN;
+    at = fabs(at - rint(at)) < 1e-6 ? rint(at) : at; /* a quarter turn copies samples */
+    if (!(at >= -0.5 && at <= side - 0.5))
+        return NAN;
+    double reach = method == TB_CUBIC_ONWARD ? 0.4999 : 0; /* the nearest sample stays its own */
+    return TB_CLAMP(at, -reach, side - 1 + reach) / axis.step;
 }
 
 static bool locate(const struct warp *warp, struct tb_error *err)
@@ -86,11 +96,17 @@ static bool locate(const struct warp *warp, struct tb_error *err)
                         x + i, y + i, columns);
     free(x);
     for (size_t i = 0; i < tb_area(rect); i++) {
-        warp->y[i] = in_shrunk(warp->y[i], regrid->from.height, regrid->down);
-        warp->x[i] =
-            isnan(warp->y[i]) ? NAN : in_shrunk(warp->x[i], regrid->from.width, regrid->across);
+        warp->y[i] = in_shrunk(warp->y[i], regrid->from.height, regrid->down, regrid->method);
+        warp->x[i] = isnan(warp->y[i]) ? NAN
+                                       : in_shrunk(warp->x[i], regrid->from.width, regrid->across,
+                                                   regrid->method);
     }
     return true;
+}
+
+static inline float cubic(enum tb_resampling method, float a, float b, float c, float d, float t)
+{
+    return method == TB_CUBIC ? tb_cubic(a, b, c, d, t) : tb_cubic_onward(a, b, c, d, t);
 }
 
 /* `at` is the sample at or before the position, in a window with two more on every side. */
@@ -104,25 +120,25 @@ static float interpolate(enum tb_resampling method, const float *at, ptrdiff_t s
     float rows[4];
     for (int i = 0; i < 4; i++) {
         const float *row = at + (i - 1) * stride;
-        rows[i] = tb_cubic(row[-1], row[0], row[1], row[2], s);
+        rows[i] = cubic(method, row[-1], row[0], row[1], row[2], s);
     }
-    return tb_cubic(rows[0], rows[1], rows[2], rows[3], t);
+    return cubic(method, rows[0], rows[1], rows[2], rows[3], t);
 }
 
 /* `part` counts from the corner of warp->rect. */
 static struct tb_rect window_of(const struct warp *warp, struct tb_rect part)
 {
-    int left = INT_MAX, right = -1, top = INT_MAX, bottom = -1;
+    int left = INT_MAX, right = INT_MIN, top = INT_MAX, bottom = INT_MIN;
     for (int row = part.y; row < part.y + part.height; row++)
         for (int i = row * warp->rect.width + part.x, end = i + part.width; i < end; i++)
             if (!isnan(warp->x[i])) {
-                left = TB_MIN(left, (int)warp->x[i]);
-                right = TB_MAX(right, (int)warp->x[i]);
-                top = TB_MIN(top, (int)warp->y[i]);
-                bottom = TB_MAX(bottom, (int)warp->y[i]);
+                left = TB_MIN(left, before(warp->x[i]));
+                right = TB_MAX(right, before(warp->x[i]));
+                top = TB_MIN(top, before(warp->y[i]));
+                bottom = TB_MAX(bottom, before(warp->y[i]));
             }
-    return right < 0 ? (struct tb_rect){0}
-                     : (struct tb_rect){left - 1, top - 1, right - left + 4, bottom - top + 4};
+    return right < left ? (struct tb_rect){0}
+                        : (struct tb_rect){left - 1, top - 1, right - left + 4, bottom - top + 4};
 }
 
 static bool read_shrunk(void *context, struct tb_rect rect, float *samples, struct tb_error *err)
@@ -160,9 +176,10 @@ static bool sample_part(struct warp *warp, struct tb_rect part, struct tb_error 
                 *sample = NAN;
                 continue;
             }
-            const float *at = values + ((int)y - window.y) * window.width + ((int)x - window.x);
-            *sample = interpolate(regrid->method, at, window.width, (float)(x - (int)x),
-                                  (float)(y - (int)y));
+            const float *at =
+                values + (before(y) - window.y) * window.width + (before(x) - window.x);
+            *sample = interpolate(regrid->method, at, window.width, (float)(x - before(x)),
+                                  (float)(y - before(y)));
         }
     free(values);
     return ok;

@@ -10,9 +10,10 @@ enum kind { HOLES, NAVIGABLE, ROTATION, SCALE, COLOR, CUSTOM, MOST_EXTRAS = CUST
 struct extra {
     struct tb_importer *importer;
     enum kind kind;
-    struct tb_phrase name;     /* of the map */
-    struct tb_overlay overlay; /* holes may have no raster */
-    atomic_bool has_stray;     /* a value that the map cannot hold */
+    struct tb_phrase name;         /* of the map */
+    struct tb_overlay overlay;     /* holes may have no raster */
+    atomic_bool has_stray;         /* a value that the map cannot hold */
+    struct tb_height_tally levels; /* of a colour map */
 };
 
 struct tb_extra_sources {
@@ -71,7 +72,8 @@ static bool fill_floats(void *context, struct tb_rect rect, void *planes, int wo
     if (!tb_overlay_read(&extra->overlay, rect, 0, values, err))
         return false;
     double scale = raster->scale;
-    if (extra->kind == ROTATION && raster->cell != TB_CELL_F32 && scale == 1)
+    if (extra->kind == ROTATION && (raster->cell != TB_CELL_F32 || raster->full_scale > 1) &&
+        scale == 1)
         scale = 1 / (raster->full_scale + 1);
     TB_BEST(tb_scale_floats, values, tb_area(rect), scale, raster->offset);
     for (size_t i = 0; i < tb_area(rect); i++)
@@ -79,27 +81,55 @@ static bool fill_floats(void *context, struct tb_rect rect, void *planes, int wo
     return true;
 }
 
+/* A picture of two channels has no way to be anything but grey and alpha. */
+static bool color_has_alpha(const struct tb_raster *raster)
+{
+    return raster->has_alpha || (raster->bands == 2 && !raster->placed);
+}
+
+static int color_band(const struct tb_raster *raster, int channel)
+{
+    if (channel == 3)
+        return raster->bands - 1;
+    return raster->color_bands[0] ? raster->color_bands[channel] - 1
+           : raster->bands > 2    ? channel
+                                  : 0;
+}
+
 static bool fill_color(void *context, struct tb_rect rect, void *planes, int worker,
                        struct tb_error *err)
 {
     (void)worker;
-    const struct extra *extra = context;
+    struct extra *extra = context;
     const struct tb_raster *raster = extra->overlay.raster;
     size_t count = tb_area(rect);
     float *values = tb_alloc_floats(count, err), to_byte = (float)(UINT8_MAX / raster->full_scale);
     bool ok = values != NULL;
     memset(planes, UINT8_MAX, 4 * count);
-    for (int channel = 0; ok && channel < (raster->bands % 2 ? 3 : 4); channel++) {
+    for (int channel = 0; ok && channel < 3 + color_has_alpha(raster); channel++) {
         uint8_t *plane = (uint8_t *)planes + channel * count;
-        ok = tb_overlay_read(&extra->overlay, rect, raster->bands > 2 ? channel : channel / 3,
-                             values, err);
+        ok = tb_overlay_read(&extra->overlay, rect, color_band(raster, channel), values, err);
         for (size_t i = 0; ok && i < count; i++)
             plane[i] = isnan(values[i])
                            ? UINT8_MAX
                            : (uint8_t)TB_CLAMP(values[i] * to_byte + 0.5F, 0, UINT8_MAX);
+        if (ok && channel < 3 && raster->cell != TB_CELL_U8)
+            tb_tally_heights(&extra->levels, values, count);
     }
     free(values);
     return ok;
+}
+
+/* Light in a rendered picture may well pass 1, but a photograph saved as floats runs to 255. */
+static void warn_of_color_range(const struct extra *extra)
+{
+    const struct tb_raster *raster = extra->overlay.raster;
+    double highest = extra->levels.highest, full = raster->full_scale;
+    if (highest > 32 * full || (highest > 0 && highest <= full / 16))
+        tb_warn(raster->run, "color-range",
+                "%s: its brightest value is %.9g where white is %.9g, so it comes out nearly %s; "
+                "stretch it, as `gdal_translate -ot Byte -scale 0 %.9g` does",
+                raster->path.text, highest, full, highest > full ? "white" : "black", highest);
 }
 
 static bool fill_custom(void *context, struct tb_rect rect, void *planes, int worker,
@@ -134,7 +164,8 @@ static bool add_extra(struct tb_extra_sources *extras, struct tb_importer *impor
     if (!path && kind != HOLES)
         return true;
     struct extra *extra = &extras->items[extras->count++];
-    *extra = (struct extra){importer, kind, .name = tb_phrase("%s.tif", name)};
+    *extra = (struct extra){importer, kind, .name = tb_phrase("%s.tif", name),
+                            .levels = tb_height_tally()};
     enum tb_role role = kind == COLOR       ? TB_ROLE_COLOR
                         : kind <= NAVIGABLE ? TB_ROLE_MASK
                                             : TB_ROLE_NUMBERS;
@@ -142,9 +173,16 @@ static bool add_extra(struct tb_extra_sources *extras, struct tb_importer *impor
     if (!path || !tb_overlay_open(&extra->overlay, &importer->frame, path, role, method, err))
         return !path;
     const struct tb_raster *raster = extra->overlay.raster;
-    if (kind == COLOR && raster->bands > 4)
-        return tb_fail(err, TB_BAD_INPUT, "%s: has %d bands, and --color takes grey, RGB or RGBA",
+    int unused = raster->bands - color_has_alpha(raster) - (raster->bands > 2 ? 3 : 1);
+    if (kind == COLOR && raster->bands > 4 && !raster->is_rgb && !raster->color_bands[0])
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: has %d bands, and does not say which are red, green and blue; "
+                       "`gdal_translate -b` takes them out",
                        path, raster->bands);
+    if (kind == COLOR && unused > 0)
+        tb_note(importer->run, "band-unused",
+                "%s: left out %d of its %d bands, which it does not mark as colour or alpha", path,
+                unused, raster->bands);
     if (kind != COLOR && raster->bands > 1)
         tb_note(importer->run, "first-band", "%s: took the first of its %d channels for %s", path,
                 raster->bands, extra->name.text);
@@ -200,10 +238,12 @@ bool tb_extra_sources_write(struct tb_extra_sources *extras, struct tb_error *er
         if (!tb_folder_write_map(importer->folder, extra->name.text, fillers[extra->kind], extra,
                                  err))
             return false;
+        if (extra->kind == COLOR)
+            warn_of_color_range(extra);
         if (extra->has_stray)
             tb_warn(importer->run, "custom-rounded",
                     "%s: has negative or fractional values, and a custom field holds whole numbers "
-                    "from 0; they were rounded and clamped",
+                    "from 0; they were rounded and clamped, so scale or round the file",
                     extra->overlay.raster->path.text);
     }
     return true;

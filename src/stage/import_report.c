@@ -67,6 +67,8 @@ void tb_report_ground(struct tb_run *run, const struct tb_terrain *terrain, size
                100.0 * (double)voids / terrain->width / terrain->height, fate);
     else
         tb_say(run, "Voids    none");
+    if (voids > 0)
+        tb_run_used(run, "voids");
     tb_result(run, "size", json_pack("[ii]", terrain->width, terrain->height));
     tb_result(run, "spacing", json_real(terrain->spacing));
     tb_result(run, "extent", json_pack("[ff]", across, down));

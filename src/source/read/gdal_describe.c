@@ -2,6 +2,7 @@
 
 #include "base/gdal_api.h"
 #include "source/crs.h"
+#include "source/read/gdal_bands.h"
 #include "source/read/gdal_length.h"
 #include "source/read/prj.h"
 #include "source/read/readers.h"
@@ -28,10 +29,15 @@ static GDALRasterBandH wanted_band(const struct tb_raster *raster, GDALDatasetH 
                              TB_MIN(raster->request.band + 1, GDALGetRasterCount(dataset)));
 }
 
+/* An alpha band is read like any other. Floats would lose the bits of wider numbers. */
 bool tb_gdal_masks_voids(const struct tb_raster *raster, GDALDatasetH dataset)
 {
-    return raster->request.role == TB_ROLE_HEIGHTS && !raster->is_picture && !raster->is_rgb &&
-           (GDALGetMaskFlags(wanted_band(raster, dataset)) & GMF_PER_DATASET);
+    enum tb_role role = raster->request.role;
+    bool may = role == TB_ROLE_HEIGHTS
+                   ? !raster->is_picture && !raster->is_rgb
+                   : role != TB_ROLE_CONTROL && raster->placed && raster->palette_size == 0 &&
+                         raster->cell != TB_CELL_U32 && raster->cell != TB_CELL_I32;
+    return may && GDALGetMaskFlags(wanted_band(raster, dataset)) == GMF_PER_DATASET;
 }
 
 static enum tb_cell cell_of(GDALDataType type)
@@ -43,25 +49,65 @@ static enum tb_cell cell_of(GDALDataType type)
     return TB_CELL_F32;
 }
 
+/* Programs that know no better place put the unit among a file's notes. */
+static const char *unit_name_of(GDALDatasetH dataset, GDALRasterBandH band)
+{
+    static const char *const keys[] = {
+        "units", "unit", "zunits", "z_units", "vertical_units", "vertical_unit", "elevation_units"};
+    const char *name = GDALGetRasterUnitType(band);
+    for (size_t i = 0; i < TB_COUNT(keys) && !(name && *name); i++) {
+        name = GDALGetMetadataItem(band, keys[i], NULL);
+        if (!name && i >= 2) /* a whole file's plain "units" may be those of its grid */
+            name = GDALGetMetadataItem(dataset, keys[i], NULL);
+        name = tb_unit_metres(name) > 0 ? name : NULL;
+    }
+    name = name ? name : GDALGetMetadataItem(dataset, "data_units", "ENVI");
+    return name && !is_among((const char *[]){"unspecified", "unknown", "none", NULL}, name) ? name
+                                                                                             : "";
+}
+
+/* A BT file may hold any number of metres a unit, and GDAL passes on only two. */
+static double unit_of_bt(const char *name)
+{
+    enum { VERTICAL_SCALE_AT = 62 };
+    float metres = 0;
+    VSILFILE *file = VSIFOpenL(name, "rb");
+    if (file && VSIFSeekL(file, VERTICAL_SCALE_AT, SEEK_SET) == 0)
+        VSIFReadL(&metres, sizeof metres, 1, file);
+    if (file)
+        VSIFCloseL(file);
+    return isnormal(metres) && metres > 0 ? metres : 1;
+}
+
+void tb_gdal_describe_unit(struct tb_raster *raster, GDALDatasetH dataset, const char *name)
+{
+    GDALRasterBandH band = wanted_band(raster, dataset);
+    raster->format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+    raster->scale = GDALGetRasterScale(band, NULL);
+    raster->offset = GDALGetRasterOffset(band, NULL);
+    OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+    struct tb_vertical vertical = crs ? tb_crs_vertical_of(crs) : (struct tb_vertical){0};
+    const char *unit_name = unit_name_of(dataset, band);
+    const char *positive = GDALGetMetadataItem(band, "positive", NULL);
+    double unit = tb_unit_metres(unit_name);
+    if (unit == 0)
+        snprintf(raster->unknown_unit, sizeof raster->unknown_unit, "%s", unit_name);
+    if (strcmp(raster->format, "BT") == 0)
+        unit = unit_of_bt(name);
+    raster->height_unit = unit > 0 ? unit : vertical.unit > 0 ? vertical.unit : raster->height_unit;
+    raster->holds_depths |= vertical.downward || (positive && strcasecmp(positive, "down") == 0);
+    if (raster->height_unit == 0 && raster->request.role == TB_ROLE_HEIGHTS &&
+        !is_among(picture_drivers, raster->format) &&
+        GDALGetGeoTransform(dataset, (double[6]){0}) == CE_None)
+        tb_read_prj_heights(raster, name);
+}
+
 static void describe_values(struct tb_raster *raster, GDALRasterBandH band)
 {
     int has_nodata = 0;
     double nodata = GDALGetRasterNoDataValue(band, &has_nodata);
     raster->has_nodata = has_nodata && fabs(nodata) <= FLT_MAX;
     raster->nodata = raster->has_nodata ? nodata : 0;
-    raster->scale = GDALGetRasterScale(band, NULL);
-    raster->offset = GDALGetRasterOffset(band, NULL);
-    const char *unit_name = GDALGetRasterUnitType(band),
-               *positive = GDALGetMetadataItem(band, "positive", NULL);
-    double unit = tb_unit_metres(unit_name);
-    if (unit == 0 && unit_name)
-        snprintf(raster->unknown_unit, sizeof raster->unknown_unit, "%s", unit_name);
-    raster->holds_depths |= positive && strcasecmp(positive, "down") == 0;
-    raster->height_unit = unit > 0 ? unit : raster->height_unit;
-    const char *bits = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
-    if (bits && raster->cell != TB_CELL_F32)
-        raster->full_scale = exp2(TB_CLAMP(strtod(bits, NULL), 1, 32)) - 1;
-
     GDALColorTableH palette = GDALGetRasterColorTable(band);
     if (!palette || raster->cell != TB_CELL_U8 || raster->bands > 1)
         return;
@@ -97,12 +143,6 @@ static bool describe_place(struct tb_raster *raster, GDALDatasetH dataset, const
     if (!crs)
         return !driver_ignores_prj ||
                tb_read_prj(raster, past_mark ? raster->path.text : name, err);
-    if (OSRIsCompound(crs)) {
-        OGRAxisOrientation orientation = OAO_Up;
-        OSRGetAxis(crs, NULL, 2, &orientation);
-        raster->holds_depths = orientation == OAO_Down;
-        raster->height_unit = OSRGetTargetLinearUnits(crs, "VERT_CS", NULL);
-    }
     raster->crs = tb_crs_horizontal(crs);
     return true;
 }
@@ -140,20 +180,20 @@ bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char
     if (GDALDataTypeIsComplex(GDALGetRasterDataType(band)))
         return tb_fail(err, TB_BAD_INPUT, "%s: holds complex numbers", raster->path.text);
     raster->cell = cell_of(GDALGetRasterDataType(band));
+    tb_gdal_describe_unit(raster, dataset, name);
+    describe_values(raster, band);
+    /* A .prj beside a picture may have been written for the DEM that it was made from. */
+    bool tagged = raster->scale != 1 || raster->offset != 0 || raster->height_unit > 0;
     if (!describe_place(raster, dataset, name, err))
         return false;
-    describe_values(raster, band);
 
     /* GDAL turns Terragen's rows north side up, yet gives them a step that says otherwise. */
     if (strcmp(raster->format, "Terragen") == 0)
         raster->transform[5] = -fabs(raster->transform[5]);
-    bool tagged = raster->scale != 1 || raster->offset != 0 || raster->height_unit > 0;
     raster->is_picture = !tagged && (is_among(picture_drivers, raster->format) ||
                                      (!raster->placed && strcmp(raster->format, "GTiff") == 0));
-    raster->is_rgb = raster->bands >= 3 &&
-                     GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, 1)) == GCI_RedBand;
-    raster->has_alpha = GDALGetRasterColorInterpretation(
-                            GDALGetRasterBand(dataset, raster->bands)) == GCI_AlphaBand;
+    tb_gdal_describe_bands(raster, dataset);
+    tb_gdal_describe_full_scale(raster, dataset, band, name);
     choose_blocks(raster, dataset, name);
     return !tb_gdal_is_short(dataset, name) || tb_refuse_short_file(raster, err);
 }

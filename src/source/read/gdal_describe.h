@@ -12,6 +12,10 @@
 bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char *name,
                       struct tb_error *err);
 
+/* Of all that, only the unit of height, whether it counts downward, and the scale and offset. A
+ * unit that the raster has already stays, unless the dataset has one. */
+void tb_gdal_describe_unit(struct tb_raster *raster, GDALDatasetH dataset, const char *name);
+
 /* Whether a mask or an alpha band, rather than a value, marks a DEM's voids. */
 bool tb_gdal_masks_voids(const struct tb_raster *raster, GDALDatasetH dataset);
 

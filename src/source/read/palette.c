@@ -1,4 +1,4 @@
-/* A raster of palette indices, seen as its colours. */
+/* A raster of palette indices, or of levels in which white is zero, seen as its colours. */
 #include "source/read/readers.h"
 
 #include <string.h>
@@ -17,6 +17,47 @@ static bool read_colours(struct tb_raster *raster, struct tb_rect rect, int band
     return true;
 }
 
+static bool read_inverted(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
+                          size_t stride, struct tb_error *err)
+{
+    if (!tb_raster_read(raster->state, rect, band, cells, stride, err))
+        return false;
+    double full = raster->full_scale;
+    for (size_t y = 0; band == 0 && y < (size_t)rect.height; y++)
+        for (size_t i = y * stride; i < y * stride + rect.width; i++)
+            if (raster->cell == TB_CELL_F32)
+                ((float *)cells)[i] = (float)full - ((float *)cells)[i];
+            else if (raster->cell == TB_CELL_U16)
+                ((uint16_t *)cells)[i] = (uint16_t)((int)full - ((uint16_t *)cells)[i]);
+            else
+                ((uint8_t *)cells)[i] = (uint8_t)((int)full - ((uint8_t *)cells)[i]);
+    return true;
+}
+
+static void invert(struct tb_raster *raster, const struct tb_raster *levels)
+{
+    raster->bands = levels->bands;
+    raster->has_alpha = levels->has_alpha;
+    raster->cell = levels->cell;
+    raster->full_scale = levels->full_scale;
+    raster->has_nodata = levels->has_nodata;
+    raster->nodata = levels->cell == TB_CELL_F32 ? (float)levels->full_scale - (float)levels->nodata
+                                                 : levels->full_scale - levels->nodata;
+    raster->read = read_inverted;
+}
+
+static void look_up(struct tb_raster *raster, const struct tb_raster *indices)
+{
+    for (int i = 0; i < indices->palette_size; i++) {
+        const uint8_t *colour = indices->palette[i];
+        raster->has_alpha |= colour[3] != UINT8_MAX;
+        raster->is_rgb |= colour[0] != colour[1] || colour[0] != colour[2];
+    }
+    raster->is_rgb |= raster->has_alpha;
+    raster->bands = raster->is_rgb ? 3 + raster->has_alpha : 1;
+    raster->read = read_colours;
+}
+
 static void close_indices(struct tb_raster *raster)
 {
     tb_raster_close(raster->state);
@@ -30,13 +71,7 @@ struct tb_raster *tb_palette_expand(struct tb_raster *indices, struct tb_error *
         tb_raster_close(indices);
         return NULL;
     }
-    for (int i = 0; i < indices->palette_size; i++) {
-        const uint8_t *colour = indices->palette[i];
-        raster->has_alpha |= colour[3] != UINT8_MAX;
-        raster->is_rgb |= colour[0] != colour[1] || colour[0] != colour[2];
-    }
-    raster->is_rgb |= raster->has_alpha;
-    raster->bands = raster->is_rgb ? 3 + raster->has_alpha : 1;
+    (indices->palette_size > 0 ? look_up : invert)(raster, indices);
     raster->format = indices->format;
     raster->width = indices->width;
     raster->height = indices->height;
@@ -46,7 +81,6 @@ struct tb_raster *tb_palette_expand(struct tb_raster *indices, struct tb_error *
     raster->crs = indices->crs;
     indices->crs = NULL;
     raster->state = indices;
-    raster->read = read_colours;
     raster->close = close_indices;
     if (tb_raster_ready(raster, err))
         return raster;

@@ -208,6 +208,8 @@ static bool open_png(struct tb_raster *raster, struct tb_error *err)
     if (!is_whole(&stream->file) || promised > (double)stream->file.size * BEST_DEFLATE_RATIO)
         return tb_refuse_short_file(raster, err);
     end_stream(raster);
+    if (bits >= 8)
+        raster->full_scale = 0; /* a sidecar may set it, or give a scale that does */
     return tb_gdal_read_sidecars(raster, err);
 }
 

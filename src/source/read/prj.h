@@ -1,10 +1,14 @@
-/* prj.h: the CRS in a .prj file, for formats whose GDAL drivers do not look for one. */
+/* prj.h: a .prj file, in WKT or in Arc/Info's older lines of keywords. */
 #ifndef TB_PRJ_H
 #define TB_PRJ_H
 
 #include "source/raster.h"
 
-/* Sets raster->crs if there is such a file beside `name`, which may be in an archive. */
+/* Sets raster->crs if there is such a file beside `name`, which may be in an archive; and the unit
+ * of height, if the file has one and the raster has none. Set the transform first. */
 bool tb_read_prj(struct tb_raster *raster, const char *name, struct tb_error *err);
+
+/* The unit of height alone, for a raster that has its CRS. */
+void tb_read_prj_heights(struct tb_raster *raster, const char *name);
 
 #endif

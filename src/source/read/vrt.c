@@ -3,6 +3,7 @@
 
 #include "base/gdal_api.h"
 #include "source/read/gdal_length.h"
+#include "source/read/vrt_units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,6 +33,20 @@ static enum kind kind_of(const char *path)
            : memcmp(head, "II*", 3) == 0 || memcmp(head, "MM\0*", 4) == 0 ? TIFF
            : memcmp(head, "PK\3\4", 4) == 0                               ? ZIP
                                                                           : OTHER;
+}
+
+bool tb_is_vrt(const char *path)
+{
+    return kind_of(path) == VRT;
+}
+
+struct tb_path tb_vrt_source_path(const char *vrt, const CPLXMLNode *node)
+{
+    const char *name = CPLGetXMLValue(node, NULL, "");
+    bool relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+    return !tb_gdal_is_address(name) && (relative || tb_path_stamp(name).kind == TB_PATH_ABSENT)
+               ? tb_path_join(tb_path_folder(vrt).text, name)
+               : tb_path("%s", name);
 }
 
 /* GDAL opens a .hgt.zip whose member it cannot, and crashes when it reads. */
@@ -92,12 +107,17 @@ static bool check_leaf(struct walk *walk, const char *path, enum kind kind)
     GDALClose(dataset);
     if (is_short)
         return refuse_short(path, walk->err);
-    if (strcmp(driver, "XYZ") != 0 && strcmp(driver, "AAIGrid") != 0)
+    if (tb_name_index((const char *[]){"XYZ", "AAIGrid", "GRASSASCIIGrid", NULL}, driver) < 0)
         return true;
     /* Text has no length to go by, but opening it as a source counts its values. */
     struct tb_raster *text =
         tb_raster_open(walk->sources, path, &(struct tb_raster_request){0}, walk->err);
-    bool whole = text;
+    bool whole =
+        text && (!text->gdal_misreads ||
+                 tb_fail(walk->err, TB_BAD_INPUT,
+                         "%s: has thousands marks or columns that GDAL would misread under "
+                         "a VRT; name the tiles or their folder instead",
+                         path));
     tb_raster_close(text);
     return whole;
 }
@@ -127,10 +147,7 @@ static bool check_source(struct walk *walk, const char *vrt, const CPLXMLNode *n
                        "%s: names the URL %s; add --allow-network to fetch it", vrt, name);
     if (tb_gdal_is_address(name))
         return walk_file(walk, name, depth + 1);
-    bool relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
-    struct tb_path beside = tb_path_join(tb_path_folder(vrt).text, name);
-    struct tb_path path =
-        relative || tb_path_stamp(name).kind == TB_PATH_ABSENT ? beside : tb_path("%s", name);
+    struct tb_path path = tb_vrt_source_path(vrt, node);
     if (!tb_gdal_is_address(vrt)) {
         if (tb_path_stamp(path.text).kind == TB_PATH_ABSENT)
             return tb_fail(walk->err, TB_BAD_INPUT, "%s: names %s, which does not exist", vrt,
@@ -193,5 +210,6 @@ bool tb_vrt_check(struct tb_raster *raster, struct tb_path *name, struct tb_erro
     struct walk walk = {raster->run, raster->sources, json_object(), err};
     bool ok = walk_file(&walk, name->text, 0);
     json_decref(walk.seen);
-    return ok;
+    bool needs_unit = raster->request.role == TB_ROLE_HEIGHTS && !raster->request.units_stated;
+    return ok && (!needs_unit || !tb_is_vrt(name->text) || tb_vrt_unify_units(raster, name, err));
 }
