@@ -2,6 +2,7 @@
 
 #include "cli/options/common.h"
 #include "compute/layout.h"
+#include "export/earlier.h"
 #include "source/classes.h"
 
 static const char *const alphas[] = {"auto", "layer", "ignore", NULL};
@@ -222,7 +223,8 @@ bool tb_call_new_terrain(struct tb_call *call,
     if (!tb_call_options(call, &tb_terrain_output_group, &output, err))
         return false;
     struct tb_folder *folder = tb_folder_open(call->run, output, TB_CREATE, err);
-    bool ok = folder && stage(call, folder, err) && tb_folder_commit(folder, err);
+    bool ok = folder && stage(call, folder, err) && tb_folder_commit(folder, err) &&
+              tb_review_exports(NULL, 0, folder, err);
     tb_folder_close(folder);
     return ok;
 }
