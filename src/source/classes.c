@@ -2,6 +2,7 @@
 
 #include "kernels/noise.h"
 #include "source/class_table.h"
+#include "source/reach.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,8 +15,10 @@ struct tb_classes {
     struct tb_overlay overlay;
     int band;
     struct tb_class_table table;
-    int radius;  /* of each of two box blurs, in samples */
-    float shift; /* the most that noise moves an edge, in samples */
+    struct tb_rect reach;
+    int64_t origin[2]; /* of the noise */
+    int radius;        /* of each of two box blurs, in samples */
+    float shift;       /* the most that noise moves an edge, in samples */
     struct tb_noise noise[2][OCTAVES];
     atomic_bool unknown[TB_CLASS_COUNT]; /* met, and not in the table */
     atomic_bool has_fraction;
@@ -54,9 +57,9 @@ static bool list_classes(struct tb_classes *classes, const struct tb_grid *terra
 }
 
 /* How many of the terrain's samples one of the raster's cells spans. */
-static double cell_span(const struct tb_regrid *regrid)
+static double cell_span(const struct tb_regrid *regrid, struct tb_rect reach)
 {
-    double column = regrid->to.width / 2.0, row = regrid->to.height / 2.0;
+    double column = reach.x + reach.width / 2.0, row = reach.y + reach.height / 2.0;
     double x[] = {column, column + 1, column}, y[] = {row, row, row + 1};
     tb_regrid_locate(regrid, 3, x, y);
     double span = 1 / sqrt(fabs((x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])));
@@ -66,7 +69,7 @@ static double cell_span(const struct tb_regrid *regrid)
 static bool plan_edges(struct tb_classes *classes, const struct tb_mask_options *options,
                        double spacing, struct tb_error *err)
 {
-    double cell = cell_span(&classes->overlay.regrid);
+    double cell = cell_span(&classes->overlay.regrid, classes->reach);
     double feather =
         isnan(options->feather) ? TB_MIN(cell, MOST_REACH) : options->feather / spacing;
     double shift = !isnan(options->edge_noise) ? options->edge_noise / spacing
@@ -116,6 +119,9 @@ struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *fr
     bool ok =
         tb_overlay_open_numbers(&classes->overlay, frame, options->classes, classes->band, err) &&
         check_band(classes->overlay.raster, options->class_band, err);
+    if (ok)
+        classes->reach = tb_regrid_reach(&classes->overlay.regrid, frame->reach);
+    memcpy(classes->origin, frame->origin, sizeof classes->origin);
     if (ok && plan_edges(classes, options, frame->spacing, err) &&
         (options->class_table ? tb_class_table_load(&classes->table, run, options->class_table, err)
                               : list_classes(classes, &frame->terrain, err)))
@@ -129,6 +135,11 @@ void tb_classes_close(struct tb_classes *classes)
     if (classes)
         tb_overlay_close(&classes->overlay);
     free(classes);
+}
+
+struct tb_rect tb_classes_reach(const struct tb_classes *classes)
+{
+    return classes->reach;
 }
 
 int tb_classes_layer_count(const struct tb_classes *classes)
@@ -151,28 +162,30 @@ struct tb_phrase tb_classes_origin(const struct tb_classes *classes, int layer)
     return origin;
 }
 
-static uint8_t layer_of(struct tb_classes *classes, float number)
+/* What lies past the terrain's edge is nothing to warn of. */
+static uint8_t layer_of(struct tb_classes *classes, float number, bool on_terrain)
 {
     if (isnan(number))
         return TB_NO_LAYER;
     if (!(number >= 0 && number < TB_CLASS_COUNT) || number != floorf(number)) {
-        classes->has_fraction = true;
+        if (on_terrain)
+            classes->has_fraction = true;
         return TB_NO_LAYER;
     }
     uint8_t layer = tb_class_layer(&classes->table, (int)number);
-    if (layer == TB_NO_LAYER && !classes->unknown[(int)number])
+    if (layer == TB_NO_LAYER && on_terrain && !classes->unknown[(int)number])
         classes->unknown[(int)number] = true;
     return layer;
 }
 
-/* Each sample takes the layer of a point nearby, which noise chooses. Past the terrain's edge the
+/* Each sample takes the layer of a point nearby, which noise chooses. Past the classes' reach the
  * last sample repeats. */
 static bool read_layers(struct tb_classes *classes, struct tb_rect window, uint8_t *layers,
                         struct tb_error *err)
 {
     const struct tb_grid *terrain = &classes->overlay.regrid.to;
-    struct tb_rect reach = tb_rect_meet(tb_rect_grow(window, (int)ceilf(classes->shift)),
-                                        (struct tb_rect){0, 0, terrain->width, terrain->height});
+    struct tb_rect reach =
+        tb_rect_meet(tb_rect_grow(window, (int)ceilf(classes->shift)), classes->reach);
     size_t count = tb_area(window);
     float *numbers = tb_alloc_floats(tb_area(reach), err);
     float *shifts = tb_alloc(2 * count, sizeof *shifts, err);
@@ -181,15 +194,20 @@ static bool read_layers(struct tb_classes *classes, struct tb_rect window, uint8
     for (int axis = 0; ok && classes->shift > 0 && axis < 2; axis++)
         for (int octave = 0; octave < OCTAVES; octave++)
             tb_noise_add(&classes->noise[axis][octave],
-                         classes->shift * 4 / 7 / (float)(1 << octave), window.x, window.y,
-                         window.width, window.height, shifts + axis * count);
+                         classes->shift * 4 / 7 / (float)(1 << octave),
+                         classes->origin[0] + window.x, classes->origin[1] + window.y, window.width,
+                         window.height, shifts + axis * count);
     for (int y = 0, i = 0; ok && y < window.height; y++)
         for (int x = 0; x < window.width; x++, i++) {
             int column = window.x + x + (int)lrintf(shifts[i]) - reach.x;
             int row = window.y + y + (int)lrintf(shifts[count + i]) - reach.y;
-            size_t at = (size_t)TB_CLAMP(row, 0, reach.height - 1) * reach.width +
-                        TB_CLAMP(column, 0, reach.width - 1);
-            layers[i] = layer_of(classes, numbers[at]);
+            column = TB_CLAMP(column, 0, reach.width - 1);
+            row = TB_CLAMP(row, 0, reach.height - 1);
+            size_t at = (size_t)row * reach.width + column;
+            bool on_terrain =
+                tb_rect_holds((struct tb_rect){0, 0, terrain->width, terrain->height},
+                              (struct tb_rect){reach.x + column, reach.y + row, 1, 1});
+            layers[i] = layer_of(classes, numbers[at], on_terrain);
         }
     free(numbers);
     free(shifts);

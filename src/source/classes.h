@@ -11,6 +11,9 @@ struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *fr
                                    const struct tb_mask_options *options, struct tb_error *err);
 void tb_classes_close(struct tb_classes *classes); /* takes NULL */
 
+/* The terrain, and as much of the frame's reach as the raster covers. */
+struct tb_rect tb_classes_reach(const struct tb_classes *classes);
+
 int tb_classes_layer_count(const struct tb_classes *classes);
 const char *tb_classes_layer_name(const struct tb_classes *classes, int layer);
 struct tb_phrase tb_classes_origin(const struct tb_classes *classes, int layer);

@@ -14,6 +14,10 @@ struct tb_frame {
     bool placed;
     struct tb_raw_options raw;
     struct tb_arrangement arrangement;
+    /* For a terrain that is cut from more ground: all of that, in the terrain's samples, and where
+     * the terrain starts on it. Otherwise both are zero. */
+    struct tb_rect reach;
+    int64_t origin[2];
 };
 
 struct tb_overlay {
