@@ -202,3 +202,9 @@ def test_abutting_tiles_keep_near_the_terrain_size(side, tile):
     given = ["--generate", "--size", side, "--target", "unreal", "--tile", tile, "--abut"]
     written = run_json("build", *given, "-o", "t")["targets"]["unreal"]["settings"]["size"]
     assert all(0.95 * side <= length <= 1.25 * side for length in written), written
+
+
+def test_images_of_a_terrain_that_came_from_terrain3d(terrain, tmp_path):
+    export(terrain, "terrain3d", "-o", tmp_path / "regions")
+    run("import", *(tmp_path / "regions").glob("*.res"), "-o", tmp_path / "back")
+    assert {"height", "holes"} <= set(export(tmp_path / "back", "images")["settings"]["images"])

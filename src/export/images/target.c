@@ -123,13 +123,14 @@ bool tb_write_images(struct tb_export_job *job, const struct tb_image_source *so
 /* The names in --images, or those of the imported maps. A new reference. */
 static json_t *wanted_names(const struct tb_folder *folder, const struct tb_export_options *options)
 {
+    static const char *const not_images[] = {"pairs.tif", "control.tif", "regions.tif", NULL};
     if (options->images)
         return tb_split_names(options->images);
     json_t *names = json_array(), *hash;
     const char *file;
     json_object_foreach (folder->files.outputs, file, hash)
         if (options->level == TB_UNSET && tb_ends_with(file, ".tif") &&
-            strcmp(file, "pairs.tif") != 0 && strcmp(file, "control.tif") != 0)
+            tb_name_index(not_images, file) < 0)
             json_array_append_new(names, json_stringn(file, strlen(file) - strlen(".tif")));
     return names;
 }
