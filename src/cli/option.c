@@ -1,6 +1,6 @@
 #include "cli/option.h"
 
-#include "base/text.h"
+#include "base/degrees.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -64,6 +64,17 @@ static bool store_numbers(const struct tb_option *option, const char *text, int 
     return ok || refuse_number(option, text, count == 1 ? "a number" : several.text, err);
 }
 
+static bool store_place(const struct tb_option *option, const char *text, double *field,
+                        struct tb_error *err)
+{
+    const char *comma = strchr(text, ',');
+    return (comma &&
+            tb_parse_place(tb_trimmed(text, comma - text).text, comma + 1, TB_LATITUDE, field) &&
+            within_limits(option, field[0], false) && within_limits(option, field[1], false)) ||
+           refuse(option, text, "a latitude and a longitude, as in 45.98,7.66 or 45.98N,7.66E",
+                  err);
+}
+
 static bool store_choice(const struct tb_option *option, const char *text, int *field,
                          struct tb_error *err)
 {
@@ -110,7 +121,9 @@ bool tb_option_store(const struct tb_option *option, const char *text, void *val
     case TB_OPT_NUMBER:
         return store_numbers(option, text, 1, field, err);
     case TB_OPT_NUMBERS:
-        return store_numbers(option, text, option->count, field, err);
+        return text && strcmp(option->value, "LAT,LON") == 0
+                   ? store_place(option, text, field, err)
+                   : store_numbers(option, text, option->count, field, err);
     case TB_OPT_CHOICE:
         return store_choice(option, text, field, err);
     case TB_OPT_RANGE:

@@ -14,7 +14,7 @@ enum tb_option_kind {
     TB_OPT_CHOICE,  /* int or enum, the position in `choices`: TB_UNSET */
     TB_OPT_RANGE,   /* struct tb_range, from MIN:MAX: not `given` */
     TB_OPT_SIZE,    /* struct tb_size, from WxH, or from one number with height 0: 0 x 0 */
-    TB_OPT_NUMBERS, /* double[count], from A,B,...: NANs */
+    TB_OPT_NUMBERS, /* double[count], from A,B,...: NANs. A LAT,LON takes N, S, E, W too */
     TB_OPT_TEXT,    /* const char *: NULL */
     TB_OPT_LIST,    /* struct tb_list, an item each time that the option is given: empty */
 };

@@ -1,5 +1,6 @@
 #include "source/plan.h"
 
+#include "base/degrees.h"
 #include "source/mosaic.h"
 
 #include <math.h>
@@ -116,6 +117,41 @@ static bool choose_local_crs(struct planner *planner, bool *wide, struct tb_erro
     return planner->local_crs != NULL;
 }
 
+static struct tb_phrase swap_hint(const double center[2])
+{
+    return tb_phrase("; the two look swapped, so write %s",
+                     tb_place_text(center[1], center[0]).text);
+}
+
+static bool source_holds(const struct planner *planner, double latitude, double longitude)
+{
+    const struct tb_grid *grid = &planner->sheet->grid;
+    struct tb_error ignored;
+    struct tb_regrid onto = {0};
+    struct tb_grid point = {1, 1, {longitude - 5e-7, 1e-6, 0, latitude + 5e-7, 0, -1e-6}, NULL};
+    char *degrees = tb_crs_geographic(grid->crs, &ignored);
+    double x = 0, y = 0;
+    point.crs = degrees;
+    bool known = degrees && fabs(latitude) <= 90 &&
+                 tb_regrid_open(&onto, grid, &point, TB_NEAREST, &ignored);
+    if (known)
+        tb_regrid_locate(&onto, 1, &x, &y);
+    tb_regrid_close(&onto);
+    free(degrees);
+    const double *corners = planner->corners;
+    return known && x > corners[0] - 1 && x < corners[2] + 1 && y > corners[1] - 1 &&
+           y < corners[3] + 1;
+}
+
+static bool refuse_center(const struct planner *planner, struct tb_error *err)
+{
+    const double *center = planner->options->center;
+    return tb_fail(err, TB_BAD_INPUT,
+                   "%s: does not reach latitude %.9g, longitude %.9g; --center takes LAT,LON%s",
+                   planner->path, center[0], center[1],
+                   source_holds(planner, center[1], center[0]) ? swap_hint(center).text : "");
+}
+
 static double box_area(const double box[4])
 {
     return fmax(box[EAST] - box[WEST], 0) * fmax(box[NORTH] - box[SOUTH], 0);
@@ -166,6 +202,8 @@ static bool go_local(struct planner *planner, struct tb_error *err)
     tb_note(planner->dem->run, "reprojected",
             "%s: is in %s, and was reprojected to a local grid in true metres", planner->path,
             sheet->crs.geographic ? "degrees" : "Mercator");
+    if (!isfinite(planner->step) && !isnan(planner->options->center[0]))
+        return refuse_center(planner, err);
     return isfinite(planner->step) ||
            tb_fail(err, TB_BAD_INPUT, "%s: does not reach the place that was asked for",
                    planner->path);
@@ -199,9 +237,7 @@ static bool find_center(const struct planner *planner, double center[2], struct 
     if (center[0] >= box[WEST] && center[0] <= box[EAST] && center[1] >= box[SOUTH] &&
         center[1] <= box[NORTH])
         return true;
-    return tb_fail(err, TB_BAD_INPUT,
-                   "%s: does not reach latitude %.9g, longitude %.9g; --center takes LAT,LON",
-                   planner->path, given[0], given[1]);
+    return refuse_center(planner, err);
 }
 
 static bool take_extent(struct planner *planner, struct tb_error *err)
@@ -312,8 +348,9 @@ static bool check_options(const struct planner *planner, struct tb_error *err)
     if (centred && !options->extent)
         return tb_fail(err, TB_USAGE, "--center needs --extent METRES");
     if (centred && fabs(options->center[0]) > 90)
-        return tb_fail(err, TB_USAGE, "--center takes LAT,LON, and %g is no latitude",
-                       options->center[0]);
+        return tb_fail(err, TB_USAGE, "--center takes LAT,LON, and %g is no latitude%s",
+                       options->center[0],
+                       fabs(options->center[1]) > 90 ? "" : swap_hint(options->center).text);
     if (centred && !planner->sheet->crs.on_globe)
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: has no CRS for --center to go by; give --source-crs, or use --window",

@@ -22,11 +22,11 @@ static bool check_options(const struct tb_import_options *options, struct tb_err
         (masks->class_table || !isnan(masks->feather) || !isnan(masks->edge_noise)))
         return tb_fail(err, TB_USAGE,
                        "--class-table, --feather and --edge-noise need --classes FILE");
-    if (!has_masks && (masks->base_layer || masks->invert.count + masks->levels.count > 0 ||
-                       (masks->layer_names && !extras->control)))
-        return tb_fail(
-            err, TB_USAGE,
-            "--layer-names, --base-layer, --invert and --mask-levels need --weights or --classes");
+    if (!has_masks && masks->invert.count + masks->levels.count > 0)
+        return tb_fail(err, TB_USAGE, "--invert and --mask-levels need --weights or --classes");
+    if (!has_masks && masks->base_layer && extras->control)
+        return tb_fail(err, TB_USAGE,
+                       "a control map covers all the ground, and leaves none for --base-layer");
     return true;
 }
 

@@ -67,7 +67,12 @@ struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *
     if (!ruling)
         return NULL;
     ruling->importer = importer;
-    ruling->rules = tb_rules_open(importer->run, &options->rules, options->masks.seed,
+    struct tb_rules_options own = options->rules;
+    if (terrain->layer_count == 0) {
+        own.layer_names = options->masks.layer_names;
+        own.base_layer = options->masks.base_layer;
+    }
+    ruling->rules = tb_rules_open(importer->run, &own, options->masks.seed,
                                   (struct tb_list){names, terrain->layer_count}, err);
     if (!ruling->rules) {
         free(ruling);
@@ -115,8 +120,21 @@ bool tb_ruling_start(struct tb_ruling *ruling, struct tb_error *err)
                 "rules look at most %d samples away, which is %g m here and not the %g m that they "
                 "ask for",
                 TB_RULES_MAX_HALO, farthest, radius);
+    const struct tb_import_options *options = ruling->importer->options;
+    if (!isnan(options->plan.window[0]) && tb_rules_have_shares(ruling->rules) &&
+        !options->dem.height_range.given && !options->rules.range.given)
+        tb_note(ruling->importer->run, "own-range",
+                "the rules place their bands in this window's own range of heights; give "
+                "neighbouring windows one --height-range, so that they are painted alike");
     ruling->heights = tb_folder_open_map(folder, "height.tif", err);
     return ruling->heights != NULL;
+}
+
+struct tb_range tb_ruling_range(const struct tb_ruling *ruling)
+{
+    const struct tb_terrain *terrain = &ruling->importer->folder->terrain;
+    struct tb_range given = ruling->importer->options->rules.range;
+    return given.given ? given : (struct tb_range){true, terrain->height_min, terrain->height_max};
 }
 
 /* Noise is fixed to the map, so that terrains imported side by side continue one another. */
@@ -134,8 +152,8 @@ static struct tb_rules_window window_at(const struct tb_ruling *ruling, struct t
                                     origin[0] + rect.x,
                                     origin[1] + rect.y,
                                     .spacing = terrain->spacing,
-                                    .height_min = terrain->height_min,
-                                    .height_max = terrain->height_max};
+                                    .height_min = tb_ruling_range(ruling).min,
+                                    .height_max = tb_ruling_range(ruling).max};
 }
 
 /* A generated landscape goes on past the terrain's edges, and is painted as its neighbours are. */

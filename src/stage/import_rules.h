@@ -34,4 +34,7 @@ bool tb_ruling_paint(struct tb_ruling *ruling, struct tb_rect rect, uint8_t *pla
                      struct tb_error *err);
 bool tb_ruling_finish(struct tb_ruling *ruling, struct tb_error *err);
 
+/* The metres that the rules' 0% and 100% stand for. */
+struct tb_range tb_ruling_range(const struct tb_ruling *ruling);
+
 #endif

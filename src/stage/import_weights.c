@@ -121,7 +121,8 @@ static bool write_weights(struct tb_painter *painter, struct tb_error *err)
         return tb_folder_write_map(folder, map.name, map.fill, map.context, err);
     uint64_t *heights = NULL;
     if (painter->ruling) {
-        const double range[] = {folder->terrain.height_min, folder->terrain.height_max};
+        const double range[] = {tb_ruling_range(painter->ruling).min,
+                                tb_ruling_range(painter->ruling).max};
         map.signature = tb_hash(range, sizeof range, 0);
         _Static_assert((int)TB_RULES_MAX_HALO <= (int)TB_TILE, "rules read no farther than that");
         map.salts = heights =

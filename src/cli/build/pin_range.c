@@ -38,6 +38,7 @@ bool tb_pin_height_range(struct tb_call *call, const char *output, tb_importer *
     trial.memory = run->memory;
     trial.allow_network = run->allow_network;
     trial.overwrite = true; /* nothing is committed */
+    json_object_set_new(trial.doubted, "paint-range", json_true());
     call->run = &trial;
     struct tb_folder *folder = tb_folder_open(&trial, output, TB_CREATE, err);
     bool ok = folder && import(call, folder, err);
@@ -47,7 +48,10 @@ bool tb_pin_height_range(struct tb_call *call, const char *output, tb_importer *
         double headroom = fmax((highest - lowest) / 10, 1), step = pow(10, floor(log10(headroom)));
         double min = floor((lowest - headroom) / step) * step,
                max = ceil((highest + headroom) / step) * step;
-        ok = keep_source_range(call, json_object_get(trial.results, "sources"), err) &&
+        /* Rules that go by shares of the range must not follow it as it widens. */
+        bool pins_paint = json_array_size(trial.used) > 0 && !tb_call_has(call, "paint-range");
+        ok = (!pins_paint || add_range(call, "paint-range", lowest, highest, err)) &&
+             keep_source_range(call, json_object_get(trial.results, "sources"), err) &&
              add_range(call, "height-range", min, max, err);
         tb_note(run, "range-pinned",
                 "this build and the recipe pin --height-range %g:%g, so that a new summit redoes "

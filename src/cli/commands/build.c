@@ -5,6 +5,7 @@
 #include "cli/options/generate.h"
 #include "cli/options/stages.h"
 #include "cli/recipe/recipe.h"
+#include "export/earlier.h"
 #include "inspect/info.h"
 
 struct build {
@@ -54,24 +55,6 @@ static const struct tb_option_group *const import_groups[] = {TB_IMPORT_GROUPS, 
 static const struct tb_option_group *const generate_groups[] = {
     &tb_landscape_group, &tb_window_group, TB_IMPORT_GROUPS, NULL};
 
-static void note_other_exports(const struct tb_exports *exports, const struct tb_folder *folder)
-{
-    for (const struct tb_target *const *target = tb_targets; *target; target++) {
-        struct tb_path usual = tb_path_join(folder->files.folder.text, (*target)->name);
-        struct tb_path manifest = tb_path_join(usual.text, tb_export_manifest_name(*target).text);
-        bool left = tb_path_stamp(manifest.text).kind == TB_PATH_FILE;
-        for (const struct tb_export *export = exports->items;
-             export < exports->items + exports->count; export ++)
-            left &= export->outcome == TB_EXPORT_IN_PLACE ||
-                    !tb_is_same_folder(export->directory.text, usual.text);
-        if (left)
-            tb_note(folder->files.run, "export-left",
-                    "%s: lists an earlier export that this build leaves as it is, so it may be out "
-                    "of date",
-                    manifest.text);
-    }
-}
-
 static bool export_all(const struct build *build, struct tb_folder *folder, struct tb_error *err)
 {
     const struct tb_exports *exports = &build->exports;
@@ -84,8 +67,7 @@ static bool export_all(const struct build *build, struct tb_folder *folder, stru
         if (export->outcome != TB_EXPORT_IN_PLACE)
             tb_run_explain(folder->files.run, tb_phrase("export %s", export->target->name).text,
                            export->outcome == TB_EXPORT_WRITTEN, 1, "run", export->reason.text);
-    note_other_exports(exports, folder);
-    return true;
+    return tb_review_exports(exports->items, exports->count, folder, err);
 }
 
 static bool write_for_next_time(const struct tb_call *call, const struct build *build,

@@ -18,7 +18,8 @@ static const struct tb_option tile_set_options[] = {
      .kind = TB_OPT_LIST,
      .at = AT(views),
      .value = "LON,LAT,ZOOM",
-     .help = "Where the camera looks; ,BEARING,PITCH,TIME may follow. Repeat it for a path"},
+     .help = "Where the camera looks, as 7.66,45.98,12 or 45.98N,7.66E,12; ,BEARING,PITCH,TIME may "
+             "follow. Repeat it for a path"},
     {.name = "viewport",
      .kind = TB_OPT_SIZE,
      .at = AT(viewport),

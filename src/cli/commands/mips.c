@@ -10,7 +10,7 @@ const struct tb_command tb_command_mips = {
     .operands = "TERRAIN",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Add levels to the atlas, none reading outside its block",
+    .summary = "Add levels to the atlas, with no seams between its blocks",
     .description = "Each block shrinks by halves down to 2 x 2. Control words are never averaged: "
                    "every level is derived and packed afresh from the weights at that level.\n\n"
                    "Each block's height bounds and errors go in atlas/blocks.bin.",

@@ -16,6 +16,15 @@ static const struct tb_option options[] = {
      .value = "RULE",
      .help = "Add a rule on top, as LAYER,MEASURE=MIN:MAX[:SOFT],... in metres and degrees: "
              "snow,height=2500:,slope=:40. It also takes mask=NAME and opacity=N"},
+    {.name = "paint-range",
+     .kind = TB_OPT_RANGE,
+     .at = AT(range),
+     .min = -1e9,
+     .max = 1e9,
+     .value = "MIN:MAX",
+     .help = "The metres that 0% and 100% stand for in rules, the presets' included (default: the "
+             "height range)",
+     .idle = "no rule gives a height in per cent"},
     {.name = "mask",
      .kind = TB_OPT_LIST,
      .at = AT(masks),

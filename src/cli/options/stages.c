@@ -1,5 +1,6 @@
 #include "cli/options/stages.h"
 
+#include "export/earlier.h"
 #include "inspect/info.h"
 
 struct given {
@@ -163,6 +164,7 @@ bool tb_call_stage(struct tb_call *call, enum tb_stage stage, struct tb_error *e
     struct tb_folder *folder = tb_folder_open(call->run, call->operands.items[0], TB_CHANGE, err);
     bool ok = folder && tb_folder_require(folder, stage - 1, err) &&
               run_stage(folder, call->device, stage, &plan, err) && tb_folder_commit(folder, err) &&
+              tb_review_exports(NULL, 0, folder, err) &&
               tb_describe_stages(folder, stage, stage, err);
     if (ok)
         tb_say_what_stages_used(folder, &plan);

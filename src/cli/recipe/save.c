@@ -31,13 +31,16 @@ static json_t *scalar(const char *text, size_t length)
 static json_t *numbers(const char *text, const char *separator)
 {
     json_t *parts = json_array();
+    bool all_numbers = true;
     for (const char *at = text;; at++) {
         size_t length = strcspn(at, separator);
-        json_array_append_new(parts, scalar(at, length));
+        json_t *part = scalar(at, length);
+        all_numbers &= json_is_number(part);
+        json_array_append_new(parts, part);
         if (!*(at += length))
             break;
     }
-    if (json_array_size(parts) > 1)
+    if (all_numbers && json_array_size(parts) > 1)
         return parts;
     json_decref(parts);
     return scalar(text, strlen(text));

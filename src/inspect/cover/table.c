@@ -1,7 +1,7 @@
 #include "inspect/cover/table.h"
 
+#include "base/degrees.h"
 #include "base/grid.h"
-#include "base/text.h"
 #include "source/read/text.h"
 
 #include <ctype.h>
@@ -95,13 +95,21 @@ static void split(char *line, char separator, bool tile_paths, struct cells *cel
         cells->count--;
 }
 
-static bool parse_cell(const char *text, double *value)
+static struct tb_phrase with_decimal_point(const char *text)
 {
     struct tb_phrase number = tb_phrase("%s", text);
     char *comma = strchr(number.text, ',');
     if (comma)
         *comma = '.';
-    return tb_parse_numbers(number.text, "", 1, value);
+    return number;
+}
+
+static bool parse_cell(const char *text, bool in_degrees, double *value)
+{
+    enum tb_compass_axis axis;
+    struct tb_phrase number = with_decimal_point(text);
+    return in_degrees ? tb_parse_degrees(number.text, value, &axis)
+                      : tb_parse_numbers(number.text, "", 1, value);
 }
 
 /* The column that a heading names, whatever unit follows it: "Time (s)", "lon_deg". */
@@ -187,18 +195,22 @@ static bool refuse(const struct reader *reader, const char *cause, struct tb_err
                    reader->line, cause, column_list(reader->shape).text);
 }
 
-static bool take_value(const struct reader *reader, const struct cells *cells, int index,
-                       double *value, struct tb_error *err)
+static const char *cell_of(const struct reader *reader, const struct cells *cells, int index)
+{
+    int at = reader->cell[index];
+    return at >= 0 && at < cells->count ? cells->text[at] : "";
+}
+
+static bool take_value(const struct reader *reader, const char *text, int index, double *value,
+                       struct tb_error *err)
 {
     const struct tb_table_column *column = &reader->shape->columns[index];
-    int at = reader->cell[index];
-    const char *text = at >= 0 && at < cells->count ? cells->text[at] : "",
-               *name = column->names[0];
+    const char *name = column->names[0];
     *value = NAN;
     if (!text[0])
         return index >= reader->shape->required ||
                refuse(reader, tb_phrase("%s is missing", name).text, err);
-    if (!parse_cell(text, value))
+    if (!parse_cell(text, reader->shape->on_the_globe && index < 2, value))
         return refuse(reader, tb_phrase("%s is \"%.40s\", not a number", name, text).text, err);
     *value *= reader->unit[index];
     return (*value >= column->min && *value <= column->max) ||
@@ -207,6 +219,31 @@ static bool take_value(const struct reader *reader, const struct cells *cells, i
                tb_phrase("%s is %s, outside %.10g to %.10g", name, text, column->min, column->max)
                    .text,
                err);
+}
+
+/* Letters, as in 45.98N, say which of the two is which, whatever their columns. */
+static bool put_longitude_first(const struct reader *reader, const char *texts[2],
+                                struct tb_error *err)
+{
+    double degrees[2];
+    enum tb_compass_axis axes[2];
+    for (int i = 0; i < 2; i++)
+        if (!tb_parse_degrees(with_decimal_point(texts[i]).text, &degrees[i], &axes[i]))
+            return true; /* take_value says what is wrong */
+    if (axes[0] && axes[0] == axes[1])
+        return refuse(reader, "one of the two must be N or S, and the other E or W", err);
+    if (axes[0] == TB_LATITUDE || axes[1] == TB_LONGITUDE) {
+        const char *latitude = texts[0];
+        texts[0] = texts[1];
+        texts[1] = latitude;
+    } else if (!axes[0] && !axes[1] && fabs(degrees[1]) > 90 && fabs(degrees[0]) <= 90) {
+        return refuse(reader,
+                      tb_phrase("lat is %s, outside -90 to 90; the two look swapped, so write %s",
+                                texts[1], tb_place_text(degrees[0], degrees[1]).text)
+                          .text,
+                      err);
+    }
+    return true;
 }
 
 static bool take_row(struct reader *reader, const struct cells *cells, struct tb_error *err)
@@ -221,8 +258,13 @@ static bool take_row(struct reader *reader, const struct cells *cells, struct tb
                       err);
     struct tb_table *table = reader->table;
     struct tb_table_row row = {.line = reader->line};
+    const char *texts[TB_TABLE_COLUMNS];
+    for (int i = 0; i < TB_TABLE_COLUMNS; i++)
+        texts[i] = cell_of(reader, cells, i);
+    if (reader->shape->on_the_globe && !put_longitude_first(reader, texts, err))
+        return false;
     for (int i = 0; i < reader->shape->count; i++)
-        if (!take_value(reader, cells, i, &row.values[i], err))
+        if (!take_value(reader, texts[i], i, &row.values[i], err))
             return false;
     struct tb_table_row *rows = tb_reserve(&table->rows, (table->count + 1) * sizeof row, err);
     if (rows)
@@ -267,7 +309,7 @@ static bool take_line(struct reader *reader, char *line, struct tb_error *err)
     split(comment ? strchr(line, '#') + 1 : line, separator, reader->shape->tile_paths, &cells);
     int numbers = 0;
     for (int i = 0; i < cells.count; i++)
-        numbers += parse_cell(cells.text[i], &ignored);
+        numbers += parse_cell(cells.text[i], reader->shape->on_the_globe, &ignored);
     bool started = reader->table->count > reader->first_row;
     /* A comment may be the header, as numpy writes it, but must not displace one. */
     if (numbers == 0 && !(comment && (started || reader->header_cells)) &&

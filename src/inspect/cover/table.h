@@ -19,6 +19,7 @@ struct tb_table_shape {
     int count, required; /* the first `required` columns must be there */
     struct tb_table_column columns[TB_TABLE_COLUMNS];
     bool on_the_ground; /* whether the columns are two of a scene's three axes */
+    bool on_the_globe;  /* whether the first two are a longitude and a latitude */
     bool tile_paths;    /* whether the first three may share a cell: tiles/12/654/1583.png */
 };
 

@@ -1,4 +1,5 @@
 /* Covers each view of a path with a tile set, and reports the result. */
+#include "base/degrees.h"
 #include "inspect/cover/frame.h"
 #include "inspect/cover/view_path.h"
 
@@ -122,6 +123,30 @@ static bool add_frame(struct totals *totals, const struct tb_scene *scene, size_
                    index + 1, MOST_ITEMS);
 }
 
+static bool set_holds(const struct tb_tile_set *set, double longitude, double latitude)
+{
+    struct tb_web_bounds bounds = set->bounds;
+    double east = bounds.east < bounds.west ? bounds.east + 360 : bounds.east;
+    longitude -= 360 * floor((longitude - bounds.west) / 360);
+    return longitude <= east && latitude >= bounds.south && latitude <= bounds.north;
+}
+
+/* Empty unless no view is centred on the set, and some would be with latitude first. */
+static struct tb_phrase swap_hint(const struct tb_scene *scene)
+{
+    const struct tb_tile_set *set = scene->residency.set;
+    struct tb_phrase hint = {""};
+    for (size_t i = scene->view_count; set->has_bounds && i-- > 0;) {
+        double longitude = scene->views[i].longitude, latitude = scene->views[i].latitude;
+        if (set_holds(set, longitude, latitude))
+            return (struct tb_phrase){""};
+        if (set_holds(set, latitude, longitude))
+            hint = tb_phrase("; the two look swapped, so write %s",
+                             tb_place_text(longitude, latitude).text);
+    }
+    return hint;
+}
+
 static bool conclude(struct tb_run *run, const struct tb_scene *scene, const char *path,
                      const struct totals *totals, struct tb_error *err)
 {
@@ -137,10 +162,15 @@ static bool conclude(struct tb_run *run, const struct tb_scene *scene, const cha
            bytes_of(totals->keep));
     tb_say(run, "At most at once: %lld bytes as stored, %lld decoded", totals->peak_bytes,
            peak_decoded);
+    struct tb_phrase hint = swap_hint(scene);
     if (!totals->reaches_set)
         tb_warn(run, "nothing-in-view",
-                "%s: no view reaches the set's bounds; a view is LON,LAT,ZOOM, longitude first",
-                path);
+                "%s: no view reaches the set's bounds; a view is LON,LAT,ZOOM, longitude first%s",
+                path, hint.text);
+    else if (hint.text[0])
+        tb_note(run, "swapped-degrees",
+                "%s: no view is centred on the set; a view is LON,LAT,ZOOM, longitude first%s",
+                path, hint.text);
     if (counts.uncovered > 0)
         return tb_fail(err, TB_FOUND,
                        "%s: %lld visible tiles have nothing to draw, and %lld are dropped, from "

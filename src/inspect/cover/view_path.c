@@ -10,6 +10,7 @@ enum { MOST_VIEWS = 100000 };
 static const struct tb_table_shape view_shape = {
     .count = 6,
     .required = 3,
+    .on_the_globe = true,
     .columns = {{{"lon", "longitude", "lng", "long"}, -3600, 3600},
                 {{"lat", "latitude"}, -90, 90},
                 {{"zoom", "z"}, 0, TB_MAX_ZOOM},

@@ -106,11 +106,11 @@ static bool read_paint_flag(struct tb_rules *rules, const char *text, struct tb_
     return ok;
 }
 
-static bool read_preset(struct tb_rules *rules, int preset, struct tb_error *err)
+static bool read_preset(struct tb_rules *rules, int preset, bool has_ground, struct tb_error *err)
 {
     static const unsigned char *const texts[] = {temperate, alpine, desert};
     json_t *document = tb_json_load_document((const char *)texts[preset], err);
-    if (rules->given_count > 0) /* the given weights take the place of its ground */
+    if (has_ground) /* given weights or a base layer take the place of its own */
         json_array_remove(json_object_get(document, "paint"), 0);
     bool ok = document && tb_rules_parse(rules, document, tb_rules_presets[preset], err);
     json_decref(document);
@@ -132,7 +132,8 @@ static bool gather(struct tb_rules *rules, int preset, const json_t *document,
     rules->navigable_slope = NAN;
     rules->rotation = (struct tb_variation){.size = 16, .max = 360};
     rules->scale = (struct tb_variation){.min = 1, .max = 2};
-    bool ok = (preset < 0 || read_preset(rules, preset, err)) &&
+    bool has_ground = rules->given_count > 0 || options->base_layer;
+    bool ok = (preset < 0 || read_preset(rules, preset, has_ground, err)) &&
               tb_rules_parse(rules, document, source_name(options), err);
     for (int i = 0; ok && i < options->paint.count; i++)
         ok = read_paint_flag(rules, options->paint.items[i], err);
@@ -176,7 +177,8 @@ static bool compose(struct tb_run *run, struct tb_rules *rules, const json_t *do
     if (!gather(rules, preset, document, options, err))
         return false;
     int coat = find_coat(rules);
-    if (coat < 0 && rules->given_count == 0) {
+    bool base_suffices = options->base_layer && rules->rule_count > 0;
+    if (coat < 0 && rules->given_count == 0 && !base_suffices) {
         tb_note(
             run, "default-rules", "with no weights, the %s preset paints the ground%s",
             tb_rules_presets[0],
@@ -185,12 +187,28 @@ static bool compose(struct tb_run *run, struct tb_rules *rules, const json_t *do
                 : "; --rules or --weights changes that");
         return gather(rules, 0, document, options, err);
     }
-    if (coat > 0 || (coat == 0 && rules->given_count > 0))
+    if (coat > 0 || (coat == 0 && (rules->given_count > 0 || options->base_layer)))
         tb_warn(run, "rule-covers-all",
                 "the rule for \"%s\" has no condition, so it hides the %s under it; give it one, "
                 "or a mask",
                 rules->layer_names[rules->rules[coat].layer],
-                rules->given_count ? "given weights" : "rules");
+                rules->given_count ? "given weights"
+                : coat > 0         ? "rules"
+                                   : "base layer");
+    return true;
+}
+
+/* The base layer is a rule with no condition, under the others. */
+static bool add_base_layer(struct tb_rules *rules, const char *name, struct tb_error *err)
+{
+    json_t *document = json_pack("{s[{so}]}", "paint", "layer", tb_json_string(name));
+    bool ok = tb_rules_parse(rules, document, "--base-layer", err);
+    json_decref(document);
+    if (!ok)
+        return tb_fail(err, TB_USAGE, "%s", err->message);
+    struct tb_rule base = rules->rules[rules->rule_count - 1];
+    memmove(rules->rules + 1, rules->rules, (rules->rule_count - 1) * sizeof base);
+    rules->rules[0] = base;
     return true;
 }
 
@@ -203,6 +221,8 @@ static void say_what_is_used(struct tb_run *run, const struct tb_rules *rules)
                          rule->conditions[measure].shifts[TB_BY_NOISE].value != 0;
     if (has_noise)
         tb_run_used(run, "seed");
+    if (tb_rules_have_shares(rules))
+        tb_run_used(run, "paint-range");
 }
 
 struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options *options, int seed,
@@ -218,6 +238,9 @@ struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options
     bool ok = load_document(run, options->source, &document, err) &&
               compose(run, rules, document, options, err);
     json_decref(document);
+    int named = rules->layer_count;
+    ok = ok && (!options->base_layer || add_base_layer(rules, options->base_layer, err)) &&
+         tb_rules_order_layers(run, rules, named, options->layer_names, err);
     if (seed != TB_UNSET)
         rules->seed = seed;
     say_what_is_used(run, rules);

@@ -42,6 +42,18 @@ double tb_rules_radius(const struct tb_rules *rules)
     return radius;
 }
 
+bool tb_rules_have_shares(const struct tb_rules *rules)
+{
+    bool shares = false;
+    for (int i = 0; i < rules->rule_count; i++) {
+        const struct tb_condition *height = &rules->rules[i].conditions[TB_HEIGHT];
+        shares |= height->min.share || height->max.share || height->soft.share;
+        for (int shift = 0; shift < TB_SHIFT_COUNT; shift++)
+            shares |= height->shifts[shift].share;
+    }
+    return shares;
+}
+
 int tb_rules_halo(const struct tb_rules *rules, double spacing)
 {
     return reach(tb_rules_radius(rules), spacing);

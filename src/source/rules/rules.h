@@ -73,6 +73,9 @@ struct tb_rules_options {
     struct tb_list masks; /* NAME=FILE */
     double navigable_slope, vary_rotation;
     struct tb_range vary_scale;
+    struct tb_range range; /* that shares are of */
+    /* For rules with no given weights; where there are some, these two are theirs. */
+    const char *layer_names, *base_layer;
 };
 
 bool tb_rules_given(const struct tb_rules_options *options);
@@ -86,6 +89,14 @@ struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options
 /* Adds a document's rules, and takes its settings but for "preset". `where` starts each message. */
 bool tb_rules_parse(struct tb_rules *rules, const json_t *document, const char *where,
                     struct tb_error *err);
+
+/* Numbers the layers as --layer-names and --base-layer ask. Those before `named` were named by
+ * rules, and one after them is the base layer. */
+bool tb_rules_order_layers(struct tb_run *run, struct tb_rules *rules, int named, const char *list,
+                           struct tb_error *err);
+
+/* Whether some height is given as a share of the range. */
+bool tb_rules_have_shares(const struct tb_rules *rules);
 
 /* The metres that the rules look around a sample. */
 double tb_rules_radius(const struct tb_rules *rules);
