@@ -276,16 +276,62 @@ bool tb_file_holds(const char *path, const void *data, size_t size)
     return same;
 }
 
-bool tb_replace_file(const char *path, const void *data, size_t size, struct tb_error *err)
+bool tb_file_is_blank(const char *path)
+{
+    static const char zeros[4096];
+    char chunk[sizeof zeros];
+    struct tb_error ignored;
+    struct tb_file file;
+    bool blank = tb_file_open(&file, path, &ignored);
+    for (uint64_t done = 0; blank && done < file.size; done += sizeof chunk) {
+        size_t part = TB_MIN(file.size - done, sizeof chunk);
+        blank = tb_file_read(&file, done, chunk, part, &ignored) && memcmp(chunk, zeros, part) == 0;
+    }
+    tb_file_close(&file);
+    return blank;
+}
+
+bool tb_sync_file(const char *path, struct tb_error *err)
+{
+    struct tb_file file;
+    /* EINVAL is from a file system that has nothing to wait for. */
+    bool ok = (open_with(&file, path, O_WRONLY) && (fdatasync(file.descriptor) == 0 || errno == EINVAL)) ||
+              system_failed(path, "write", err);
+    tb_file_close(&file);
+    return ok;
+}
+
+struct tb_phrase tb_boot_id(void)
+{
+    struct tb_phrase id = {""};
+    struct tb_file file;
+    if (open_with(&file, "/proc/sys/kernel/random/boot_id", O_RDONLY) &&
+        read(file.descriptor, id.text, sizeof id.text - 1) > 0)
+        id = tb_trimmed(id.text, strlen(id.text));
+    tb_file_close(&file);
+    return id;
+}
+
+static bool replace_file(const char *path, const void *data, size_t size, bool durably, struct tb_error *err)
 {
     if (tb_file_holds(path, data, size))
         return true;
     struct tb_path draft = tb_path_draft(path);
-    if (tb_save_file(draft.text, data, size, err) && tb_rename(draft.text, path, err))
+    if (tb_save_file(draft.text, data, size, err) && (!durably || tb_sync_file(draft.text, err)) && tb_rename(draft.text, path, err))
         return true;
     system_failed(path, "write", err);
     unlink(draft.text);
     return false;
+}
+
+bool tb_replace_file(const char *path, const void *data, size_t size, struct tb_error *err)
+{
+    return replace_file(path, data, size, false, err);
+}
+
+bool tb_replace_file_durably(const char *path, const void *data, size_t size, struct tb_error *err)
+{
+    return replace_file(path, data, size, true, err);
 }
 
 bool tb_rename(const char *from, const char *to, struct tb_error *err)

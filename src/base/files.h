@@ -73,11 +73,23 @@ bool tb_save_file(const char *path, const void *data, size_t size, struct tb_err
 
 bool tb_file_holds(const char *path, const void *data, size_t size);
 
+/* Whether a file is empty or all zeros, as a power cut leaves one that had not reached the disk. */
+bool tb_file_is_blank(const char *path);
+
+/* Waits until a file's bytes are on the disk. */
+bool tb_sync_file(const char *path, struct tb_error *err);
+
+/* Text that differs each time that the system starts; empty where that is not known. */
+struct tb_phrase tb_boot_id(void);
+
 /* A hidden name beside path. Write there, then tb_rename, and path is never half-written. */
 struct tb_path tb_path_draft(const char *path);
 
 /* tb_save_file by way of a draft. A file that already holds these bytes is not touched. */
 bool tb_replace_file(const char *path, const void *data, size_t size, struct tb_error *err);
+
+/* The same, for a file that a power cut must leave as it was or whole. */
+bool tb_replace_file_durably(const char *path, const void *data, size_t size, struct tb_error *err);
 
 bool tb_rename(const char *from, const char *to, struct tb_error *err);
 bool tb_remove_file(const char *path, struct tb_error *err); /* an absent one is no failure */

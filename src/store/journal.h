@@ -1,5 +1,8 @@
 /* journal.h: the moment at which a folder changes. Once the journal is written the change is
- * bound to happen: replaying it is safe from any point at which an earlier try stopped. */
+ * bound to happen: replaying it is safe from any point at which an earlier try stopped.
+ *
+ * Only the journal and the manifest are waited for until they are on the disk. What a power cut
+ * does to the other files shows in their hashes. */
 #ifndef TB_JOURNAL_H
 #define TB_JOURNAL_H
 

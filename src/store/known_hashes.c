@@ -4,6 +4,8 @@
 #include "base/hash.h"
 #include "base/json.h"
 
+#include <string.h>
+
 static void remember(struct tb_run *run, struct tb_stamp stamp, uint64_t hash)
 {
     pthread_mutex_lock(&run->lock);
@@ -40,11 +42,17 @@ void tb_load_known_hashes(struct tb_run *run, const char *path)
 {
     struct tb_error ignored;
     json_t *earlier = tb_json_load(path, &ignored);
-    json_object_update(run->earlier_hashes, earlier);
+    /* A power cut can leave a file its size and times, and not its bytes. */
+    const char *boot = json_string_value(json_object_get(earlier, "boot"));
+    if (boot && strcmp(boot, tb_boot_id().text) == 0)
+        json_object_update(run->earlier_hashes, earlier);
     json_decref(earlier);
 }
 
 void tb_save_known_hashes(struct tb_run *run, const char *path)
 {
+    pthread_mutex_lock(&run->lock);
+    json_object_set_new(run->hashes, "boot", tb_json_string(tb_boot_id().text));
+    pthread_mutex_unlock(&run->lock);
     tb_json_save_hint(path, run->hashes, JSON_SORT_KEYS | JSON_INDENT(1));
 }

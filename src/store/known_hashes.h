@@ -13,7 +13,8 @@ bool tb_known_hash(struct tb_run *run, const char *path, uint64_t *hash, struct 
 /* For a file that this run has just written. */
 void tb_remember_hash(struct tb_run *run, const char *path, uint64_t hash);
 
-/* Carry the hashes from run to run. Only those that were used are saved; failure is harmless. */
+/* Carry the hashes from run to run, until the system starts again. Only those that were used are
+ * saved; failure is harmless. */
 void tb_load_known_hashes(struct tb_run *run, const char *path);
 void tb_save_known_hashes(struct tb_run *run, const char *path);
 

@@ -23,7 +23,7 @@ bool tb_write_lone_file(struct tb_run *run, const char *path, const void *data, 
                         struct tb_error *err)
 {
     if (!tb_run_make_folders(run, tb_path_folder(path).text, err) ||
-        !tb_replace_file(path, data, size, err))
+        !tb_replace_file_durably(path, data, size, err))
         return false;
     tb_run_wrote(run, path);
     return true;

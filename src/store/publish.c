@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/paths.h"
+#include "store/edits.h"
 #include "store/journal.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
@@ -95,7 +96,13 @@ bool tb_publisher_open(struct tb_publisher *publisher, struct tb_run *run, const
         if (!tb_make_folders(publisher->staging.text, err))
             return false;
     }
-    return load_manifest(publisher, in_folder(publisher, manifest_name), err);
+    struct tb_path manifest = in_folder(publisher, manifest_name);
+    publisher->manifest_lost = tb_file_is_blank(manifest.text);
+    if (publisher->manifest_lost && access != TB_CREATE)
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: is empty, as a power cut can leave it; build or import the terrain again",
+                       manifest.text);
+    return publisher->manifest_lost || load_manifest(publisher, manifest, err);
 }
 
 void tb_publisher_adopt(struct tb_publisher *publisher, const char *copy)
@@ -144,7 +151,7 @@ static bool may_write(const struct tb_publisher *publisher, const char *name, st
     enum tb_path_kind kind = tb_path_stamp(path.text).kind;
     if (!is_no_folder(path, err))
         return false;
-    if (kind != TB_PATH_ABSENT && !publisher->run->overwrite &&
+    if (kind != TB_PATH_ABSENT && !publisher->run->overwrite && !publisher->manifest_lost &&
         !json_object_get(old_outputs(publisher), name))
         return tb_fail(err, TB_USAGE,
                        "%s: exists, and terrabake did not write it; choose another -o, or replace "
@@ -235,6 +242,14 @@ bool tb_publisher_is_intact(struct tb_publisher *publisher, const char *name)
            hash == tb_hash_from_text(expected);
 }
 
+bool tb_publisher_is_edited(struct tb_publisher *publisher, const char *name)
+{
+    struct tb_path path = in_folder(publisher, name);
+    return json_object_get(old_outputs(publisher), name) &&
+           tb_path_stamp(path.text).kind == TB_PATH_FILE &&
+           !tb_publisher_is_intact(publisher, name) && !tb_file_is_blank(path.text);
+}
+
 bool tb_publisher_is_sound(struct tb_publisher *publisher, const char *name)
 {
     return json_object_get(publisher->staged, name) || tb_publisher_is_intact(publisher, name);
@@ -309,7 +324,10 @@ static bool change_folder(struct tb_publisher *publisher, json_t *manifest,
     bool ok = text;
     if (ok && (json_array_size(renames) > 0 || !tb_file_holds(current.text, text, strlen(text))))
         ok = tb_make_folders(tb_path_folder(staged.text).text, err) &&
+             tb_keep_edits(publisher, renames, removals, err) &&
              tb_save_file(staged.text, text, strlen(text), err) &&
+             /* Again, now that the manifest has its time: Make sees any later change by itself. */
+             tb_run_may_publish(publisher->run, err) &&
              tb_journal_write(folder, publisher->manifest_name, renames, removals, err) &&
              tb_journal_replay(folder, err);
     free(text);

@@ -3,7 +3,8 @@
  * A folder's manifest lists its files under "outputs", each with its hash. New files are staged
  * in a hidden folder. Committing journals the change, removes the manifest, renames the files and
  * publishes the new manifest; whoever opens the folder next finishes a commit that was cut short.
- * Only files that the old manifest lists are ever removed, or replaced without --overwrite. */
+ * Only files that the old manifest lists are ever removed, or replaced without --overwrite;
+ * and of a map among them that was edited, a copy is kept. */
 #ifndef TB_PUBLISH_H
 #define TB_PUBLISH_H
 
@@ -29,6 +30,7 @@ struct tb_publisher {
     struct tb_chore hashing;
     struct tb_file lock;
     bool made_folder, changing;
+    bool manifest_lost; /* it is blank, so the folder is ours and its files are not known */
 };
 
 /* Starts with the old manifest's files as the outputs. Close it whether or not this succeeds. */
@@ -62,6 +64,9 @@ struct tb_path tb_publisher_path(const struct tb_publisher *publisher, const cha
 
 /* Whether a file in the folder still has the hash that the old manifest gave it. */
 bool tb_publisher_is_intact(struct tb_publisher *publisher, const char *name);
+
+/* Whether someone has changed it. One that is missing or blank is damaged, and holds no work. */
+bool tb_publisher_is_edited(struct tb_publisher *publisher, const char *name);
 
 /* Whether the file at tb_publisher_path is as it was written: staged, or intact. */
 bool tb_publisher_is_sound(struct tb_publisher *publisher, const char *name);
