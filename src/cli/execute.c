@@ -53,6 +53,8 @@ static bool compute(struct tb_call *call, struct tb_error *err)
         tb_run_used(run, "compress");
         tb_run_used(run, "overwrite");
     }
+    if (options.device != TB_DEVICE_GPU)
+        tb_run_used(run, "device");
     if (json_object_size(run->inputs) > 0)
         tb_run_used(run, "allow-network");
 

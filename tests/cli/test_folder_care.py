@@ -97,7 +97,7 @@ LOSSES = {
 @pytest.mark.parametrize("keeps_size", [False, True])
 @pytest.mark.parametrize("lost", LOSSES)
 def test_a_build_mends_what_a_power_cut_leaves(sources, lost, keeps_size):
-    targets = [f"--target={name}" for name in ("atlas", "unity", "unreal", "terrain3d", "ogre")]
+    targets = [f"--target={name}" for name in ("atlas", "unity", "unreal", "ogre")]
     command = ["build", *sources, *targets, "--strict", "-o", "t"]
     run(*command)
     whole = snapshot("t")

@@ -39,6 +39,7 @@ static const struct tb_option compute_options[] = {
      .value = "N",
      .help = "Worker threads; 0 uses every core"},
     {.name = "device",
+     .idle = "only deriving, packing and the atlas can run on a GPU, and none of them ran",
      .kind = TB_OPT_CHOICE,
      .at = COMPUTE(device),
      .choices = tb_device_names,
