@@ -39,7 +39,7 @@ UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
 .PHONY: all demo test run-tests test-sanitized test-corpus test-clients bench lint man clean
-.PHONY: test-godot test-threads test-arm64 test-release install uninstall dist deb
+.PHONY: test-all test-godot test-threads test-arm64 test-release install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -111,9 +111,10 @@ test:
 
 run-tests: $(BUILD)/terrabake $(BUILD)/unit-tests $(BUILD)/reference/written
 	$(BUILD)/unit-tests
-	$(PYTEST) tests/cli
+	$(PYTEST) tests/cli --one-in $(or $(ONE_IN),1)
 
-SANITIZE = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# ONE_IN=4 runs a seeded quarter of each file of tests.
+SANITIZE = -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 test-sanitized:
 	@scripts/install-packages build test
 	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
@@ -123,9 +124,10 @@ test-sanitized:
 # Vulkan drivers are not built for ThreadSanitizer, so these are the tests that need none.
 test-threads:
 	@scripts/install-packages build test
-	@$(AGAIN) all BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
+	@$(AGAIN) all BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread'
 	TSAN_OPTIONS=suppressions=$(abspath tests/threads/races.supp) \
-		TERRABAKE=$(abspath $(BUILD)/threads/terrabake) $(PYTHON) -m pytest -q tests/threads
+		TERRABAKE=$(abspath $(BUILD)/threads/terrabake) $(PYTHON) -m pytest -q -n $(JOBS) \
+		tests/threads
 
 # The kernels alone, for 64-bit Arm under qemu: they must print the digests that they do here.
 KERNEL_TRIALS = tests/arm64/digests.c tests/unit/trial.c src/compute/program.c src/compute/choice.c
@@ -160,6 +162,9 @@ test-clients:
 	@set -e; for install in tests/clients/*/install; do $$install; done
 	$(PYTEST) tests/clients
 
+test-all: test test-sanitized lint test-threads test-arm64 test-release test-clients test-godot \
+	$(if $(CORPUS),test-corpus)
+
 test-godot:
 	@scripts/install-packages build test godot
 	@$(AGAIN) all
@@ -174,6 +179,8 @@ bench:
 C_FILES = $(wildcard kernels/*.[ch] src/*/*.[ch] src/*/*/*.[ch] scripts/*/*.[ch] tests/*/*.[ch] \
 	tests/*/*/*.[ch])
 TIDY ?= $(filter %.c,$(C_FILES))
+# A build that already has warnings as errors need not be made twice.
+STRICT = $(if $(filter -Werror,$(CFLAGS)),$(BUILD),$(BUILD)/strict)
 
 lint:
 	@scripts/install-packages build test lint
@@ -182,7 +189,7 @@ lint:
 	flake8
 	mypy $$(git ls-files '*.py' ':!tests/') tests/bench
 	@$(AGAIN) tidy
-	@$(AGAIN) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all $(BUILD)/strict/unit-tests
+	@$(AGAIN) BUILD=$(STRICT) CFLAGS='$(CFLAGS) -Werror' all $(STRICT)/unit-tests
 
 .PHONY: tidy $(TIDY:%=tidy/%)
 tidy: $(TIDY:%=tidy/%)

@@ -51,7 +51,8 @@ static bool examine(struct tb_export_job *job, struct tb_phrase name, struct exi
     *existing = (struct existing){.name = name,
                                   .path = tb_path_join(job->files.folder.text, name.text),
                                   .is_ours = old_state(job, name.text)};
-    existing->is_there = tb_path_stamp(existing->path.text).kind == TB_PATH_FILE;
+    existing->is_there = tb_path_stamp(existing->path.text).kind == TB_PATH_FILE &&
+                         !tb_file_is_blank(existing->path.text);
     if (!existing->is_there)
         return true;
     existing->file_edited = !tb_publisher_is_intact(&job->files, name.text);

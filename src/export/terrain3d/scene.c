@@ -30,8 +30,9 @@ static void disown_import_settings(struct tb_export_job *job)
 
 static bool is_godots(const struct tb_export_job *job, const char *name)
 {
+    struct tb_path path = tb_path_join(job->files.folder.text, name);
     return !json_object_get(json_object_get(job->files.old_manifest, "outputs"), name) &&
-           tb_path_stamp(tb_path_join(job->files.folder.text, name).text).kind == TB_PATH_FILE;
+           tb_path_stamp(path.text).kind == TB_PATH_FILE && !tb_file_is_blank(path.text);
 }
 
 static bool write_textures(struct tb_export_job *job, struct tb_error *err)
