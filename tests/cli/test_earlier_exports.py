@@ -145,3 +145,12 @@ def test_a_file_may_be_edited_but_not_cut_short(target, pattern):
     assert note_ids(run_json("check", "t", "--strict")) == ["edited-file"]
     cut_short(path)
     assert findings() == [("unreadable", str(path.relative_to("t")))]
+
+
+def test_an_emptied_placeholder_is_found_and_written_again():
+    build("-t", "unity")
+    path = sorted(Path("t/unity/textures").iterdir())[0]
+    path.write_bytes(b"")
+    assert findings() == [("unreadable", str(path.relative_to("t")))]
+    build("-t", "unity")
+    assert findings() == [] and path.stat().st_size > 0

@@ -17,9 +17,7 @@ static const char *old_hash(const struct tb_export_job *job, const char *name)
 
 bool tb_export_is_edited(struct tb_export_job *job, const char *name)
 {
-    return old_hash(job, name) &&
-           tb_path_stamp(tb_path_join(job->files.folder.text, name).text).kind == TB_PATH_FILE &&
-           !tb_publisher_is_intact(&job->files, name);
+    return tb_publisher_is_edited(&job->files, name);
 }
 
 bool tb_export_starter(struct tb_export_job *job, const char *name, const void *data, size_t size,

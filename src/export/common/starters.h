@@ -5,7 +5,7 @@
 
 #include "export/target.h"
 
-/* Whether a file of the last export is still there, with other bytes. */
+/* Whether a file of the last export is still there, with bytes that someone gave it. */
 bool tb_export_is_edited(struct tb_export_job *job, const char *name);
 
 bool tb_export_starter(struct tb_export_job *job, const char *name, const void *data, size_t size,
