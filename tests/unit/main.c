@@ -3,7 +3,9 @@
 int main(void)
 {
     Suite *suite = suite_create("terrabake");
+    add_format_tests(suite);
     add_kernel_tests(suite);
+    add_text_tests(suite);
     add_thread_tests(suite);
     SRunner *runner = srunner_create(suite);
     srunner_set_fork_status(runner, CK_NOFORK); /* one Vulkan device serves every trial */
