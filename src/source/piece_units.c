@@ -64,7 +64,7 @@ bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options
                            "%s: has no coordinates for --source-crs to explain; "
                            "give it a world file, or use --spacing",
                            path);
-        if (isnan(spacing) && tb_ends_with(path, ".hgt"))
+        if (isnan(spacing) && tb_ends_with(tb_raster_plain_name(raster).text, ".hgt"))
             return tb_fail(err, TB_BAD_INPUT,
                            "%s: an SRTM tile's place and spacing are in its name; name it as it "
                            "was downloaded, like N45E006.hgt, or give --spacing",

@@ -27,7 +27,8 @@ static bool find_corner(const char *name, double *latitude, double *longitude)
 
 bool tb_place_by_srtm_name(struct tb_raster *raster, struct tb_error *err)
 {
-    const char *path = raster->path.text;
+    struct tb_path name = tb_raster_plain_name(raster);
+    const char *path = name.text;
     double south, west;
     if (raster->placed || !tb_ends_with(path, ".hgt") ||
         TB_MIN(raster->width, raster->height) < 2 ||

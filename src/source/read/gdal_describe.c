@@ -137,12 +137,10 @@ static bool describe_place(struct tb_raster *raster, GDALDatasetH dataset, const
         return tb_fail(err, TB_BAD_INPUT, "%s: its cells have no size, or no finite position",
                        raster->path.text);
     OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
-    bool past_mark = strncmp(name, TB_PAST_BYTE_ORDER_MARK, strlen(TB_PAST_BYTE_ORDER_MARK)) == 0;
-    bool driver_ignores_prj = past_mark || is_among(picture_drivers, raster->format) ||
+    bool driver_ignores_prj = is_among(picture_drivers, raster->format) ||
                               is_among((const char *[]){"GTiff", "XYZ", NULL}, raster->format);
     if (!crs)
-        return !driver_ignores_prj ||
-               tb_read_prj(raster, past_mark ? raster->path.text : name, err);
+        return !driver_ignores_prj || tb_read_prj(raster, name, err);
     raster->crs = tb_crs_horizontal(crs);
     return true;
 }

@@ -5,9 +5,6 @@
 #include "base/gdal_api.h"
 #include "source/raster.h"
 
-/* Before a path, has GDAL read a text file from after its UTF-8 mark. */
-#define TB_PAST_BYTE_ORDER_MARK "/vsisubfile/3,"
-
 /* Fills in everything but the functions. `name` is what was opened. */
 bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char *name,
                       struct tb_error *err);
