@@ -13,6 +13,7 @@
 
 enum {
     TB_MAX_SIDE = 1 << 18, /* samples along a terrain's side */
+    TB_MAX_REACH = 1 << 28, /* samples of ground on one side of a terrain that was cut from it */
     TB_MAX_LAYERS = 255,
     TB_UNSET = INT_MIN, /* a whole-number option that was not given */
 };

@@ -54,24 +54,6 @@ void tb_landscape_read(const struct tb_landscape *landscape, struct tb_rect rect
     }
 }
 
-void tb_landscape_surround(const struct tb_landscape *landscape, struct tb_rect wide,
-                           struct tb_rect inner, float *heights)
-{
-    inner = tb_rect_meet(inner, wide);
-    int right = inner.x + inner.width, bottom = inner.y + inner.height;
-    const struct tb_rect sides[] = {
-        {wide.x, wide.y, wide.width, inner.y - wide.y},
-        {wide.x, bottom, wide.width, wide.y + wide.height - bottom},
-        {wide.x, inner.y, inner.x - wide.x, inner.height},
-        {right, inner.y, wide.x + wide.width - right, inner.height},
-    };
-    for (const struct tb_rect *side = sides; side < sides + TB_COUNT(sides); side++)
-        if (tb_area(*side) > 0)
-            tb_landscape_read(landscape, *side,
-                              heights + (size_t)(side->y - wide.y) * wide.width + side->x - wide.x,
-                              wide.width);
-}
-
 bool tb_landscape_add_shore(const struct tb_landscape *landscape, struct tb_rules *rules,
                             struct tb_error *err)
 {

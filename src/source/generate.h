@@ -27,10 +27,6 @@ void tb_landscape_init(struct tb_landscape *landscape, const struct tb_landscape
 void tb_landscape_read(const struct tb_landscape *landscape, struct tb_rect rect, float *heights,
                        size_t pitch);
 
-/* `heights` holds `wide`. Replaces what lies outside `inner` with the landscape itself. */
-void tb_landscape_surround(const struct tb_landscape *landscape, struct tb_rect wide,
-                           struct tb_rect inner, float *heights);
-
 /* Adds beaches and a sea bed over the rules, if there is a sea. */
 bool tb_landscape_add_shore(const struct tb_landscape *landscape, struct tb_rules *rules,
                             struct tb_error *err);

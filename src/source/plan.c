@@ -64,10 +64,9 @@ static bool enclose_sheet(struct planner *planner, const struct tb_sheet *other,
                          err->message);
 }
 
-static bool choose_corners(struct planner *planner, struct tb_error *err)
+static bool take_everything(struct planner *planner, struct tb_error *err)
 {
-    if (!isnan(planner->options->window[0]))
-        return take_window(planner, err);
+    planner->corners[0] = planner->corners[1] = 0;
     planner->corners[2] = planner->sheet->grid.width - 1;
     planner->corners[3] = planner->sheet->grid.height - 1;
     for (int i = 0; i + 1 < planner->dem->sheet_count; i++)
@@ -335,6 +334,27 @@ static bool finish(struct planner *planner, struct tb_plan *plan, struct tb_erro
     return true;
 }
 
+static bool find_reach(struct planner planner, struct tb_plan *plan, struct tb_error *err)
+{
+    if (!take_everything(&planner, err))
+        return false;
+    double whole[4], inner[4], step = plan->place.step;
+    tb_trace_outline(&planner.sheet->grid, planner.corners, NULL, whole, inner);
+    double west = plan->place.west + step / 2, north = plan->place.north - step / 2;
+    const double beyond[] = {[WEST] = (west - whole[WEST]) / step,
+                             [SOUTH] = (north - whole[SOUTH]) / step - (plan->size.height - 1),
+                             [EAST] = (whole[EAST] - west) / step - (plan->size.width - 1),
+                             [NORTH] = (whole[NORTH] - north) / step};
+    int samples[4];
+    for (int side = 0; side < 4; side++)
+        samples[side] = (int)fmin(fmax(beyond[side] + slack, 0), TB_MAX_REACH);
+    if (samples[WEST] + samples[SOUTH] + samples[EAST] + samples[NORTH] > 0)
+        plan->reach = (struct tb_rect){-samples[WEST], -samples[NORTH],
+                                       samples[WEST] + plan->size.width + samples[EAST],
+                                       samples[NORTH] + plan->size.height + samples[SOUTH]};
+    return true;
+}
+
 static bool check_options(const struct planner *planner, struct tb_error *err)
 {
     const struct tb_plan_options *options = planner->options;
@@ -379,7 +399,9 @@ bool tb_plan_grid(struct tb_dem *dem, const struct tb_plan_options *options, str
     const struct tb_sheet *sheet = tb_finest_sheet(dem);
     struct planner planner = {dem, options, sheet,
                               .path = sheet->members[0].piece->raster->path.text};
-    bool ok = check_options(&planner, err) && choose_corners(&planner, err);
+    bool windowed = !isnan(options->window[0]);
+    bool ok =
+        check_options(&planner, err) && (windowed ? take_window : take_everything)(&planner, err);
     if (ok && (sheet->crs.geographic || sheet->crs.mercator)) {
         ok = go_local(&planner, err);
     } else if (ok) {
@@ -387,6 +409,8 @@ bool tb_plan_grid(struct tb_dem *dem, const struct tb_plan_options *options, str
         warn_of_distortion(&planner);
     }
     ok = ok && (!options->extent || take_extent(&planner, err)) && finish(&planner, plan, err);
+    if (ok && !planner.local_crs && (windowed || options->extent))
+        ok = find_reach(planner, plan, err);
     free(planner.local_crs);
     return ok;
 }

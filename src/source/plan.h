@@ -19,6 +19,9 @@ struct tb_plan {
     /* Where no source has a place, it is not `known`, yet still says where the grid lies on them.
      */
     struct tb_georef place;
+    /* For a crop whose neighbours lie on the same grid: the whole source, in the crop's samples.
+     * Otherwise it has no area. */
+    struct tb_rect reach;
 };
 
 bool tb_plan_grid(struct tb_dem *dem, const struct tb_plan_options *options, struct tb_plan *plan,

@@ -2,8 +2,10 @@
 
 #include "source/mosaic.h"
 #include "stage/import_regions.h"
+#include "stage/import_surroundings.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool check_options(const struct tb_import_options *options, struct tb_error *err)
 {
@@ -37,10 +39,8 @@ static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, tb_t
     if (!tb_void_policy(importer->options->dem.voids, &importer->voids, err) ||
         !tb_import_height_map(importer, dem, heights, context, err))
         return false;
-    if (dem) {
-        tb_dem_report(dem);
+    if (dem)
         tb_report_sources(importer->run, dem);
-    }
     tb_report_ground(importer->run, &importer->folder->terrain, importer->void_count,
                      tb_void_fate(importer->voids).text);
     return true;
@@ -55,6 +55,7 @@ static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile
     tb_folder_outdate(folder, TB_IMPORT);
     tb_run_used(importer->run, "height-range");
     importer->origins = json_array();
+    importer->margin_width = TB_HEIGHT_MARGIN;
     bool ok = (!importer->options->extras.control ||
                (importer->unpacker = tb_unpacker_open(importer, err))) &&
               (painter = tb_painter_open(importer, err)) &&
@@ -67,11 +68,14 @@ static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile
         folder->stages[TB_IMPORT] = json_pack("{sI so*}", "voids", (json_int_t)importer->void_count,
                                               "regions", tb_unpacker_regions(importer->unpacker));
         tb_report_layers(importer);
+        ok = tb_painter_write_margin(painter, err) && tb_stage_height_margin(importer, err);
     }
     tb_extra_sources_close(extras);
     tb_painter_close(painter);
     tb_unpacker_close(importer->unpacker);
     tb_map_close(importer->unfilled);
+    tb_map_close(importer->surroundings.map);
+    tb_map_close(importer->heights);
     json_decref(importer->origins);
     return ok;
 }
@@ -92,6 +96,11 @@ bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *
         .frame = {tb_sources_open(folder->files.run, folder->files.staging.text, err), grid, grid,
                   terrain->spacing, terrain->georef.known, .raw = options->dem.raw},
     };
+    if (options->landscape) {
+        importer.frame.reach = tb_rect_grow(tb_terrain_and_margin(&importer, 0), TB_MAX_REACH);
+        memcpy(importer.frame.origin, options->landscape->origin, sizeof importer.frame.origin);
+        importer.beyond = (struct tb_map_content){.fill = heights, .context = context};
+    }
     bool ok = importer.frame.sources && check_options(options, err) &&
               write_maps(&importer, NULL, heights, context, err);
     tb_sources_close(importer.frame.sources);
@@ -100,6 +109,7 @@ bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *
 
 struct detailed_view {
     struct tb_dem_view *view;
+    int x, y; /* where the view starts on the terrain */
     struct tb_detail detail;
 };
 
@@ -108,7 +118,7 @@ static bool fill_from_view(void *context, struct tb_rect rect, void *planes, int
 {
     (void)worker;
     const struct detailed_view *source = context;
-    if (!tb_dem_read(source->view, rect, planes, err))
+    if (!tb_dem_read(source->view, tb_rect_move(rect, -source->x, -source->y), planes, err))
         return false;
     if (source->detail.deviation > 0)
         tb_detail_add(&source->detail, rect, planes);
@@ -132,6 +142,26 @@ static void plan_detail(const struct tb_importer *importer, const struct tb_dem 
                 importer->name);
 }
 
+static bool view_surroundings(struct tb_importer *importer, struct tb_dem *dem,
+                              const struct tb_plan *plan, struct detailed_view *beyond,
+                              struct tb_error *err)
+{
+    if (tb_area(plan->reach) == 0)
+        return true;
+    importer->frame.reach = plan->reach;
+    importer->frame.origin[0] = -plan->reach.x;
+    importer->frame.origin[1] = -plan->reach.y;
+    importer->beyond = (struct tb_map_content){.fill = fill_from_view, .context = beyond};
+    struct tb_rect rect = tb_terrain_and_margin(importer, TB_FARTHEST_SURROUNDINGS);
+    struct tb_georef place = plan->place;
+    place.west += rect.x * place.step;
+    place.north -= rect.y * place.step;
+    beyond->x = rect.x;
+    beyond->y = rect.y;
+    beyond->view = tb_dem_view(dem, &place, (struct tb_size){rect.width, rect.height}, err);
+    return beyond->view;
+}
+
 static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const struct tb_plan *plan,
                            const struct tb_import_options *options, bool heights_alone,
                            struct tb_error *err)
@@ -151,8 +181,10 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
     struct detailed_view source = {.view = view};
     if (options->detail > 0)
         plan_detail(&importer, dem, plan, &source.detail);
-    bool ok = view && (heights_alone ? write_heights : write_maps)(&importer, dem, fill_from_view,
+    struct detailed_view beyond = {.detail = source.detail};
+    bool ok = view && view_surroundings(&importer, dem, plan, &beyond, err) && (heights_alone ? write_heights : write_maps)(&importer, dem, fill_from_view,
                                                                    &source, err);
+    tb_dem_view_close(beyond.view);
     tb_dem_view_close(view);
     return ok;
 }

@@ -4,6 +4,7 @@
 
 #include "base/threads.h"
 #include "source/fingerprint.h"
+#include "stage/import_surroundings.h"
 #include "store/tile_codec.h"
 
 #include <stdlib.h>
@@ -121,14 +122,16 @@ static bool fill_and_trace(void *context, struct tb_rect rect, void *planes, int
     return ok && (trace->spoilt || add_to_memo(update, reads, trace->count, err));
 }
 
-static bool stage(struct update *update, struct tb_folder *folder, struct tb_error *err)
+static bool stage(struct update *update, const struct tb_importer *importer, struct tb_error *err)
 {
+    struct tb_folder *folder = importer->folder;
     const char *name = update->map->name;
     size_t total = tb_tile_count(&update->shape), redone = 0;
     for (size_t tile = 0; tile < total; tile++)
         redone += !update->kept[tile];
     struct tb_map_content content = {fill_and_trace, update, recall_kept, update};
-    if (redone == 0 ? !tb_publisher_keep(&folder->files, name)
+    /* Only a staged map is compared with the last, and its margin alone may have changed. */
+    if (redone == 0 && !tb_is_surrounded(importer) ? !tb_publisher_keep(&folder->files, name)
                     : !tb_folder_write_content(folder, name, content, err))
         return false;
     tb_run_explain(folder->files.run, name, redone, total, "tile",
@@ -169,7 +172,7 @@ bool tb_import_changed_tiles(struct tb_importer *importer, const struct tb_trace
     bool ok = update.traces && update.kept && choose_kept(&update, folder, signature, err);
     if (update.earlier)
         tb_run_timed(importer->run, "finding changed tiles", started);
-    ok = ok && stage(&update, folder, err);
+    ok = ok && stage(&update, importer, err);
     if (ok)
         tb_memo_add(&folder->memos, map->name, signature, update.memo.data, update.memo_size);
     else

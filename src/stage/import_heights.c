@@ -3,6 +3,7 @@
 #include "stage/import_changed.h"
 
 #include "source/fingerprint.h"
+#include "stage/import_surroundings.h"
 #include "store/tile_codec.h"
 
 #include <math.h>
@@ -17,6 +18,7 @@ struct pass {
     struct tb_map_shape shape;
     bool *has_voids; /* for each tile */
     struct tb_map *unfilled;
+    struct tb_wide_filling wide;
 };
 
 struct tb_height_tally tb_height_tally(void)
@@ -124,32 +126,50 @@ static bool recall_whole(void *context, size_t tile, struct tb_stored_tile *stor
     return pass->has_voids[tile] || tb_map_read_stored(pass->unfilled, tile, stored, err);
 }
 
+/* Heights from past the edge can take a void outside the range of the terrain's own. */
+static bool fill_widely_and_tally(void *context, struct tb_rect rect, void *planes, int worker,
+                                  struct tb_error *err)
+{
+    struct pass *pass = context;
+    if (!tb_fill_widely(&pass->wide, rect, planes, worker, err))
+        return false;
+    tb_tally_heights(&pass->tally, planes, tb_area(rect));
+    return true;
+}
+
 static bool fill_voids(struct tb_importer *importer, struct pass *pass, struct tb_error *err)
 {
     struct tb_folder *folder = importer->folder;
     struct tb_path first = tb_publisher_path(&folder->files, "height.tif");
-    pass->unfilled = importer->unfilled =
-        tb_adopt_scratch_map(importer->run, first.text, folder->terrain.width, err);
-    struct tb_filling filling = {0};
-    bool ok =
-        importer->unfilled && tb_filling_open(&filling, importer->run, folder->files.staging.text,
-                                              importer->unfilled, err);
-    if (ok) {
-        struct tb_surface filled = tb_filling_surface(&filling);
-        struct tb_map_content content = {tb_fill_from_surface, &filled, recall_whole, pass};
-        ok = tb_folder_write_content(folder, "height.tif", content, err);
+    bool own_voids = pass->tally.voids > 0, surrounded = tb_is_surrounded(importer);
+    pass->unfilled =
+        own_voids ? tb_adopt_scratch_map(importer->run, first.text, folder->terrain.width, err)
+                  : tb_folder_open_map(folder, "height.tif", err);
+    struct tb_filling *filling = &pass->wide.filling;
+    bool ok = pass->unfilled &&
+              (surrounded ? tb_wide_filling_open(&pass->wide, importer, pass->unfilled, err)
+                          : tb_filling_open(filling, importer->run, folder->files.staging.text,
+                                            pass->unfilled, err));
+    if (ok && own_voids) {
+        struct tb_surface filled = tb_filling_surface(filling);
+        struct tb_map_content alone = {tb_fill_from_surface, &filled, recall_whole, pass};
+        struct tb_map_content widely = {fill_widely_and_tally, pass, recall_whole, pass};
+        ok = tb_folder_write_content(folder, "height.tif", surrounded ? widely : alone, err);
     }
-    tb_filling_close(&filling);
-    if (!importer->voids.holes) {
-        tb_map_close(importer->unfilled);
-        importer->unfilled = NULL;
-    }
+    tb_filling_close(filling);
+    tb_map_close(surrounded ? filling->heights : NULL);
+    if (own_voids && importer->voids.holes)
+        importer->unfilled = pass->unfilled;
+    else
+        tb_map_close(pass->unfilled);
     return ok;
 }
 
 bool tb_import_height_map(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
                           void *context, struct tb_error *err)
 {
+    struct tb_terrain *terrain = &importer->folder->terrain;
+    struct tb_range range = importer->options->dem.height_range;
     struct pass pass = {heights,
                         context,
                         tb_height_tally(),
@@ -159,11 +179,16 @@ bool tb_import_height_map(struct tb_importer *importer, struct tb_dem *dem, tb_t
     pass.has_voids = tb_alloc(tb_tile_count(&pass.shape), sizeof *pass.has_voids, err);
     bool ok = pass.has_voids && write_unfilled(importer, &pass, err) &&
               tb_check_tally(&pass.tally, importer->name, err);
+    if (ok && dem)
+        tb_dem_report(dem); /* now, since what lies past the crop is nothing to warn of */
     importer->void_count = pass.tally.voids;
-    tb_terrain_from_tally(&importer->folder->terrain, &pass.tally, pass.void_height,
-                          importer->options->dem.height_range);
-    ok = ok &&
-         (pass.tally.voids == 0 || !isnan(pass.void_height) || fill_voids(importer, &pass, err));
+    tb_terrain_from_tally(terrain, &pass.tally, pass.void_height, range);
+    bool voids_around = false;
+    ok = ok && tb_read_surroundings(importer, &voids_around, err);
+    if (ok && isnan(pass.void_height) && (pass.tally.voids > 0 || voids_around)) {
+        ok = fill_voids(importer, &pass, err);
+        tb_terrain_from_tally(terrain, &pass.tally, pass.void_height, range);
+    }
     free(pass.has_voids);
     return ok;
 }

@@ -40,9 +40,16 @@ struct tb_importer {
     struct tb_map *unfilled; /* the heights with their voids, while those are to become holes */
     json_t *origins;         /* a line for each layer: where it came from */
     struct tb_unpacker *unpacker; /* or NULL */
+
+    /* Where frame.reach goes past the terrain: see import_surroundings.h. */
+    struct tb_map_content beyond; /* the heights there, as the source has them */
+    int margin_width;             /* the samples of them that are needed */
+    struct tb_margin surroundings;
+    struct tb_map *heights;
 };
 
-/* Stages height.tif, and sets the terrain's ranges. `dem` is what `heights` reads, or NULL. */
+/* Stages height.tif, sets the terrain's ranges and reads its surroundings. `dem` is what `heights`
+ * reads, or NULL. */
 bool tb_import_height_map(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
                           void *context, struct tb_error *err);
 
@@ -52,6 +59,7 @@ bool tb_import_height_map(struct tb_importer *importer, struct tb_dem *dem, tb_t
 struct tb_painter;
 struct tb_painter *tb_painter_open(struct tb_importer *importer, struct tb_error *err);
 bool tb_painter_write(struct tb_painter *painter, struct tb_error *err); /* after the extras */
+bool tb_painter_write_margin(struct tb_painter *painter, struct tb_error *err);
 void tb_painter_close(struct tb_painter *painter);
 
 struct tb_extra_sources;

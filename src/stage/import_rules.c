@@ -1,6 +1,7 @@
 #include "stage/import_rules.h"
 
 #include "source/trace.h"
+#include "stage/import_surroundings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,6 +84,7 @@ struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *
         (!options->rules.source || tb_name_index(tb_rules_presets, options->rules.source) >= 0);
     if (!shore || tb_landscape_add_shore(options->landscape, ruling->rules, err))
         ruling->workers = tb_alloc(importer->run->jobs, sizeof *ruling->workers, err);
+    importer->margin_width = TB_WEIGHT_MARGIN + tb_rules_halo(ruling->rules, terrain->spacing);
     if (ruling->workers)
         ruling->masks = tb_alloc(ruling->rules->mask_count + 1, sizeof *ruling->masks, err);
     if (ruling->masks && open_masks(ruling, options->rules.masks, err))
@@ -102,7 +104,6 @@ void tb_ruling_close(struct tb_ruling *ruling)
     }
     for (int i = 0; ruling->masks && i < ruling->rules->mask_count; i++)
         tb_overlay_close(&ruling->masks[i].overlay);
-    tb_map_close(ruling->heights);
     tb_map_close(ruling->given_navigable);
     free(ruling->masks);
     free(ruling->workers);
@@ -126,8 +127,7 @@ bool tb_ruling_start(struct tb_ruling *ruling, struct tb_error *err)
         tb_note(ruling->importer->run, "own-range",
                 "the rules place their bands in this window's own range of heights; give "
                 "neighbouring windows one --height-range, so that they are painted alike");
-    ruling->heights = tb_folder_open_map(folder, "height.tif", err);
-    return ruling->heights != NULL;
+    return tb_open_surrounded_heights(ruling->importer, err);
 }
 
 struct tb_range tb_ruling_range(const struct tb_ruling *ruling)
@@ -156,21 +156,12 @@ static struct tb_rules_window window_at(const struct tb_ruling *ruling, struct t
                                     .height_max = tb_ruling_range(ruling).max};
 }
 
-/* A generated landscape goes on past the terrain's edges, and is painted as its neighbours are. */
 static bool read_heights(struct tb_ruling *ruling, struct tb_rect rect, int worker,
                          struct tb_rules_window *window, struct tb_error *err)
 {
-    const struct tb_terrain *terrain = &ruling->importer->folder->terrain;
-    const struct tb_landscape *landscape = ruling->importer->options->landscape;
-    struct tb_buffer *heights = &ruling->workers[worker].heights;
-    int halo = tb_rules_halo(ruling->rules, window->spacing);
-    if (!tb_rules_read_heights(ruling->heights, rect, halo, heights, window, err))
-        return false;
-    if (landscape)
-        tb_landscape_surround(landscape, tb_rect_grow(rect, halo),
-                              (struct tb_rect){0, 0, terrain->width, terrain->height},
-                              heights->data);
-    return true;
+    return tb_rules_read_heights(ruling->importer->heights, rect,
+                                 tb_rules_halo(ruling->rules, window->spacing),
+                                 &ruling->workers[worker].heights, window, err);
 }
 
 static bool read_mask(struct tb_rule_mask *mask, struct tb_rect rect, const uint8_t *planes,

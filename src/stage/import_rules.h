@@ -19,7 +19,7 @@ struct tb_ruling {
     struct tb_rules *rules;
     struct tb_rule_mask *masks;
     struct tb_ruling_worker *workers;
-    struct tb_map *heights, *given_navigable;
+    struct tb_map *given_navigable;
     const struct tb_variation *variation; /* the one being written */
 };
 

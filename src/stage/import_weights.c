@@ -3,7 +3,10 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "source/classes.h"
+#include "source/reach.h"
 #include "stage/import_changed.h"
+#include "stage/import_surroundings.h"
 #include "stage/import_regions.h"
 #include "store/tile_hashes.h"
 
@@ -125,8 +128,9 @@ static bool write_weights(struct tb_painter *painter, struct tb_error *err)
                                 tb_ruling_range(painter->ruling).max};
         map.signature = tb_hash(range, sizeof range, 0);
         _Static_assert((int)TB_RULES_MAX_HALO <= (int)TB_TILE, "rules read no farther than that");
-        map.salts = heights =
-            tb_hash_neighbourhoods(painter->ruling->heights, importer->run->jobs, err);
+        if (!tb_margin_hash(importer->heights, importer->run->jobs, &map.signature, err))
+            return false;
+        map.salts = heights = tb_hash_neighbourhoods(importer->heights, importer->run->jobs, err);
     }
     if (masks)
         map.signature = tb_masks_fingerprint(masks, map.signature);
@@ -160,4 +164,30 @@ bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
         say_what_masks_used(masks);
     return ok && (!masks || tb_masks_report(masks, err)) &&
            (!painter->ruling || tb_ruling_finish(painter->ruling, err));
+}
+
+/* The weights go on as far as everything that they are made from does. */
+static struct tb_rect reach_of_weights(const struct tb_painter *painter)
+{
+    struct tb_rect reach = tb_terrain_and_margin(painter->importer, TB_WEIGHT_MARGIN);
+    const struct tb_masks *masks = painter->masks;
+    for (int i = 0; masks && i < masks->file_count; i++)
+        reach = tb_regrid_reach(&masks->files[i].overlay.regrid, reach);
+    for (int i = 0; painter->ruling && i < painter->ruling->rules->mask_count; i++)
+        if (painter->ruling->masks[i].overlay.raster)
+            reach = tb_regrid_reach(&painter->ruling->masks[i].overlay.regrid, reach);
+    return masks && masks->classes ? tb_rect_meet(reach, tb_classes_reach(masks->classes)) : reach;
+}
+
+/* This follows the reports, so that nothing past the terrain's edge is warned of. */
+bool tb_painter_write_margin(struct tb_painter *painter, struct tb_error *err)
+{
+    struct tb_importer *importer = painter->importer;
+    /* Of two layers or a control map's, no neighbour changes which are chosen. */
+    if (importer->folder->terrain.layer_count <= 2 || (importer->unpacker && !painter->masks))
+        return true;
+    for (int i = 0; painter->masks && i < painter->masks->file_count; i++)
+        painter->masks->files[i].guessed = false; /* the terrain itself has settled its layers */
+    return tb_stage_margin(importer, "weights.tif", reach_of_weights(painter), fill_weights, painter,
+                           err);
 }

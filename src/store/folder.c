@@ -159,6 +159,12 @@ bool tb_folder_write_content(struct tb_folder *folder, const char *name,
     return ok;
 }
 
+static void refuse_shape(const char *path, struct tb_error *err)
+{
+    tb_error_set(err, TB_BAD_INPUT, "%s: does not match terrain.json; import the terrain again",
+                 path);
+}
+
 static struct tb_map *open_map(const struct tb_folder *folder, const char *name, const char *path,
                                struct tb_error *err)
 {
@@ -170,8 +176,7 @@ static struct tb_map *open_map(const struct tb_folder *folder, const char *name,
         found.bands == expected.bands && found.sample == expected.sample)
         return map;
     tb_map_close(map);
-    tb_error_set(err, TB_BAD_INPUT, "%s: does not match terrain.json; import the terrain again",
-                 path);
+    refuse_shape(path, err);
     return NULL;
 }
 
@@ -181,26 +186,87 @@ struct tb_map *tb_folder_open_unverified_map(const struct tb_folder *folder, con
     return open_map(folder, name, tb_path_join(folder->files.folder.text, name).text, err);
 }
 
+static struct tb_phrase margin_name(const char *map)
+{
+    return tb_phrase("%.*s.margin", (int)strcspn(map, "."), map);
+}
+
+bool tb_folder_write_margin(struct tb_folder *folder, const char *name,
+                            struct tb_margin_content content, bool odd, struct tb_error *err)
+{
+    json_t *record = folder->stages[TB_IMPORT];
+    if (!json_object_get(record, "margins"))
+        json_object_set_new(record, "margins", json_object());
+    json_object_set_new(json_object_get(record, "margins"), name,
+                        json_pack("{si si sb}", "west", -content.outer.x, "north", -content.outer.y,
+                                  "odd", odd));
+    struct tb_path path;
+    return tb_publisher_stage(&folder->files, margin_name(name).text, &path, err) &&
+           tb_margin_write(folder->files.run, path.text, content, err);
+}
+
+static json_t *margin_record(const json_t *import, const char *name)
+{
+    return json_object_get(json_object_get(import, "margins"), name);
+}
+
+/* Takes the map, and gives it back with the margin at `path`; or NULL. */
+static struct tb_map *with_margin(const struct tb_folder *folder, struct tb_map *map,
+                                  json_t *record, const char *path, struct tb_error *err)
+{
+    struct tb_map *margin = map ? tb_map_open(path, folder->files.run->memory / 48, err) : NULL;
+    if (margin) {
+        const struct tb_map_shape *inner = tb_map_shape(map), *outer = tb_map_shape(margin);
+        int west, north, odd;
+        if (json_unpack(record, "{si si sb}", "west", &west, "north", &north, "odd", &odd) == 0 &&
+            west >= 0 && west <= outer->width - inner->width && north >= 0 &&
+            north <= outer->height - inner->height && outer->bands == inner->bands &&
+            outer->sample == inner->sample) {
+            tb_map_surround(map, (struct tb_margin){margin, -west, -north, odd});
+            return map;
+        }
+        refuse_shape(path, err);
+    }
+    tb_map_close(margin);
+    tb_map_close(map);
+    return NULL;
+}
+
 struct tb_map *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name)
 {
+    struct tb_publisher *files = &folder->files;
     struct tb_error ignored;
-    if (!tb_publisher_is_intact(&folder->files, name))
+    struct tb_phrase margin = margin_name(name);
+    json_t *record = margin_record(
+        json_object_get(json_object_get(files->old_manifest, "stages"), "import"), name);
+    if (!tb_publisher_is_intact(files, name) ||
+        (record && !tb_publisher_is_intact(files, margin.text)))
         return NULL;
-    return tb_folder_open_unverified_map(folder, name, &ignored);
+    struct tb_map *map = tb_folder_open_unverified_map(folder, name, &ignored);
+    return record ? with_margin(folder, map, record,
+                                tb_path_join(files->folder.text, margin.text).text, &ignored)
+                  : map;
+}
+
+static bool check_sound(struct tb_publisher *files, const char *name, struct tb_error *err)
+{
+    return tb_publisher_is_sound(files, name) ||
+           tb_fail(err, TB_BAD_INPUT,
+                   "%s: missing, or changed since terrabake wrote it; build or import the "
+                   "terrain again (an edited map can be a source of another folder)",
+                   tb_publisher_path(files, name).text);
 }
 
 struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err)
 {
     struct tb_publisher *files = &folder->files;
-    struct tb_path path = tb_publisher_path(files, name);
-    if (!tb_publisher_is_sound(files, name)) {
-        tb_error_set(err, TB_BAD_INPUT,
-                     "%s: missing, or changed since terrabake wrote it; build or import the "
-                     "terrain again (an edited map can be a source of another folder)",
-                     path.text);
+    struct tb_phrase margin = margin_name(name);
+    json_t *record = margin_record(folder->stages[TB_IMPORT], name);
+    if (!check_sound(files, name, err) || (record && !check_sound(files, margin.text, err)))
         return NULL;
-    }
-    return open_map(folder, name, path.text, err);
+    struct tb_map *map = open_map(folder, name, tb_publisher_path(files, name).text, err);
+    return record ? with_margin(folder, map, record, tb_publisher_path(files, margin.text).text, err)
+                  : map;
 }
 
 static json_t *publishable_manifest(const struct tb_folder *folder, struct tb_error *err)

@@ -2,7 +2,7 @@
 #ifndef TB_FOLDER_H
 #define TB_FOLDER_H
 
-#include "store/map.h"
+#include "store/margin.h"
 #include "store/memos.h"
 #include "store/publish.h"
 #include "store/warning_log.h"
@@ -58,6 +58,11 @@ bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_fil
 
 bool tb_folder_write_content(struct tb_folder *folder, const char *name,
                              struct tb_map_content content, struct tb_error *err);
+
+/* Stages a map's margin, as "height.margin", and adds where it lies to folder->stages[TB_IMPORT].
+ * From then on the map is opened with it. */
+bool tb_folder_write_margin(struct tb_folder *folder, const char *name,
+                            struct tb_margin_content content, bool odd, struct tb_error *err);
 
 /* The map as it was last published, if it is intact and has today's shape; else NULL. */
 struct tb_map *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name);

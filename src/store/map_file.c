@@ -143,7 +143,8 @@ static bool read_directory(struct tb_map_file *map)
                              : TB_U32,
         .color = short_tag(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_RGB,
     };
-    return width <= TB_MAX_SIDE && height <= TB_MAX_SIDE && (bits == 8 || bits == 32) &&
+    /* A margin is larger than the terrain that it surrounds. */
+    return TB_MAX(width, height) <= 2 * TB_MAX_SIDE && (bits == 8 || bits == 32) &&
            (map->compressed || compression == COMPRESSION_NONE) &&
            long_tag(tiff, TIFFTAG_TILEWIDTH) == TB_TILE &&
            long_tag(tiff, TIFFTAG_TILELENGTH) == TB_TILE &&

@@ -290,8 +290,7 @@ bool tb_map_read_stored(const struct tb_map *map, size_t tile, struct tb_stored_
 bool tb_map_is_zero(const struct tb_map *map, struct tb_rect rect, int band)
 {
     const struct tb_margin *margin = &map->margin;
-    if (margin->map &&
-        !tb_map_is_zero(margin->map, tb_rect_move(rect, -margin->x, -margin->y), band))
+    if (margin->map && !tb_rect_holds(bounds_of(map), rect) && !tb_map_is_zero(margin->map, tb_rect_move(rect, -margin->x, -margin->y), band))
         return false;
     struct tb_rect inner = clamped(bounds_of(map), rect);
     for (int row = inner.y / TB_TILE; row * TB_TILE < inner.y + inner.height; row++)

@@ -1,5 +1,6 @@
 #include "store/tile_set.h"
 
+#include "store/margin.h"
 #include "store/tile_hashes.h"
 
 #include <stdlib.h>
@@ -56,9 +57,14 @@ bool tb_tile_set_add_changes(struct tb_tile_set *set, struct tb_map *before, str
 {
     uint64_t *then = tb_hash_tiles(before, jobs, err);
     uint64_t *now = then ? tb_hash_tiles(after, jobs, err) : NULL;
-    bool ok = now;
-    for (size_t tile = 0; ok && tile < tb_tile_set_total(set); tile++)
-        set->marks[tile] |= then[tile] != now[tile];
+    uint64_t margins[2] = {0};
+    bool ok = now && tb_margin_hash(before, jobs, &margins[0], err) &&
+              tb_margin_hash(after, jobs, &margins[1], err);
+    for (int y = 0, tile = 0; ok && y < set->down; y++)
+        for (int x = 0; x < set->across; x++, tile++) {
+            bool at_edge = x == 0 || y == 0 || x == set->across - 1 || y == set->down - 1;
+            set->marks[tile] |= then[tile] != now[tile] || (at_edge && margins[0] != margins[1]);
+        }
     free(then);
     free(now);
     return ok;

@@ -22,7 +22,8 @@ void tb_tile_set_add(struct tb_tile_set *set, const struct tb_tile_set *other, b
 /* Whether any sample of the rectangle lies in a tile of the set. */
 bool tb_tile_set_meets(const struct tb_tile_set *set, struct tb_rect rect);
 
-/* Adds the tiles whose stored bytes differ between two maps of one shape. */
+/* Adds the tiles whose stored bytes differ between two maps of one shape, and those along the
+ * edges if the margins differ. */
 bool tb_tile_set_add_changes(struct tb_tile_set *set, struct tb_map *before, struct tb_map *after,
                              int jobs, struct tb_error *err);
 

@@ -67,6 +67,9 @@ static bool fill_normals(void *context, struct tb_rect rect, void *const *pictur
     uint8_t *parts = tb_alloc(2, texels, err), *rgb = pictures[0];
     bool ok = metres && parts && tb_map_read(fitted->height, around, 0, metres, err);
     if (ok) {
+        struct tb_rect reach = tb_map_reach(fitted->height);
+        tb_extend_slopes(metres, tb_rect_move(around, -reach.x, -reach.y), reach.width,
+                         reach.height);
         TB_BEST(tb_height_normals, parts, parts + texels, metres, rect.width, rect.height,
                 (float)fitted->terrain->spacing);
     }

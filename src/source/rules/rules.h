@@ -113,7 +113,7 @@ struct tb_rules_window {
     const uint8_t *masks; /* a plane for each of mask_names */
 };
 
-/* Sets a window's size, halo and heights, the last held in `buffer`. Past the terrain's edges the
+/* Sets a window's size, halo and heights, the last held in `buffer`. Past the map's reach the
  * ground keeps its slope, so that the border is painted like the rest. */
 bool tb_rules_read_heights(struct tb_map *heights, struct tb_rect rect, int halo,
                            struct tb_buffer *buffer, struct tb_rules_window *window,

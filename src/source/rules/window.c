@@ -13,9 +13,8 @@ bool tb_rules_read_heights(struct tb_map *heights, struct tb_rect rect, int halo
                            struct tb_buffer *buffer, struct tb_rules_window *window,
                            struct tb_error *err)
 {
-    const struct tb_map_shape *shape = tb_map_shape(heights);
     struct tb_rect wide = tb_rect_grow(rect, halo);
-    struct tb_rect real = tb_rect_meet(wide, (struct tb_rect){0, 0, shape->width, shape->height});
+    struct tb_rect real = tb_rect_meet(wide, tb_map_reach(heights));
     float *samples = tb_reserve(buffer, tb_area(wide) * sizeof *samples, err);
     if (!samples || !tb_map_read(heights, wide, 0, samples, err))
         return false;
