@@ -36,7 +36,7 @@ static json_t *load(const char *path, size_t limit, struct tb_error *err)
     char *text = tb_load_file(path, limit, &size, err);
     if (!text)
         return NULL;
-    size_t mark = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* Notepad's; RFC 8259, 8.1 */
+    size_t mark = tb_byte_order_mark(text); /* RFC 8259, 8.1 */
     json_t *value = NULL;
     if (size == mark)
         tb_error_set(err, TB_BAD_INPUT, "%s: the file is empty; it should hold JSON", path);

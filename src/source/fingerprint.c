@@ -52,7 +52,8 @@ uint64_t tb_fingerprint_dem(const struct tb_dem *dem, uint64_t hash)
 {
     for (int i = 0; i < dem->piece_count; i++) {
         const struct tb_piece *piece = &dem->pieces[i];
-        const double facts[] = {piece->scale, piece->offset, piece->unitless};
+        const double facts[] = {piece->scale, piece->offset, piece->unitless,
+                                piece->alpha_marks_voids};
         hash = tb_hash(facts, sizeof facts, hash);
     }
     for (int i = 0; i < dem->sheet_count; i++)

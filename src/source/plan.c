@@ -127,10 +127,10 @@ static bool source_holds(const struct planner *planner, double latitude, double 
     const struct tb_grid *grid = &planner->sheet->grid;
     struct tb_error ignored;
     struct tb_regrid onto = {0};
-    struct tb_grid point = {1, 1, {longitude - 5e-7, 1e-6, 0, latitude + 5e-7, 0, -1e-6}, NULL};
     char *degrees = tb_crs_geographic(grid->crs, &ignored);
+    struct tb_grid point = {
+        1, 1, {longitude - 5e-7, 1e-6, 0, latitude + 5e-7, 0, -1e-6}, .crs = degrees};
     double x = 0, y = 0;
-    point.crs = degrees;
     bool known = degrees && fabs(latitude) <= 90 &&
                  tb_regrid_open(&onto, grid, &point, TB_NEAREST, &ignored);
     if (known)
@@ -182,7 +182,7 @@ static bool go_local(struct planner *planner, struct tb_error *err)
         memcpy(planner->box, (double[]){-INFINITY, -INFINITY, INFINITY, INFINITY}, sizeof inner);
     if (!isnan(planner->options->center[0])) {
         struct tb_regrid onto;
-        struct tb_grid origin = {1, 1, {-0.5, 1, 0, 0.5, 0, -1}, planner->local_crs};
+        struct tb_grid origin = {1, 1, {-0.5, 1, 0, 0.5, 0, -1}, .crs = planner->local_crs};
         column = row = 0;
         if (tb_regrid_open(&onto, &sheet->grid, &origin, TB_NEAREST, err))
             tb_regrid_locate(&onto, 1, &column, &row);
@@ -215,9 +215,10 @@ static void stay_projected(struct planner *planner)
     double inner[4];
     tb_trace_outline(&sheet->grid, planner->corners, NULL, planner->box, inner);
     planner->unit = sheet->crs.unit;
-    bool rotated = t[2] != 0 || t[4] != 0;
-    planner->on_lattice = !rotated && fabs(fabs(t[5] / t[1]) - 1) * sheet->grid.height < slack;
-    planner->step = planner->on_lattice ? fabs(t[1]) : square_step(sheet->spacing) / planner->unit;
+    bool sideways = t[1] == 0 && t[5] == 0, rotated = !sideways && (t[2] != 0 || t[4] != 0);
+    double across = fabs(sideways ? t[2] : t[1]), down = fabs(sideways ? t[4] : t[5]);
+    planner->on_lattice = !rotated && fabs(down / across - 1) * sheet->grid.height < slack;
+    planner->step = planner->on_lattice ? across : square_step(sheet->spacing) / planner->unit;
     if (!planner->on_lattice)
         tb_note(planner->dem->run, "resampled",
                 "%s: its %s cells of %.6g x %.6g m were resampled to square ones", planner->path,
@@ -382,8 +383,8 @@ static bool check_options(const struct planner *planner, struct tb_error *err)
 static void warn_of_distortion(const struct planner *planner)
 {
     const struct tb_sheet *sheet = planner->sheet;
-    double x = (sheet->grid.width - 1) / 2.0, y = (sheet->grid.height - 1) / 2.0;
-    tb_grid_to_world(&sheet->grid, &x, &y);
+    const double *box = planner->box;
+    double x = (box[WEST] + box[EAST]) / 2, y = (box[SOUTH] + box[NORTH]) / 2;
     double stretch = tb_crs_stretch(sheet->grid.crs, &sheet->crs, x, y);
     if (fabs(log(stretch)) > log(1.1))
         tb_warn(
@@ -400,15 +401,18 @@ bool tb_plan_grid(struct tb_dem *dem, const struct tb_plan_options *options, str
     struct planner planner = {dem, options, sheet,
                               .path = sheet->members[0].piece->raster->path.text};
     bool windowed = !isnan(options->window[0]);
-    bool ok =
-        check_options(&planner, err) && (windowed ? take_window : take_everything)(&planner, err);
-    if (ok && (sheet->crs.geographic || sheet->crs.mercator)) {
+    bool resampled = options->size.width > 0 || !isnan(options->resolution);
+    bool ok = check_options(&planner, err) &&
+              (windowed || !isnan(options->center[0]) || tb_check_strays(dem, resampled, err)) &&
+              (windowed ? take_window : take_everything)(&planner, err);
+    if (ok && (sheet->crs.geographic || sheet->crs.mercator))
         ok = go_local(&planner, err);
-    } else if (ok) {
+    else if (ok)
         stay_projected(&planner);
+    ok = ok && (!options->extent || take_extent(&planner, err));
+    if (ok && !planner.local_crs)
         warn_of_distortion(&planner);
-    }
-    ok = ok && (!options->extent || take_extent(&planner, err)) && finish(&planner, plan, err);
+    ok = ok && finish(&planner, plan, err);
     if (ok && !planner.local_crs && (windowed || options->extent))
         ok = find_reach(planner, plan, err);
     free(planner.local_crs);
