@@ -6,6 +6,7 @@
 #include "source/read/gdal.h"
 #include "source/read/idle.h"
 #include "source/read/readers.h"
+#include "source/read/sidecars.h"
 #include "source/read/stray.h"
 #include "source/regions.h"
 #include "source/srtm_name.h"
@@ -134,7 +135,8 @@ static bool open_file(struct tb_raster *raster, struct tb_error *err)
     raster->file_hash = *member ? tb_hash(member, strlen(member), 0) : 0;
     const struct tb_reader *reader =
         reader_of(tb_raster_plain_name(raster).text, file.head, file.head_size, file.packed);
-    return reader->open(raster, err);
+    return reader->open(raster, err) &&
+           (strcmp(raster->format, "headerless") == 0 || tb_check_sidecars(raster, err));
 }
 
 static bool open_by_content(struct tb_raster *raster, struct tb_error *err)

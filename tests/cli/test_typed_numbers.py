@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from import_support import ramp
 from osgeo import gdal
-from support import random_heights, read_raster, write_tiff
+from support import random_heights, read_raster, run, run_json, write_tiff
 
 HEADER = "ncols 2\nnrows 2\nxllcorner 500\nyllcorner 900\ncellsize 5\n"
 
@@ -22,6 +22,11 @@ def as_gzipped_grid(cells):
     return "g.asc.gz"
 
 
+def as_surfer_grid(cells):
+    Path("g.grd").write_text("DSAA\n2 2\n0 5\n0 5\n0 2000\n{2} {3}\n\n{0} {1}\n".format(*cells))
+    return "g.grd"
+
+
 def as_csv(cells):
     Path("p.csv").write_text('x,y,z\n0,5,"{}"\n5,5,"{}"\n0,0,"{}"\n5,0,"{}"\n'.format(*cells))
     return "p.csv"
@@ -32,7 +37,7 @@ def as_semicolons(cells):
     return "p.csv"
 
 
-FORMS = [as_grid, as_gzipped_grid, as_csv, as_semicolons]
+FORMS = [as_grid, as_gzipped_grid, as_surfer_grid, as_csv, as_semicolons]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -54,7 +59,7 @@ def test_marks_that_the_file_settles(importer, form, cells, values):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_marks_that_it_does_not(importer, form):
-    name = form(["1,900", "1,910", "2,005", "1,920"])
+    name = form(["1,900", "1,910", "1,900", "2,005"])
     said = importer.refusal(name)
     assert '"1,900" is 1900' in said and "--decimal-mark" in said
     assert importer(name, "--decimal-mark", "point")[0].tolist() == [1900, 1910]
@@ -111,7 +116,7 @@ def test_an_empty_last_cell_is_a_void(importer):
     [
         "Lidar, 2021\n\nNCOLS 3\nNROWS 2\nXLLCENTER 400,002.5\nYLLCENTER 902.5\nCELLSIZE 5.000\n"
         "NODATA_VALUE -9,999\n\n1 2 -9,999\n\n4 5 6.5\n",
-        "ncols,3,\nnrows,2,\nxllcorner,400000,\nyllcorner,900,\ncellsize,5,\n,,\n1,2,nan\n4,5,6.5\n",
+        "ncols,3,\nnrows,2,\nxllcorner,400000,\nyllcorner,900,\ncellsize,5,\n1,2,nan\n4,5,6.5\n",
         "ncols;3\nnrows;2\nxllcorner;400000\nyllcorner;900\ncellsize;5.000\n1;2;null\n4;5;6,5\n",
         "north: 910\nsouth: 900\neast: 400015\nwest: 400000\nrows: 2\ncols: 3\nmultiplier: 0.5\n"
         "2 4 *\n8 10 13\n",
@@ -137,6 +142,14 @@ def test_a_long_grid_is_what_gdal_reads(importer, dtype, line_end):
     assert importer.report["sources"][0]["type"] == {"f4": "f32", "i4": "i32"}[dtype]
 
 
+def test_a_surfer_grid_is_what_gdal_reads(importer):
+    heights = random_heights(23, 70)
+    heights[3, 4] = -9999
+    gdal.Translate("g.grd", str(write_tiff("g.tif", heights, nodata=-9999)), format="GSAG")
+    assert np.array_equal(importer("g.grd", "--voids=-9999"), heights)
+    assert gdal.Open("terrain/height.tif").GetGeoTransform() == gdal.Open("g.grd").GetGeoTransform()
+
+
 def test_a_grid_and_its_aux_xml(importer):
     Path("g.asc.aux.xml").write_text(
         '<PAMDataset><PAMRasterBand band="1"><Scale>2</Scale></PAMRasterBand></PAMDataset>'
@@ -147,6 +160,12 @@ def test_a_grid_and_its_aux_xml(importer):
 def test_a_vrt_is_refused_where_gdal_would_misread_its_tile(importer):
     gdal.Translate("m.vrt", as_grid(["1,002", "998.5", "999", "999"]))
     assert "g.asc" in importer.refusal("m.vrt")
+
+
+def test_a_vrt_over_columns_that_gdal_knows(importer):
+    Path("p.xyz").write_text("z,y,x\n1,5,0\n2,5,5\n3,0,0\n4,0,5\n")
+    gdal.Translate("m.vrt", "p.xyz")
+    assert importer("m.vrt").tolist() == [[1, 2], [3, 4]]
 
 
 @pytest.fixture
@@ -185,3 +204,15 @@ def test_class_numbers(importer, classes, table):
 def test_bad_class_numbers(importer, classes, table, quoted):
     Path("t.csv").write_text(table)
     assert f'"{quoted}"' in importer.refusal(*classes)
+
+
+def test_a_path_for_cover():
+    run("build", write_tiff("dem.tif", ramp(9, 9)), "--spacing", 400, "-o", "t")
+
+    def views(rows, code=0):
+        Path("walk.csv").write_text("x;y\n" + rows)
+        return run_json("cover", "t", "--path", "walk.csv", "--radius", 50, code=code)
+
+    plain = views("1900;20.5\n")
+    assert views("1,900;20.5\n") == views("1.900;20,5\n") == plain != views("1,900;20,5\n")
+    assert '"1,900"' in views("1,900;20\n", code=3)["error"]

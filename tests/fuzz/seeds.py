@@ -24,7 +24,16 @@ TYPED = {
     "layout": [json.dumps(LAYOUT), '{"hole": false, "texture_bits": 8, "scale_min": 2}'],
     "recipe": [json.dumps(RECIPE)],
     "classes": ["class;layer\r\n41;forest\r\n11;water\r\n", '{"forest": [41, 42], "water": 11}'],
-    "xyz": ["x;y;z\n0;0;1,5\n2;0;2\n0;2;NA\n2;2;4\n", "0 0 1\r\n1 0 2\r\n0 1 3\r\n1 1 4"],
+    "xyz": [
+        "x;y;z\n0;0;1,5\n2;0;2\n0;2;NA\n2;2;4\n",
+        "0 0 1\r\n1 0 2\r\n0 1 3\r\n1 1 4",
+        'A title\nid,Northing,Easting,z (ft)\n,m,m,ft\n1,0,0,"1,002"\n2,0,1,998.5\n',
+    ],
+    "grid": [
+        "ncols 2\nnrows 2\nxllcorner 0\nyllcenter 5\ncellsize 2,5\nnodata -9\n1,002 998.5\n-9 4\n",
+        "north: 2\nsouth: 0\neast: 2\nwest: 0\nrows: 1\ncols: 2\n1 *",
+        "DSAA\n2 2\n0 5\n0 5\n1 4\n1 2\n3 4e0\n",
+    ],
     "cover-table": ["x,y\n1,2\n3.5,4\n", "A walk\n\ny (m);x (m)\n1,5;2\n"],
     "cover-resident": ["0/0/0\ntiles/9/265/182.png 0.5\n", "z,x,y,time\n0,0,0,-1\n"],
 }

@@ -202,7 +202,7 @@ static bool run_command(const char *line, struct tb_error *err)
     struct tb_run run;
     tb_run_init(&run);
     struct tb_call call = {.run = &run};
-    bool ok = tb_parse(&call, count, words, err) && tb_execute(&call, err);
+    bool ok = tb_parse(&call, count, words, err) && tb_execute(&call, NULL, err);
     tb_call_free(&call);
     tb_run_free(&run);
     return ok;
@@ -232,6 +232,7 @@ static const struct fuzz_target targets[] = {
     {"tiff", "input.tif", source, .reader = &tb_tiff_reader},
     {"tga", "input.tga", source, .reader = &tb_tga_reader},
     {"xyz", "input.xyz", source, .reader = &tb_xyz_reader},
+    {"grid", "input.asc", source, .reader = &tb_ascii_grid_reader},
     {"netcdf", "input.nc", .parse = netcdf},
     {"recipe", "recipes/input.json", .parse = recipe},
     {"layout", "input.json", .parse = layout},

@@ -2,6 +2,7 @@
 
 #include "base/degrees.h"
 #include "base/grid.h"
+#include "source/read/numbers.h"
 #include "source/read/text.h"
 
 #include <ctype.h>
@@ -9,12 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CELLS = 64, LARGEST_FILE = 256 << 20 };
-
-struct cells {
-    char *text[MOST_CELLS];
-    int count;
-};
+enum { LARGEST_FILE = 256 << 20 };
 
 struct reader {
     struct tb_table *table;
@@ -27,42 +23,17 @@ struct reader {
     int stray_line;                /* a line of words that no header has followed yet */
     char separator;                /* the header's */
     size_t first_row;
+    struct tb_notation notation;
 };
 
-static char *trim(char *text)
+static void add_cell(struct tb_text_row *cells, char *text)
 {
-    text += strspn(text, " \t\"'");
-    size_t length = strlen(text);
-    while (length > 0 && strchr(" \t\"'", text[length - 1]))
-        text[--length] = '\0';
-    return text;
-}
-
-/* The first such character that is not between quotes, or the end of the text. */
-static char *find_unquoted(char *text, char wanted)
-{
-    for (bool quoted = false; *text && (quoted || *text != wanted); text++)
-        quoted ^= *text == '"';
-    return text;
-}
-
-/* The line's separator, or a space. A comma loses to the others, being also a decimal mark. */
-static char separator_of(char *line)
-{
-    for (const char *candidate = ";\t|,"; *candidate; candidate++)
-        if (*find_unquoted(line, *candidate))
-            return *candidate;
-    return ' ';
-}
-
-static void add_cell(struct cells *cells, char *text)
-{
-    if (cells->count < MOST_CELLS)
-        cells->text[cells->count++] = text;
+    if (cells->count < TB_MOST_CELLS)
+        cells->cells[cells->count++] = text;
 }
 
 /* Adds the last three parts of "tiles/12/654/1583.png" as cells; false for any other text. */
-static bool add_tile_path(struct cells *cells, char *text)
+static bool add_tile_path(struct tb_text_row *cells, char *text)
 {
     char *second = strrchr(text, '/');
     char *first = second ? memrchr(text, '/', second - text) : NULL;
@@ -77,21 +48,15 @@ static bool add_tile_path(struct cells *cells, char *text)
     return true;
 }
 
-static void split(char *line, char separator, bool tile_paths, struct cells *cells)
+static void split(char *line, char separator, bool tile_paths, struct tb_text_row *cells)
 {
     cells->count = 0;
-    for (char *at = line, *next; at; at = next) {
-        next = find_unquoted(at, separator);
-        bool last = !*next;
-        *next = '\0';
-        next = last ? NULL : next + 1;
-        char *text = trim(at);
+    for (char *text; (text = tb_next_cell(&line, separator));)
         if (tile_paths && add_tile_path(cells, text))
             tile_paths = false; /* a later cell with slashes is a note, such as a date */
-        else if (*text || separator != ' ')
+        else
             add_cell(cells, text);
-    }
-    while (cells->count > 0 && !cells->text[cells->count - 1][0])
+    while (cells->count > 0 && !cells->cells[cells->count - 1][0])
         cells->count--;
 }
 
@@ -104,12 +69,16 @@ static struct tb_phrase with_decimal_point(const char *text)
     return number;
 }
 
+/* A lone point or comma is first taken for a decimal mark; see settle_marks. */
 static bool parse_cell(const char *text, bool in_degrees, double *value)
 {
     enum tb_compass_axis axis;
-    struct tb_phrase number = with_decimal_point(text);
-    return in_degrees ? tb_parse_degrees(number.text, value, &axis)
-                      : tb_parse_numbers(number.text, "", 1, value);
+    struct tb_number number;
+    if (in_degrees)
+        return tb_parse_degrees(with_decimal_point(text).text, value, &axis);
+    bool is_number = tb_read_number(text, &number);
+    *value = tb_number_value(number, strchr(text, ',') != NULL);
+    return is_number && isfinite(*value);
 }
 
 /* The column that a heading names, whatever unit follows it: "Time (s)", "lon_deg". */
@@ -147,7 +116,7 @@ static struct tb_phrase column_list(const struct tb_table_shape *shape)
 }
 
 /* False when the cells do not name every required column. */
-static bool take_header(struct reader *reader, const struct cells *cells)
+static bool take_header(struct reader *reader, const struct tb_text_row *cells)
 {
     const struct tb_table_shape *shape = reader->shape;
     int found[TB_TABLE_COLUMNS], at = 0;
@@ -155,16 +124,16 @@ static bool take_header(struct reader *reader, const struct cells *cells)
     double units[TB_TABLE_COLUMNS] = {1, 1, 1, 1, 1, 1};
     const char *unknown = NULL;
     for (int i = 0; i < cells->count; i++, at++) {
-        int column = column_named(shape, cells->text[i]);
-        if (shape->tile_paths && strcasecmp(cells->text[i], "tile") == 0) {
+        int column = column_named(shape, cells->cells[i]);
+        if (shape->tile_paths && strcasecmp(cells->cells[i], "tile") == 0) {
             found[0] = at++;
             found[1] = at++;
             found[2] = at;
         } else if (column >= 0 && found[column] < 0) {
             found[column] = at;
-            units[column] = unit_in(cells->text[i]);
-        } else if (!unknown && cells->text[i][0]) {
-            unknown = cells->text[i];
+            units[column] = unit_in(cells->cells[i]);
+        } else if (!unknown && cells->cells[i][0]) {
+            unknown = cells->cells[i];
         }
     }
     for (int column = 0; column < shape->required; column++)
@@ -195,10 +164,10 @@ static bool refuse(const struct reader *reader, const char *cause, struct tb_err
                    reader->line, cause, column_list(reader->shape).text);
 }
 
-static const char *cell_of(const struct reader *reader, const struct cells *cells, int index)
+static const char *cell_of(const struct reader *reader, const struct tb_text_row *cells, int index)
 {
     int at = reader->cell[index];
-    return at >= 0 && at < cells->count ? cells->text[at] : "";
+    return at >= 0 && at < cells->count ? cells->cells[at] : "";
 }
 
 static bool take_value(const struct reader *reader, const char *text, int index, double *value,
@@ -246,7 +215,47 @@ static bool put_longitude_first(const struct reader *reader, const char *texts[2
     return true;
 }
 
-static bool take_row(struct reader *reader, const struct cells *cells, struct tb_error *err)
+/* Notes a cell that may have a thousands mark, unless its column has no room for such a number. */
+static void see_marks(struct reader *reader, const char *text, int index, struct tb_table_row *row)
+{
+    const struct tb_table_column *column = &reader->shape->columns[index];
+    struct tb_number number;
+    if (!tb_read_number(text, &number))
+        return;
+    int mark = strchr(text, ',') != NULL;
+    double thousands = number.under[!mark] * reader->unit[index];
+    if (thousands < column->min || thousands > column->max ||
+        (reader->shape->on_the_globe && index < 2))
+        number.under[!mark] = NAN;
+    row->doubtful[mark] |= (fabs(number.under[!mark]) > fabs(number.under[mark])) << index;
+    tb_notation_see(&reader->notation, text, number, reader->line);
+}
+
+static bool settle_marks(struct reader *reader, struct tb_error *err)
+{
+    const struct tb_notation *notation = &reader->notation;
+    const struct tb_doubt *doubt = &notation->doubts[TB_MARK_COMMA];
+    if (doubt->line && notation->proves[TB_MARK_POINT] == notation->proves[TB_MARK_COMMA]) {
+        reader->line = (int)doubt->line;
+        return refuse(reader,
+                      tb_phrase("the comma in \"%s\" could mark thousands or decimals, so write it "
+                                "without one",
+                                doubt->cell)
+                          .text,
+                      err);
+    }
+    int grouping = !notation->proves[TB_MARK_COMMA] || notation->proves[TB_MARK_POINT];
+    struct tb_table_row *rows = reader->table->rows.data;
+    for (size_t i = reader->first_row; i < reader->table->count; i++)
+        for (int column = 0; column < TB_TABLE_COLUMNS; column++)
+            if (rows[i].doubtful[grouping] >> column & 1)
+                rows[i].values[column] =
+                    rint(rows[i].values[column] / reader->unit[column] * 1000) *
+                    reader->unit[column];
+    return true;
+}
+
+static bool take_row(struct reader *reader, const struct tb_text_row *cells, struct tb_error *err)
 {
     int most = reader->header_cells ? reader->header_cells : reader->shape->count;
     if (cells->count > most)
@@ -263,9 +272,11 @@ static bool take_row(struct reader *reader, const struct cells *cells, struct tb
         texts[i] = cell_of(reader, cells, i);
     if (reader->shape->on_the_globe && !put_longitude_first(reader, texts, err))
         return false;
-    for (int i = 0; i < reader->shape->count; i++)
+    for (int i = 0; i < reader->shape->count; i++) {
         if (!take_value(reader, texts[i], i, &row.values[i], err))
             return false;
+        see_marks(reader, texts[i], i, &row);
+    }
     struct tb_table_row *rows = tb_reserve(&table->rows, (table->count + 1) * sizeof row, err);
     if (rows)
         rows[table->count++] = row;
@@ -278,20 +289,13 @@ static bool refuse_stray_line(struct reader *reader, struct tb_error *err)
     return refuse(reader, "neither numbers nor a header that names the columns", err);
 }
 
-/* A spreadsheet's #N/A or #DIV/0! is a bad value, and must not hide its row. */
-static bool is_comment(const char *text)
-{
-    size_t code = text[0] == '#' ? 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
-    return code > 0 && !(code > 1 && (text[code] == '!' || text[code] == '?')) &&
-           strncmp(text, "#N/A", 4) != 0;
-}
-
 /* Engines disagree on whether y or z is up. */
-static bool check_axes(const struct reader *reader, const struct cells *cells, struct tb_error *err)
+static bool check_axes(const struct reader *reader, const struct tb_text_row *cells,
+                       struct tb_error *err)
 {
     int axes = 0;
     for (int i = 0; reader->shape->on_the_ground && i < cells->count; i++)
-        axes += strcasecmp(cells->text[i], "y") == 0 || strcasecmp(cells->text[i], "z") == 0;
+        axes += strcasecmp(cells->cells[i], "y") == 0 || strcasecmp(cells->cells[i], "z") == 0;
     return axes < 2 || refuse(reader,
                               "either y or z could be the height; head the two columns on the "
                               "ground \"east\" and \"south\", and the other \"up\"",
@@ -300,16 +304,16 @@ static bool check_axes(const struct reader *reader, const struct cells *cells, s
 
 static bool take_line(struct reader *reader, char *line, struct tb_error *err)
 {
-    struct cells cells;
+    struct tb_text_row cells;
     double ignored;
-    bool comment = is_comment(line + strspn(line, " \t"));
-    char separator = separator_of(line);
-    if (reader->separator && *find_unquoted(line, reader->separator))
+    bool comment = tb_is_comment(line);
+    char separator = tb_separator_of(line);
+    if (reader->separator && strchr(line, reader->separator))
         separator = reader->separator;
     split(comment ? strchr(line, '#') + 1 : line, separator, reader->shape->tile_paths, &cells);
     int numbers = 0;
     for (int i = 0; i < cells.count; i++)
-        numbers += parse_cell(cells.text[i], reader->shape->on_the_globe, &ignored);
+        numbers += parse_cell(cells.cells[i], reader->shape->on_the_globe, &ignored);
     bool started = reader->table->count > reader->first_row;
     /* A comment may be the header, as numpy writes it, but must not displace one. */
     if (numbers == 0 && !(comment && (started || reader->header_cells)) &&
@@ -343,15 +347,12 @@ static bool parse(struct tb_table *table, const struct tb_table_shape *shape, ch
                   const char *name, struct tb_error *err)
 {
     struct reader reader = reader_for(table, shape, name);
-    while (*text) {
-        char *line = text, *end = text + strcspn(text, "\r\n");
-        text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
-        *end = '\0';
+    for (char *line; (line = tb_next_line(&text));) {
         reader.line++;
         if (!take_line(&reader, line, err))
             return false;
     }
-    return !reader.stray_line || refuse_stray_line(&reader, err);
+    return reader.stray_line ? refuse_stray_line(&reader, err) : settle_marks(&reader, err);
 }
 
 bool tb_table_load(struct tb_table *table, const struct tb_table_shape *shape, const char *path,
@@ -370,8 +371,8 @@ bool tb_table_gather(struct tb_table *table, const struct tb_table_shape *shape,
         struct tb_phrase line = tb_phrase("%s", values.items[i]);
         struct tb_phrase name = tb_phrase("--%s %s", option, line.text);
         struct reader reader = reader_for(table, shape, name.text);
-        struct cells cells;
-        split(line.text, separator_of(line.text), false, &cells);
+        struct tb_text_row cells;
+        split(line.text, tb_separator_of(line.text), false, &cells);
         if (!take_row(&reader, &cells, err))
             return false;
     }

@@ -26,6 +26,7 @@ struct tb_table_shape {
 struct tb_table_row {
     double values[TB_TABLE_COLUMNS]; /* NAN where left out */
     int line;                        /* 0 for an option's value */
+    unsigned doubtful[2]; /* a bit for each column whose point, or comma, may mark thousands */
 };
 
 /* Start from {0} and free rows.data at the end. */

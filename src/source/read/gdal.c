@@ -161,7 +161,8 @@ bool tb_gdal_open(struct tb_raster *raster, const char *driver, struct tb_error 
     if (!dataset)
         return open_refused(raster, source->name.text, driver, err);
     const char *format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
-    int text = tb_name_index((const char *[]){"XYZ", "AAIGrid", "GRASSASCIIGrid", NULL}, format);
+    int text =
+        tb_name_index((const char *[]){"XYZ", "AAIGrid", "GRASSASCIIGrid", "GSAG", NULL}, format);
     if (text >= 0) {
         GDALClose(dataset);
         return open_as_text(raster, text == 0 ? &tb_xyz_reader : &tb_ascii_grid_reader, err);

@@ -1,28 +1,61 @@
 #include "source/read/gdal_length.h"
 
 #include "base/gdal_api.h"
+#include "base/grid.h"
 #include "base/text.h"
 #include "format/netcdf.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { NETCDF_HEAD = 1 << 20, USUAL_CHUNK = 16 << 20, PCRASTER_HEAD = 256 };
+enum { LONGEST_HEAD = 1 << 20, USUAL_CHUNK = 16 << 20, PCRASTER_HEAD = 256 };
 
 /* These store every sample plainly, and some read zeros past the end of a short file. */
 static const char *const plain_drivers[] = {"EHdr", "ENVI", "BT",   "Terragen", "DTED", "SRTMHGT",
                                             "SAGA", "RST",  "GSBG", "GS7BG",    "PNM",  NULL};
+static const char *const careless_drivers[] = {"HFA", "ILWIS", "PCIDSK", NULL};
 static const char *const text_drivers[] = {"AAIGrid", "GSAG", "GRASSASCIIGrid", NULL};
 
-static double netcdf_length(const char *name)
+/* A PCIDSK file counts its blocks. One of tiles or of separate files may not have filled them. */
+static double pcidsk_length(const uint8_t *head, size_t size)
 {
-    uint8_t *head = malloc(NETCDF_HEAD);
-    VSILFILE *file = head ? VSIFOpenL(name, "rb") : NULL;
-    double length = file ? tb_netcdf_length(head, VSIFReadL(head, 1, NETCDF_HEAD, file)) : 0;
+    bool is_filled = size >= 512 && memcmp(head + 360, "FILE", 4) != 0;
+    return is_filled ? strtod(tb_phrase("%.16s", (const char *)head + 16).text, NULL) * 512 : 0;
+}
+
+/* SQLite's count of pages is valid when the counter after it matches the one at byte 92. */
+static double sqlite_length(const uint8_t *head, size_t size)
+{
+    if (size < 100 || memcmp(head, "SQLite format 3", 16) != 0 ||
+        memcmp(head + 24, head + 92, 4) != 0)
+        return 0;
+    double page = head[16] * 256 + head[17] * 65536; /* 1 stands for 65,536 */
+    return page * (((head[28] * 256.0 + head[29]) * 256 + head[30]) * 256 + head[31]);
+}
+
+/* These files say how long they are. */
+static const struct {
+    const char *driver;
+    double (*length_of)(const uint8_t *head, size_t size);
+} measured[] = {
+    {"netCDF", tb_netcdf_length}, {"PCIDSK", pcidsk_length},  {"Rasterlite", sqlite_length},
+    {"GPKG", sqlite_length},      {"MBTiles", sqlite_length},
+};
+
+/* `name` may be that of a part of the file, such as NETCDF:"file":z. */
+static bool is_shorter_than_it_says(GDALDatasetH dataset,
+                                    double (*length_of)(const uint8_t *head, size_t size))
+{
+    char **files = GDALGetFileList(dataset);
+    uint8_t *head = files ? malloc(LONGEST_HEAD) : NULL;
+    VSILFILE *file = head ? VSIFOpenL(files[0], "rb") : NULL;
+    double length = file ? length_of(head, VSIFReadL(head, 1, LONGEST_HEAD, file)) : 0;
     if (file)
         VSIFCloseL(file);
+    bool is_short = files && tb_gdal_is_shorter_than(files[0], length);
     free(head);
-    return length;
+    CSLDestroy(files);
+    return is_short;
 }
 
 static double envi_number(GDALDatasetH dataset, const char *key)
@@ -50,13 +83,12 @@ static double tiff_length(GDALDatasetH dataset, double cell_size)
 bool tb_gdal_is_short(GDALDatasetH dataset, const char *name)
 {
     const char *driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
-    if (strcmp(driver, "netCDF") == 0) {
-        /* One variable of a file is named as NETCDF:"file":z. */
-        char **files = GDALGetFileList(dataset);
-        bool is_short = files && tb_gdal_is_shorter_than(files[0], netcdf_length(files[0]));
-        CSLDestroy(files);
-        return is_short;
-    }
+    if (tb_name_index(careless_drivers, driver) >= 0 &&
+        tb_gdal_reads_past_end(name, driver, strcmp(driver, "PCIDSK") == 0))
+        return true;
+    for (size_t i = 0; i < TB_COUNT(measured); i++)
+        if (strcmp(driver, measured[i].driver) == 0)
+            return is_shorter_than_it_says(dataset, measured[i].length_of);
     double cells = (double)GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset) *
                    GDALGetRasterCount(dataset);
     if (tb_name_index(text_drivers, driver) >= 0)
@@ -78,10 +110,9 @@ bool tb_gdal_is_short(GDALDatasetH dataset, const char *name)
 
 bool tb_gdal_is_shorter_than(const char *name, double least)
 {
-    /* A gzip stream's length is known only by inflating it, and a driver opens an archive itself.
-     */
-    if (least == 0 || strncmp(name, "/vsigzip/", 9) == 0 || tb_ends_with(name, ".gz") ||
-        tb_ends_with(name, ".zip"))
+    /* A driver may open an archive itself. */
+    if (least == 0 || (strncmp(name, "/vsigzip/", 9) != 0 &&
+                       (tb_ends_with(name, ".gz") || tb_ends_with(name, ".zip"))))
         return false;
     VSIStatBufL status;
     return VSIStatL(name, &status) == 0 && VSI_ISREG(status.st_mode) &&

@@ -9,7 +9,11 @@
 /* `name` is what was opened. */
 bool tb_gdal_is_short(GDALDatasetH dataset, const char *name);
 
-/* False when the file's length cannot be had cheaply. */
+/* False when the file's length cannot be had. */
 bool tb_gdal_is_shorter_than(const char *name, double least);
+
+/* Opens a file again, reads each band's last block or every block, and sees whether any read fell
+ * short. */
+bool tb_gdal_reads_past_end(const char *name, const char *driver, bool every_block);
 
 #endif

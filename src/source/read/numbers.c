@@ -212,7 +212,7 @@ bool tb_check_last_number(const struct tb_raster *raster, const struct tb_notati
                          notation->last_decimals < notation->least_decimals &&
                          notation->last < 2 * notation->before_last;
     bool lost_size = notation->of_heights && notation->last_decimals == 0 &&
-                     notation->last < notation->least / 5;
+                     notation->last < fmin(notation->least, notation->before_last / 5);
     return notation->count <= ENOUGH_TO_JUDGE || notation->last == 0 ||
            !(lost_decimals || lost_size) ||
            tb_fail(err, TB_BAD_INPUT,

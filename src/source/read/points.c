@@ -47,8 +47,8 @@ static char point_separator(const char *text, struct split *line)
 
 bool tb_looks_like_points(const char *head)
 {
-    /* Surfer's, GDAL's, GXF's, ZMAP's and ISG's grids, and a Wavefront mesh. */
-    static const char *const others[] = {"DSAA", "<VRT", "#POINTS", "\n@", "begin_of_head", "\nv "};
+    /* GDAL's, GXF's, ZMAP's and ISG's grids, and a Wavefront mesh. */
+    static const char *const others[] = {"<VRT", "#POINTS", "\n@", "begin_of_head", "\nv "};
     for (size_t i = 0; i < TB_COUNT(others); i++)
         if (strstr(head, others[i]))
             return false;

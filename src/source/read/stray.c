@@ -144,6 +144,9 @@ static const char *by_words(const char *head)
     for (size_t i = 0; i < TB_COUNT(vector_words); i++)
         if (strstr(head, vector_words[i]))
             return vectors;
+    if (strstr(head, "<MRF_META>"))
+        return "an MRF, which is not read because that could write files; convert it with "
+               "gdal_translate";
     if (strcasestr(head, "<html"))
         return web_page;
     if (strstr(head, "<Error>") || strstr(head, "ExceptionReport") || strstr(head, "{\"error\""))

@@ -257,6 +257,21 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
     return read_rows(raster, place_point, planes, &(bool){false}, err);
 }
 
+/* GDAL follows a header only if it knows all three headings, and else takes the first columns. */
+static bool gdal_agrees(const struct tb_point_table *table, const struct tb_point_columns *columns)
+{
+    static const char *const starts[3][2] = {{"lon", "east"}, {"lat", "north"}, {"alt", "height"}};
+    bool knows = true, in_order = !columns->y_runs_down;
+    for (int axis = 0; axis < 3; axis++) {
+        const char *heading = tb_cell_at(&table->header, columns->at[axis]);
+        knows &= strcasecmp(heading, (char[]){"xyz"[axis], 0}) == 0 ||
+                 strcasestr(heading, starts[axis][0]) == heading ||
+                 strcasestr(heading, starts[axis][1]) == heading;
+        in_order &= columns->at[axis] == axis;
+    }
+    return knows || in_order;
+}
+
 static bool read_table(struct tb_raster *raster, const struct tb_point_table *table,
                        struct tb_point_survey *survey, struct tb_error *err)
 {
@@ -285,7 +300,7 @@ static bool read_table(struct tb_raster *raster, const struct tb_point_table *ta
         memcpy(points->marks, (int[]){points->marks[TB_Y], points->marks[TB_X]}, 2 * sizeof(int));
         memcpy(points->at, at, sizeof points->at);
     }
-    raster->gdal_misreads |= at[TB_X] != 0 || at[TB_Y] != 1 || at[TB_Z] != 2;
+    raster->gdal_misreads |= !gdal_agrees(table, &columns);
     double unit = raster->transform[1]; /* a .prj may have made seconds of arc into degrees */
     if (!place_grid(raster, survey, err))
         return false;
@@ -322,7 +337,7 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
     if (size == 0 || strlen((const char *)head) < size)
         return is_named && size > 0 && head[0] >= 0xFE; /* to say that it is UTF-16 */
     return tb_looks_like_points((const char *)head) ||
-           (is_named && !strstr((const char *)head, "DSAA") && !strstr((const char *)head, "<VRT"));
+           (is_named && !strstr((const char *)head, "<VRT"));
 }
 
 const struct tb_reader tb_xyz_reader = {recognises, open_xyz};
