@@ -6,6 +6,8 @@
 struct tb_path tb_path_absolute(const char *path)
 {
     struct tb_path whole = {""}, parts = tb_path("%s", path), resolved;
+    if (realpath(path, resolved.text))
+        return resolved;
     if (path[0] != '/' && !realpath(".", whole.text))
         return parts;
     char *rest;

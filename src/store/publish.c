@@ -99,9 +99,10 @@ bool tb_publisher_open(struct tb_publisher *publisher, struct tb_run *run, const
     struct tb_path manifest = in_folder(publisher, manifest_name);
     publisher->manifest_lost = tb_file_is_blank(manifest.text);
     if (publisher->manifest_lost && access != TB_CREATE)
-        return tb_fail(err, TB_BAD_INPUT,
-                       "%s: is empty, as a power cut can leave it; build or import the terrain again",
-                       manifest.text);
+        return tb_fail(
+            err, TB_BAD_INPUT,
+            "%s: is empty, as a power cut can leave it; build or import the terrain again",
+            manifest.text);
     return publisher->manifest_lost || load_manifest(publisher, manifest, err);
 }
 
@@ -259,8 +260,12 @@ bool tb_publisher_spares_sources(const struct tb_publisher *publisher, struct tb
 {
     const char *path;
     json_t *unused;
+    struct tb_path folder = tb_path_absolute(publisher->folder.text);
     json_object_foreach (publisher->run->inputs, path, unused) {
-        struct tb_path name = tb_path_relative(publisher->folder.text, tb_path_absolute(path).text);
+        struct tb_path source = tb_path_absolute(path);
+        if (strncmp(source.text, folder.text, strlen(folder.text)) != 0)
+            continue; /* a mosaic has thousands, nearly always elsewhere */
+        struct tb_path name = tb_path_relative(folder.text, source.text);
         if (tb_publisher_has(publisher, name.text) ||
             json_object_get(old_outputs(publisher), name.text))
             return tb_fail(err, TB_USAGE,

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/paths.h"
+#include "cli/build/namesakes.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
 
@@ -49,45 +50,22 @@ static json_t *options_of(const struct tb_call *call, const struct tb_option_gro
     return options;
 }
 
-struct listing {
-    const char *folder, *stem;
-    uint64_t hash;
-    int64_t newest_ns;
-};
-
-static bool hash_name(void *context, const char *name, struct tb_error *err)
-{
-    (void)err;
-    struct listing *listing = context;
-    size_t length = strlen(listing->stem);
-    if (strncmp(name, listing->stem, length) != 0 || (length > 0 && name[length] != '.') ||
-        name[0] == '.' || tb_ends_with(name, ".json") || tb_ends_with(name, ".d"))
-        return true;
-    struct tb_stamp stamp = tb_path_stamp(tb_path_join(listing->folder, name).text);
-    if (stamp.kind == TB_PATH_FILE) {
-        listing->hash = tb_hash(name, strlen(name), listing->hash);
-        listing->newest_ns = TB_MAX(listing->newest_ns, stamp.changed_ns);
-    }
-    return true;
-}
-
 /* A folder by the names in it. A file by its bytes and by its namesakes, since a sidecar that
  * appears beside it changes how it is read. NULL for what is neither, or if any of those files is
  * newer than `latest_ns`. */
-static json_t *fingerprint(struct tb_run *run, const char *path, int64_t latest_ns)
+static json_t *fingerprint(struct tb_run *run, json_t *folders, const char *path, int64_t latest_ns)
 {
     struct tb_error ignored;
-    bool is_folder = tb_path_stamp(path).kind == TB_PATH_FOLDER;
-    struct tb_path folder = is_folder ? tb_path("%s", path) : tb_path_folder(path);
-    struct tb_path stem =
-        tb_path("%.*s", is_folder ? 0 : (int)strcspn(tb_path_name(path), "."), tb_path_name(path));
-    struct listing listing = {folder.text, stem.text, 0, 0};
-    if ((!is_folder && (tb_path_stamp(path).kind != TB_PATH_FILE ||
-                        !tb_known_hash(run, path, &listing.hash, &ignored))) ||
-        !tb_list_folder(folder.text, hash_name, &listing, &ignored) ||
-        listing.newest_ns > latest_ns)
+    enum tb_path_kind kind = tb_path_stamp(path).kind;
+    bool is_folder = kind == TB_PATH_FOLDER;
+    uint64_t hash = 0;
+    int64_t newest_ns;
+    if ((!is_folder && (kind != TB_PATH_FILE || !tb_known_hash(run, path, &hash, &ignored))) ||
+        !tb_hash_namesakes(folders, is_folder ? path : tb_path_folder(path).text,
+                           is_folder ? "" : tb_path_name(path), &hash, &newest_ns) ||
+        newest_ns > latest_ns)
         return NULL;
-    return json_string(tb_hash_text(listing.hash).text);
+    return json_string(tb_hash_text(hash).text);
 }
 
 /* The part of a manifest that import decides. */
@@ -137,15 +115,17 @@ static struct tb_phrase reason_to_import(const struct tb_call *call, struct tb_f
                                           : "terrabake or a library changed");
     struct tb_phrase reason = changed_key(json_object_get(last, "options"), options);
     const char *name;
+    json_t *folders = json_object();
     json_object_foreach (json_object_get(last, "inputs"), name, value) {
         json_t *current =
-            reason.text[0]
-                ? NULL
-                : fingerprint(call->run, tb_path_join(anchor_of(call).text, name).text, INT64_MAX);
+            reason.text[0] ? NULL
+                           : fingerprint(call->run, folders,
+                                         tb_path_join(anchor_of(call).text, name).text, INT64_MAX);
         if (!reason.text[0] && !json_equal(current, value))
             reason = tb_phrase("%s %s", name, current ? "changed" : "is gone");
         json_decref(current);
     }
+    json_decref(folders);
     json_object_foreach (json_object_get(json_object_get(last, "manifest"), "outputs"), name, value)
         if (!reason.text[0] && !tb_publisher_is_intact(&folder->files, name))
             reason = tb_phrase("%s was missing or edited", name);
@@ -174,17 +154,18 @@ static void *fingerprint_inputs(void *context)
 {
     struct tb_import_record *record = context;
     struct tb_path anchor = anchor_of(record->call);
-    json_t *inputs = json_object(), *unused;
+    json_t *inputs = json_object(), *folders = json_object(), *unused;
     json_object_set_new(record->saved, "inputs", inputs);
     const char *path;
     json_object_foreach (record->paths, path, unused) {
-        json_t *print = fingerprint(record->call->run, path, record->started_ns);
+        json_t *print = fingerprint(record->call->run, folders, path, record->started_ns);
         if (json_object_set_new(inputs, tb_path_relative(anchor.text, path).text, print) != 0) {
             json_decref(record->saved);
             record->saved = NULL;
             break;
         }
     }
+    json_decref(folders);
     return NULL;
 }
 

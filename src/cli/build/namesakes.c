@@ -1,0 +1,59 @@
+#include "cli/build/namesakes.h"
+
+#include "base/files.h"
+#include "base/grid.h"
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static struct tb_path stem_of(const char *name)
+{
+    return tb_path("%.*s", (int)strcspn(name, "."), name);
+}
+
+/* `stems` is {stem: [names]}, with every name under the empty stem too. */
+static bool file_name(void *stems, const char *name, struct tb_error *err)
+{
+    (void)err;
+    if (name[0] == '.' || tb_ends_with(name, ".json") || tb_ends_with(name, ".d"))
+        return true;
+    for (int own = 0; own < 2; own++) {
+        struct tb_path stem = stem_of(own ? name : "");
+        if (!json_object_get(stems, stem.text))
+            json_object_set_new_nocheck(stems, stem.text, json_array());
+        json_array_append_new(json_object_get(stems, stem.text), json_string_nocheck(name));
+    }
+    return true;
+}
+
+bool tb_hash_namesakes(json_t *folders, const char *folder, const char *name, uint64_t *hash,
+                       int64_t *newest_ns)
+{
+    struct tb_path stem = stem_of(name);
+    struct tb_error ignored;
+    json_t *stems = json_object_get(folders, folder);
+    if (!stems && (json_object_set_new_nocheck(folders, folder, stems = json_object()) != 0 ||
+                   !tb_list_folder(folder, file_name, stems, &ignored))) {
+        json_object_del(folders, folder);
+        return false;
+    }
+    json_t *names = json_object_get(stems, stem.text), *item;
+    json_int_t names_hash = 0, newest = 0;
+    if (json_unpack(names, "{sI sI}", "hash", &names_hash, "newest", &newest) != 0) {
+        size_t i;
+        json_array_foreach (names, i, item) {
+            const char *text = json_string_value(item);
+            struct tb_stamp stamp = tb_path_stamp(tb_path_join(folder, text).text);
+            if (stamp.kind == TB_PATH_FILE) {
+                names_hash = (json_int_t)tb_hash(text, strlen(text), names_hash);
+                newest = TB_MAX(newest, stamp.changed_ns);
+            }
+        }
+        json_object_set_new_nocheck(stems, stem.text,
+                                    json_pack("{sI sI}", "hash", names_hash, "newest", newest));
+    }
+    *hash = tb_hash(&names_hash, sizeof names_hash, *hash);
+    *newest_ns = newest;
+    return true;
+}
