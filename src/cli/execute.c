@@ -32,6 +32,24 @@ static void report_timings(struct tb_run *run)
     tb_result(run, "timings", json_incref(run->timings));
 }
 
+static void say_what_was_used(struct tb_run *run, const struct tb_compute_options *options)
+{
+    static const char *const compressed[] = {".tif", ".png",     ".ktx2", ".exr",
+                                             ".res", ".pmtiles", ".html"};
+    bool compresses = false;
+    for (size_t i = 0; !compresses && i < json_array_size(run->outputs); i++)
+        compresses = tb_ends_with_any(json_string_value(json_array_get(run->outputs, i)),
+                                      compressed, TB_COUNT(compressed));
+    if (compresses)
+        tb_run_used(run, "compress");
+    if (json_array_size(run->outputs) > 0)
+        tb_run_used(run, "overwrite");
+    if (options->device != TB_DEVICE_GPU)
+        tb_run_used(run, "device");
+    if (json_object_size(run->inputs) > 0)
+        tb_run_used(run, "allow-network");
+}
+
 static bool compute(struct tb_call *call, struct tb_error *err)
 {
     double started = tb_seconds();
@@ -49,14 +67,7 @@ static bool compute(struct tb_call *call, struct tb_error *err)
         return false;
     bool ok = call->command->run(call, err);
     tb_device_close(call->device);
-    if (json_array_size(run->outputs) > 0) {
-        tb_run_used(run, "compress");
-        tb_run_used(run, "overwrite");
-    }
-    if (options.device != TB_DEVICE_GPU)
-        tb_run_used(run, "device");
-    if (json_object_size(run->inputs) > 0)
-        tb_run_used(run, "allow-network");
+    say_what_was_used(run, &options);
 
     tb_run_timed(run, "total", started);
     if (options.timings)

@@ -97,7 +97,7 @@ LOSSES = {
 @pytest.mark.parametrize("keeps_size", [False, True])
 @pytest.mark.parametrize("lost", LOSSES)
 def test_a_build_mends_what_a_power_cut_leaves(sources, lost, keeps_size):
-    targets = [f"--target={name}" for name in ("atlas", "unity", "unreal", "ogre")]
+    targets = [f"--target={name}" for name in ("atlas", "unity", "unreal", "terrain3d", "ogre")]
     command = ["build", *sources, *targets, "--strict", "-o", "t"]
     run(*command)
     whole = snapshot("t")
@@ -151,6 +151,7 @@ def test_hashes_are_not_believed_after_a_restart(sources):
     [
         ["build", "absent.tif", "-o", "mine/a/b/t"],
         ["build", SAMPLE, "--size=40", "-t", "unity=c/d/e", "--height-range=0:1", "-o", "a/b/t"],
+        ["build", "absent.tif", "-o", "a/b/t", "--save-recipe", "c/r.json"],
         ["import", "absent.tif", "-o", "a/../b/t/"],
         ["convert", "absent.tif", "a/b/out.png"],
         ["tiles", "absent.tif", "--tile-encoding", "terrarium", "-o", "a/b/tiles"],

@@ -43,6 +43,7 @@ def idle(*arguments):
 
 
 TILES = "tiles dem.tif --tile-encoding terrarium"
+RGB_TILES = "tiles dem.tif --tile-encoding terrain-rgb"
 BUILD = "build dem.tif -o out"
 VIEW = "cover set --within-bounds --view=-119.3,37.9,0"
 
@@ -58,6 +59,10 @@ CASES = [
     ("--fade 1", VIEW, f"{VIEW} --resident resident.txt"),
     ("--spacing 5", "info t", "info dem.tif"),
     ("--compress best", "check t", "mips t"),
+    ("--compress best", "convert dem.tif a.r16", "convert dem.tif a.png"),
+    ("--filter max", f"{BUILD} --maps normal", "mips t"),
+    ("--height-step 0.05", f"{RGB_TILES} --zoom 5 -o a", f"{TILES} --zoom 5 -o a"),
+    ("--smooth-steps", BUILD, "build steps.tif -o out"),
     ("--overwrite", "info t", "preview t"),
     ("--allow-network", "derive t", BUILD),
     ("--select smooth", f"{BUILD} -w 1.png", BUILD),

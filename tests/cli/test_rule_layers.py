@@ -64,7 +64,8 @@ def test_a_base_layer_takes_what_the_rules_leave():
     coated, _ = painted("--paint", "dirt", *rule)
     assert list(based) == ["dirt", "rock"] and "default-rules" not in notes
     assert np.array_equal(based["dirt"], coated["dirt"]) and based["dirt"].any()
-    assert list(painted(*rule, "--base-layer=dirt", "--layer-names=rock,dirt")[0]) == ["rock", "dirt"]
+    ordered, _ = painted(*rule, "--base-layer", "dirt", "--layer-names", "rock,dirt")
+    assert list(ordered) == ["rock", "dirt"]
 
 
 @pytest.mark.parametrize("preset", [[], ["--rules", "alpine"]])

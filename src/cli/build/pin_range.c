@@ -59,6 +59,9 @@ bool tb_pin_height_range(struct tb_call *call, const char *output, tb_importer *
                 min, max);
     }
     tb_folder_close(folder);
+    if (!ok) /* one of them may have been saved meanwhile */
+        json_object_update(run->inputs, trial.inputs);
+    tb_run_remove_empty_folders(&trial);
     tb_run_free(&trial);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "export/tiles/tiles.h"
 #include "cli/options/import.h"
+#include "export/tiles/pixels.h"
 
 #define AT(field) offsetof(struct tb_tiles_options, field)
 static const struct tb_option tiles_options[] = {
@@ -36,6 +37,7 @@ static const struct tb_option tiles_options[] = {
      .help = "What a tile holds beyond the sources (default: the height given to --voids, or "
              "else the ground extended, with no cliff)"},
     {.name = "height-step",
+     .idle = "the encoding's own steps are no finer",
      .kind = TB_OPT_NUMBER,
      .at = AT(height_step),
      .min = 0.001,
@@ -68,6 +70,8 @@ static bool run_tiles(struct tb_call *call, struct tb_error *err)
     options.dem = import.dem;
     if (!tb_ends_with(options.output, ".pmtiles"))
         tb_run_used(call->run, "base-url");
+    if (options.height_step * tb_height_code(options.encoding, 0).per_metre > 1)
+        tb_run_used(call->run, "height-step");
     if (!options.outside)
         tb_run_used(call->run, "voids"); /* it is also what lies beyond the sources */
     return tb_write_tiles(call->run, call->operands, &options, err);

@@ -88,6 +88,7 @@ static const struct tb_option atlas_options[] = {
 
 static const struct tb_option mips_options[] = {
     {.name = "filter",
+     .idle = "min and max are for heights, and height is not among the --maps",
      .kind = TB_OPT_CHOICE,
      .at = AT(filter),
      .choices = tb_filter_names,
@@ -129,7 +130,11 @@ void tb_say_what_stages_used(const struct tb_folder *folder, const struct tb_bak
         tb_run_used(run, "order");
     if (tb_layout_bits(&plan->packing.layout) > 32)
         tb_run_used(run, "allow-overflow");
-    if (json_object_get(json_object_get(folder->atlas, "maps"), "control"))
+    const json_t *maps = json_object_get(folder->atlas, "maps");
+    if (json_object_get(maps, "height") ||
+        (plan->filter != TB_FILTER_MIN && plan->filter != TB_FILTER_MAX))
+        tb_run_used(run, "filter");
+    if (json_object_get(maps, "control"))
         tb_run_used(run, "control-storage");
 }
 
