@@ -198,9 +198,13 @@ static bool go_local(struct planner *planner, struct tb_error *err)
         (double[]){4 * hypot(x[1] - x[0], y[1] - y[0]), 4 * hypot(x[2] - x[0], y[2] - y[0])});
     double scale = pow(10, 3 - floor(log10(planner->step))); /* four figures */
     planner->step = rint(planner->step * scale) / scale;
-    tb_note(planner->dem->run, "reprojected",
-            "%s: is in %s, and was reprojected to a local grid in true metres", planner->path,
-            sheet->crs.geographic ? "degrees" : "Mercator");
+    tb_note(
+        planner->dem->run, "reprojected",
+        "%s: is in %s, and was reprojected to a local grid in true metres%s", planner->path,
+        sheet->crs.geographic ? "degrees" : "Mercator",
+        isnan(planner->options->window[0])
+            ? ""
+            : "; each window gets its own, so for windows that meet, convert it to a .tif first");
     if (!isfinite(planner->step) && !isnan(planner->options->center[0]))
         return refuse_center(planner, err);
     return isfinite(planner->step) ||

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import (
+    SAMPLE,
     UTM,
     manifest,
     note_ids,
@@ -82,6 +83,14 @@ def ruled_mask():
     return [dem(), "--paint", "mud,mask=wet,curvature=0:", "--mask", f"wet={wet}"]
 
 
+def mosaic():
+    """Coarser sources lie round a fine one, each on a grid of its own."""
+    west, _, _, north, _, _ = UTM
+    places = [(west + 200, 3, 0, north, 0, -3), (west, 5, 0, north - 150, 0, -5)]
+    around = [write_tiff(f"{i}.tif", random_heights(30, 14), at) for i, at in enumerate(places)]
+    return [*around, dem(random_heights(100, 70))]
+
+
 CASES = {
     "rules": lambda: [dem(), "--rules", "alpine", "--navigable-slope", 50, "--vary-rotation", 9],
     "no place on a map": lambda: [dem(transform=None), "--spacing", 9],
@@ -96,6 +105,10 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_a_window_is_part_of_the_whole(case):
     assert_windows_are_parts([*CASES[case](), "--select", "smooth"])
+
+
+def test_a_window_reads_on_into_other_sources():
+    assert_windows_are_parts(mosaic(), [(60, 0, 40, 30), (0, 40, 50, 30)])
 
 
 def test_a_void_is_filled_alike_where_a_window_reads_only_part_of_the_source():
@@ -113,6 +126,13 @@ def test_a_wide_void_is_filled_from_further_away():
     run("convert", dem(heights), "whole.tif")
     run("convert", "dem.tif", "part.tif", *window((850, 0, 200, 300)))
     assert np.array_equal(read_raster("part.tif"), read_raster("whole.tif")[:, 850:1050])
+
+
+def test_windows_of_a_source_in_degrees_meet_once_it_is_converted():
+    report = run_json("import", SAMPLE, *window(WINDOWS[0]), "-o", "t")
+    assert any("convert it to a .tif" in note["message"] for note in report["notes"])
+    run("convert", SAMPLE, "metres.tif", "--size", f"{WIDTH}x{HEIGHT}")
+    assert_windows_are_parts(["metres.tif"], WINDOWS[1:2])
 
 
 def test_enlarged_windows_agree():
