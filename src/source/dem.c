@@ -69,6 +69,30 @@ static void turn_depths_among_heights(struct tb_dem *dem)
     }
 }
 
+/* A folder may hold a DSM, a hillshade or an older survey for each tile of the DEM. */
+static void warn_of_hidden_files(const struct tb_dem *dem)
+{
+    json_t *latest = json_object(); /* {place and size: the index of the last file there} */
+    for (int i = 0, warned = 0; i < dem->piece_count && warned < MOST_REMARKED; i++) {
+        const struct tb_piece *piece = &dem->pieces[i];
+        const double *t = piece->grid.transform;
+        struct tb_phrase place = tb_phrase("%d %d %.17g %.17g %.9g", piece->grid.width,
+                                           piece->grid.height, t[0], t[3], t[1]);
+        const json_t *index = json_object_get(latest, place.text);
+        const struct tb_piece *under = &dem->pieces[json_integer_value(index)];
+        if (index && dem->files.items[i].from_folder &&
+            tb_crs_same(under->grid.crs, piece->grid.crs)) {
+            tb_warn(dem->run, "same-ground",
+                    "%s: covers the same ground as %s, and hides it; if one is not a DEM, name the "
+                    "files instead of their folder",
+                    piece->raster->path.text, under->raster->path.text);
+            warned++;
+        }
+        json_object_set_new(latest, place.text, json_integer(i));
+    }
+    json_decref(latest);
+}
+
 static bool open_pieces(struct tb_dem *dem, struct tb_error *err)
 {
     if (!(dem->pieces = tb_alloc(dem->files.count, sizeof *dem->pieces, err)))
@@ -82,15 +106,9 @@ static bool open_pieces(struct tb_dem *dem, struct tb_error *err)
         bool quiet = i >= MOST_REMARKED && are_labelled_alike(before, raster);
         if (!tb_piece_open(&dem->pieces[dem->piece_count++], raster, &dem->options, quiet, err))
             return false;
-        if (i > 0 && dem->files.items[i].from_folder && before->width == raster->width &&
-            before->height == raster->height && before->transform[0] == raster->transform[0] &&
-            before->transform[3] == raster->transform[3] && tb_crs_same(before->crs, raster->crs))
-            tb_warn(dem->run, "same-ground",
-                    "%s: covers the same ground as %s, and hides it; if one is not a DEM, name the "
-                    "files instead of their folder",
-                    raster->path.text, before->path.text);
     }
     dem->placed = dem->pieces[0].placed;
+    warn_of_hidden_files(dem);
     return true;
 }
 
@@ -234,7 +252,7 @@ void tb_dem_view_stream(struct tb_dem_view *view)
             const struct tb_piece *piece = sheet->members[m].piece;
             piece->raster->bands_streamed =
                 piece->encoding != TB_UNSET
-                    ? piece->raster->bands
+                    ? 3 + piece->raster->has_alpha
                     : (piece->must_be_grey ? 3 : 1) + piece->alpha_marks_voids;
         }
     }

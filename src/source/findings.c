@@ -146,8 +146,16 @@ static int add_level(float *levels, int count, float value)
     return count + 1;
 }
 
-static void count_levels(struct tb_findings *findings, const float *stored, size_t count)
+static struct tb_rect around(struct tb_rect a, struct tb_rect b)
 {
+    int x = TB_MIN(a.x, b.x), y = TB_MIN(a.y, b.y);
+    return (struct tb_rect){x, y, TB_MAX(a.x + a.width, b.x + b.width) - x,
+                            TB_MAX(a.y + a.height, b.y + b.height) - y};
+}
+
+static void count_levels(struct tb_findings *findings, const float *stored, struct tb_rect rect)
+{
+    size_t count = tb_area(rect);
     float levels[TB_FEW_LEVELS + 1], recent[64];
     int found = 0;
     for (size_t i = 0; i < TB_COUNT(recent); i++)
@@ -162,6 +170,7 @@ static void count_levels(struct tb_findings *findings, const float *stored, size
     pthread_mutex_lock(&findings->lock);
     for (int i = 0; i < found; i++)
         findings->level_count = add_level(findings->levels, findings->level_count, levels[i]);
+    findings->counted = tb_area(findings->counted) > 0 ? around(findings->counted, rect) : rect;
     pthread_mutex_unlock(&findings->lock);
 }
 
@@ -190,7 +199,7 @@ void tb_findings_inspect(struct tb_findings *findings, int source, struct tb_rec
     if (strays)
         TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
     if (findings->level_count <= TB_FEW_LEVELS)
-        count_levels(findings, stored, tb_area(rect));
+        count_levels(findings, stored, rect);
     tb_findings_add_range(findings, survey.lowest, survey.highest);
     tb_trace_range(source, rect, survey.lowest, survey.highest);
 }
@@ -260,7 +269,7 @@ void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster
     /* A handful of samples cannot have many levels. */
     int levels = findings->level_count;
     bool coarse =
-        raster->cell == TB_CELL_U8 || (double)raster->width * raster->height > 4 * TB_FEW_LEVELS;
+        raster->cell == TB_CELL_U8 || tb_area(findings->counted) > (size_t)4 * TB_FEW_LEVELS;
     if (of_terraces && coarse && levels > 1 && levels <= TB_FEW_LEVELS)
         tb_warn(run, "terracing",
                 "%s: has only %d height levels, so slopes will show steps; use a finer source, or "

@@ -32,6 +32,7 @@ struct tb_findings {
     float lowest, highest, lowest_ordinary; /* that is, not suspect */
     atomic_int level_count;                 /* stops at TB_FEW_LEVELS + 1 */
     float levels[TB_FEW_LEVELS + 1];
+    struct tb_rect counted; /* around all that was read while the levels were few */
 };
 
 void tb_findings_init(struct tb_findings *findings, int width);

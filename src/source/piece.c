@@ -15,7 +15,7 @@ const char *const tb_encoding_names[] = {"terrain-rgb", "terrarium", NULL};
 static bool join_channels(const struct tb_piece *piece, struct tb_rect rect, float *stored,
                           float *channel, struct tb_error *err)
 {
-    for (int band = 1; band < piece->raster->bands; band++) {
+    for (int band = 1; band < 3 + piece->raster->has_alpha; band++) {
         if (!tb_raster_read_floats(piece->raster, rect, band, channel, err))
             return false;
         for (size_t i = 0; i < tb_area(rect); i++)
@@ -141,7 +141,8 @@ static bool choose_band(struct tb_piece *piece, const struct tb_dem_options *opt
     const char *path = raster->path.text;
     piece->encoding = options->encoding;
     if (piece->encoding != TB_UNSET)
-        return (raster->cell == TB_CELL_U8 && raster->bands >= 3 && raster->bands <= 4) ||
+        return (raster->cell == TB_CELL_U8 && raster->bands >= 3 + raster->has_alpha &&
+                raster->bands <= 4) ||
                tb_fail(err, TB_BAD_INPUT,
                        "%s: is not 8-bit RGB, so it cannot be %s; drop --encoding", path,
                        tb_encoding_names[piece->encoding]);
