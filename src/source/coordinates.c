@@ -22,12 +22,23 @@ bool tb_looks_like_degrees(const struct tb_grid *grid)
            TB_MAX(fabs(t[3]), fabs(south)) <= 90.1 && t[0] != 0 && t[3] != 0;
 }
 
-bool tb_drop_zone_prefix(struct tb_grid *grid, const struct tb_raster *raster, bool quiet,
+static void count_west_and_south(double transform[6], int south_axis)
+{
+    for (int i = 0; i < 3; i++) {
+        double west = 0 - transform[i], south = 0 - transform[3 + i];
+        transform[i] = south_axis == 1 ? south : west;
+        transform[3 + i] = south_axis == 1 ? west : south;
+    }
+}
+
+bool tb_mend_coordinates(struct tb_grid *grid, const struct tb_raster *raster, bool quiet,
                          struct tb_error *err)
 {
     struct tb_crs_facts crs;
     if (!tb_crs_describe(grid->crs, &crs, err))
         return false;
+    if (crs.south_axis && grid->transform[3] < -8e5) /* none is used so far north of its origin */
+        count_west_and_south(grid->transform, crs.south_axis);
     if (crs.utm_zone < 3 || floor(grid->transform[0] / zone_digits) != crs.utm_zone)
         return true;
     grid->transform[0] -= crs.utm_zone * zone_digits;
@@ -73,7 +84,8 @@ bool tb_check_cells(const struct tb_grid *grid, const struct tb_raster *raster, 
     tb_grid_from_world(grid, &column, &row);
     bool at_origin = column > 0 && column < grid->width && row > 0 && row < grid->height;
     bool degrees = crs.on_globe && !crs.geographic && !at_origin && tb_looks_like_degrees(grid);
-    if (quiet || (!degrees && cell > smallest_cell) || (grid->crs && !crs.on_globe))
+    bool kilometres = crs.utm_zone && cell < 0.1 && t[0] > 100 && t[0] < 900 && fabs(t[3]) < 1e4;
+    if (quiet || (!degrees && !kilometres && cell > smallest_cell) || (grid->crs && !crs.on_globe))
         return true;
     tb_warn(raster->run, "suspect-coordinates", "%s: its cells are %.3g mm across%s%s; %s",
             raster->path.text, cell * 1000, grid->crs ? " in " : "", crs.name.text,
@@ -114,7 +126,9 @@ static double distance_outside(const struct domain *domain, double x, double y)
 {
     double longitude = x, latitude = y;
     tb_transform_points(domain->to_degrees, 1, &longitude, &latitude);
-    if (isnan(longitude) ||
+    bool wraps = fmax(fabs(x - domain->false_easting), fabs(y)) * domain->facts.unit >
+                 360 * TB_DEGREE * domain->facts.radius;
+    if (isnan(longitude) || wraps ||
         (domain->facts.transverse &&
          (fabs(remainder(longitude - domain->meridian, 360)) > 90 ||
           fabs(x - domain->false_easting) * domain->facts.unit > 0.45 * domain->facts.radius)))
@@ -137,6 +151,8 @@ static struct tb_phrase explain(const struct domain *domain, double x, double y)
         const char *cause;
     } guesses[] = {
         {y, x, "its easting and northing seem to be swapped"},
+        {-x, -y, "its coordinates seem to have the wrong sign"},
+        {-y, -x, "its coordinates seem to be swapped, and to have the wrong sign"},
         {x * other_unit, y * other_unit,
          tb_is_foot(unit) ? "its coordinates seem to be metres"
                           : "its coordinates seem to be feet"},

@@ -8,8 +8,9 @@
 /* No survey has cells of a centimetre within a stone's throw of its origin. */
 bool tb_looks_like_degrees(const struct tb_grid *grid);
 
-/* Some German and Austrian surveys write the UTM zone before the easting, whatever the CRS. */
-bool tb_drop_zone_prefix(struct tb_grid *grid, const struct tb_raster *raster, bool quiet,
+/* Undoes two habits of surveys that leave no doubt: the UTM zone written before the easting, and
+ * eastings and northings under a CRS that counts west and south. */
+bool tb_mend_coordinates(struct tb_grid *grid, const struct tb_raster *raster, bool quiet,
                          struct tb_error *err);
 
 /* Refuses degrees that are off the globe, and warns of cells that are too small to be meant. */

@@ -112,6 +112,11 @@ static bool find_facts(const char *text, struct tb_crs_facts *facts, struct tb_e
             method && (strncmp(method, "Mercator", 8) == 0 || strstr(method, "Pseudo"));
         facts->transverse = method && strncmp(method, "Transverse_Mercator", 19) == 0;
         facts->utm_zone = OSRGetUTMZone(crs, NULL);
+        OGRAxisOrientation ways[2] = {OAO_Other, OAO_Other};
+        for (int axis = 0; axis < 2; axis++)
+            OSRGetAxis(crs, NULL, axis, &ways[axis]);
+        for (int axis = 0; axis < 2; axis++)
+            facts->south_axis += (axis + 1) * (ways[axis] == OAO_South && ways[!axis] == OAO_West);
         facts->radius = OSRGetSemiMajor(crs, NULL);
         facts->flattening = 1 - OSRGetSemiMinor(crs, NULL) / facts->radius;
     }

@@ -10,6 +10,7 @@
 struct tb_crs_facts {
     bool on_globe;                         /* it can be related to other systems */
     bool geographic, mercator, transverse; /* the last is a transverse Mercator */
+    int south_axis;                        /* where the other runs west, 1 for x or 2 for y; or 0 */
     int utm_zone;                          /* or 0 */
     double unit;                           /* metres, or radians when geographic */
     double radius, flattening;

@@ -130,7 +130,10 @@ static bool face_north(struct tb_sheet *sheet, bool quiet, struct tb_error *err)
     }
     *sheet->turn = turn;
     tb_turn_grid(&sheet->grid, sheet->turn);
-    if (!quiet)
+    /* One that counted east and north after all is back as it came. */
+    if (!quiet && (sheet->grid.transform[1] != first->transform[1] ||
+                   sheet->grid.transform[2] != first->transform[2] ||
+                   sheet->grid.transform[5] != first->transform[5]))
         tb_note(first->run, "turned-north",
                 "%s: north is not up here in %s, so it was turned, and its samples kept; "
                 "--ground-units leaves it as it is",

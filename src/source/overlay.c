@@ -149,7 +149,7 @@ static bool locate(const struct tb_frame *frame, const struct tb_raster *raster,
     *grid =
         (struct tb_grid){raster->width, raster->height, .crs = raster->crs ? raster->crs : usual};
     memcpy(grid->transform, raster->transform, sizeof grid->transform);
-    if (!tb_drop_zone_prefix(grid, raster, false, err))
+    if (!tb_mend_coordinates(grid, raster, false, err))
         return false;
     if (turn && tb_crs_same(grid->crs, usual))
         tb_turn_grid(grid, turn);

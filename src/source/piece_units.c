@@ -46,7 +46,7 @@ static bool choose_crs(struct tb_piece *piece, const struct tb_dem_options *opti
         piece->vertical = stated.unit > 0 ? stated : piece->vertical;
     }
     piece->grid.crs = crs ? piece->own_crs : raster->crs;
-    return tb_drop_zone_prefix(&piece->grid, raster, quiet, err) &&
+    return tb_mend_coordinates(&piece->grid, raster, quiet, err) &&
            tb_check_cells(&piece->grid, raster, quiet, err);
 }
 

@@ -67,6 +67,17 @@ def test_ground_around_a_pole_stays_as_it_is(importer):
     assert np.array_equal(importer(dem), GROUND)
 
 
+@pytest.mark.parametrize(
+    "system, west, north", [("EPSG:2048", -50000, -3750000), ("EPSG:5513", -740000, -1050000)]
+)
+def test_eastings_and_northings_under_a_crs_that_counts_the_other_way(importer, system, west, north):
+    transform = (west, 10, 0, north, 0, -10)
+    dem, mask = (placed(f"{t}.tif", GROUND.astype(t), system, transform) for t in ("f4", "u2"))
+    assert np.array_equal(importer(dem, "--weights", mask), GROUND) and not importer.warnings
+    longitude, latitude = degrees_of(importer.out / "height.tif")[:, 0, 0]
+    assert (round(longitude), round(latitude)) in [(18, -34), (14, 50)]  # Cape Town, Prague
+
+
 def test_westings_that_proj_cannot_compute(importer):
     dem = placed("a.tif", GROUND, "EPSG:3052", (500000, 10, 0, 500000, 0, -10))
     assert np.array_equal(importer(dem), GROUND[:, ::-1])
@@ -133,6 +144,8 @@ def test_a_crs_that_has_the_zone_in_its_eastings(importer):
         ("EPSG:32611", (1312336, 30, 0, 13123360, 0, -30), "feet"),
         ("EPSG:2227", (1850000, 10, 0, 640000, 0, -10), "metres"),
         ("EPSG:25833", (3400000, 10, 0, 5800000, 0, -10), "zone's number"),
+        ("EPSG:32611", (400, 0.01, 0, 4000, 0, -0.01), "kilometres"),
+        ("EPSG:5514", (740000, 10, 0, 1050000, 0, -10), "wrong sign"),
         ("EPSG:31467", (500000, 10, 0, 5500000, 0, -10), "lack the zone"),
         ("EPSG:31467", (5500000, 10, 0, 3500000, 0, -10), "swapped"),
     ],

@@ -142,6 +142,28 @@ def test_colour_of_another_range(importer, dtype, factor):
     assert not importer.warnings
 
 
+def test_reflectance_with_a_scale(importer):
+    photo = placed("a.tif", (SHARE * 10000).astype("u2"))
+    importer(dem(), "--color", edited(photo, lambda file: file.GetRasterBand(1).SetScale(1e-4)))
+    assert is_share(importer.map("color")[0])
+
+
+def test_a_fourth_band_is_no_void_in_encoded_heights(importer):
+    bands = np.stack([np.full(GROUND.shape, level, "u1") for level in (129, 5, 0, 0)])
+    path = placed("a.tif", bands, options=["PHOTOMETRIC=RGB", "ALPHA=UNSPECIFIED"])
+    assert (importer(path, "--encoding", "terrarium") == 261).all()
+
+
+def test_tree_cover_in_shades_of_green(importer):
+    def tint(file):
+        shades = gdal.ColorTable()
+        shades.CreateColorRamp(0, (255, 255, 255), 100, (0, 90, 0))
+        file.GetRasterBand(1).SetColorTable(shades)
+
+    cover = placed("a.tif", (SHARE * 100).round().astype("u1"), unit="%")
+    assert is_share(over_grass(importer, edited(cover, tint)))
+
+
 def test_a_full_fourth_band_of_weights_is_a_layer(importer):
     bands = np.zeros((4, 32, 48), "u1")
     bands[3] = 255

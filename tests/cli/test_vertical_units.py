@@ -77,6 +77,16 @@ def test_a_prj_states_it(importer, ending, zunits, metres):
     assert gdal.Open(str(importer.out / "height.tif")).GetSpatialRef().GetUTMZone() == 11
 
 
+@pytest.mark.parametrize(
+    "name, header, line", [("a.bil", "a.hdr", "ZUNITS FEET"), ("a.sdat", "a.sgrd", "UNIT\t= ft")]
+)
+def test_a_header_states_it(importer, name, header, line):
+    gdal.Translate(name, placed("made.tif", GROUND / 0.3048))
+    lines = [old for old in Path(header).read_text().splitlines() if not old.startswith("UNIT")]
+    Path(header).write_text("\n".join([*lines, line, ""]))
+    assert is_ground(importer(name))
+
+
 def test_zunits_in_metres_on_a_grid_in_feet(importer):
     gdal.Translate("a.asc", placed("made.tif", GROUND, None), format="AAIGrid")
     Path("a.prj").write_text(OLD_PRJ.replace("METERS", "FEET").format("METERS"))

@@ -79,6 +79,9 @@ static double stated_maximum(const struct tb_raster *raster, GDALDatasetH datase
         return maximum_of_pnm(name);
     if (is_mask && unit && tb_name_index(percent, unit) >= 0 && raster->scale > 0)
         return rint(100 / raster->scale);
+    if (raster->request.role == TB_ROLE_COLOR && raster->scale > 0 && raster->scale < 1 &&
+        raster->offset == 0)
+        return rint(1 / raster->scale); /* reflectance */
     if (raster->scale != 1 ||
         !(is_mask || raster->is_picture || raster->request.role == TB_ROLE_COLOR))
         return 0;
@@ -102,6 +105,8 @@ void tb_gdal_describe_full_scale(struct tb_raster *raster, GDALDatasetH dataset,
     double stated = stated_maximum(raster, dataset, band, name);
     if (stated > 0 && (stated < usual || !whole)) {
         raster->full_scale = stated;
+        if (!raster->is_picture && !raster->white_is_zero)
+            raster->palette_size = 0; /* it only tints a measure, such as tree cover */
         if (!raster->request.quiet && stated != usual)
             tb_note(raster->run, "full-scale",
                     "%s: says that its values run to %.9g, which was taken for full scale",

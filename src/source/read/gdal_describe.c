@@ -76,7 +76,7 @@ static double unit_of_bt(const char *name)
         VSIFReadL(&metres, sizeof metres, 1, file);
     if (file)
         VSIFCloseL(file);
-    return isnormal(metres) && metres > 0 ? metres : 1;
+    return isnormal(metres) && metres > 0 && metres != 1 ? metres : 0;
 }
 
 void tb_gdal_describe_unit(struct tb_raster *raster, GDALDatasetH dataset, const char *name)
@@ -92,14 +92,16 @@ void tb_gdal_describe_unit(struct tb_raster *raster, GDALDatasetH dataset, const
     double unit = tb_unit_metres(unit_name);
     if (unit == 0)
         snprintf(raster->unknown_unit, sizeof raster->unknown_unit, "%s", unit_name);
-    if (strcmp(raster->format, "BT") == 0)
+    if (strcmp(raster->format, "BT") == 0) {
         unit = unit_of_bt(name);
+        raster->height_unit = 1; /* GDAL writes that, whatever the CRS says */
+    }
     raster->height_unit = unit > 0 ? unit : vertical.unit > 0 ? vertical.unit : raster->height_unit;
     raster->holds_depths |= vertical.downward || (positive && strcasecmp(positive, "down") == 0);
     if (raster->height_unit == 0 && raster->request.role == TB_ROLE_HEIGHTS &&
         !is_among(picture_drivers, raster->format) &&
         GDALGetGeoTransform(dataset, (double[6]){0}) == CE_None)
-        tb_read_prj_heights(raster, name);
+        tb_read_sidecar_unit(raster, name);
 }
 
 static void describe_values(struct tb_raster *raster, GDALRasterBandH band)

@@ -24,11 +24,12 @@ static bool exists(const char *name)
     return tb_path_stamp(name).kind == TB_PATH_FILE;
 }
 
-static bool find_beside(const char *name, struct tb_path *beside)
+static bool find_beside(const char *name, const char *ending, const char *capitals,
+                        struct tb_path *beside)
 {
-    *beside = tb_path_with_ending(name, "prj");
+    *beside = tb_path_with_ending(name, ending);
     if (!exists(beside->text))
-        *beside = tb_path_with_ending(name, "PRJ");
+        *beside = tb_path_with_ending(name, capitals);
     return exists(beside->text);
 }
 
@@ -37,9 +38,10 @@ static struct tb_phrase value_of(char **lines, const char *keyword)
 {
     for (; lines && *lines; lines++) {
         const char *line = *lines + strspn(*lines, " \t");
-        size_t length = strcspn(line, " \t");
+        size_t length = strcspn(line, " \t=");
+        const char *value = line + length + strspn(line + length, " \t=");
         if (strcasecmp(tb_trimmed(line, length).text, keyword) == 0)
-            return tb_trimmed(line + length, strlen(line + length));
+            return tb_trimmed(value, strlen(value));
     }
     return (struct tb_phrase){""};
 }
@@ -86,7 +88,7 @@ static struct prj load(struct tb_raster *raster, const char *path)
 bool tb_read_prj(struct tb_raster *raster, const char *name, struct tb_error *err)
 {
     struct tb_path beside;
-    if (!find_beside(name, &beside))
+    if (!find_beside(name, "prj", "PRJ", &beside))
         return true;
     if (!tb_gdal_start(raster->run, beside.text, false, err))
         return false;
@@ -98,11 +100,27 @@ bool tb_read_prj(struct tb_raster *raster, const char *name, struct tb_error *er
                                   "%s: is not a CRS; remove it and give --source-crs", beside.text);
 }
 
-void tb_read_prj_heights(struct tb_raster *raster, const char *name)
+static double unit_in_header(const struct tb_raster *raster, const char *name)
 {
+    bool is_saga = strcmp(raster->format, "SAGA") == 0;
+    struct tb_path header;
+    if (!(is_saga
+              ? find_beside(name, "sgrd", "SGRD", &header)
+              : strcmp(raster->format, "EHdr") == 0 && find_beside(name, "hdr", "HDR", &header)))
+        return 0;
+    char **lines = CSLLoad2(header.text, 100, 1000, NULL);
+    double unit = tb_unit_metres(value_of(lines, is_saga ? "UNIT" : "ZUNITS").text);
+    CSLDestroy(lines);
+    return unit;
+}
+
+void tb_read_sidecar_unit(struct tb_raster *raster, const char *name)
+{
+    raster->height_unit = unit_in_header(raster, name);
     /* An Arc/Info grid is a folder, which may be named by any of its files. */
     struct tb_path beside =
         tb_path_join(tb_ends_with(name, ".adf") ? tb_path_folder(name).text : name, "prj.adf");
-    if (strcmp(raster->format, "AIG") == 0 ? exists(beside.text) : find_beside(name, &beside))
+    if (strcmp(raster->format, "AIG") == 0 ? exists(beside.text)
+                                           : find_beside(name, "prj", "PRJ", &beside))
         free(load(raster, beside.text).crs);
 }

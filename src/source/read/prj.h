@@ -8,7 +8,7 @@
  * of height, if the file has one and the raster has none. Set the transform first. */
 bool tb_read_prj(struct tb_raster *raster, const char *name, struct tb_error *err);
 
-/* The unit of height alone, for a raster that has its CRS. */
-void tb_read_prj_heights(struct tb_raster *raster, const char *name);
+/* The unit of height alone, from a .prj or from a line of a header that GDAL passes over. */
+void tb_read_sidecar_unit(struct tb_raster *raster, const char *name);
 
 #endif
