@@ -82,6 +82,10 @@ static bool plan_edges(struct tb_classes *classes, const struct tb_mask_options 
     classes->radius = (int)lrint(feather / 4);
     classes->radius += classes->radius == 0 && feather > 1.5;
     classes->shift = (float)shift;
+    if (feather > 1.5 || cell > 1.5 || options->feather == 0)
+        tb_run_used(classes->run, "feather");
+    if (shift > 0.5 || cell >= 2 || options->edge_noise == 0)
+        tb_run_used(classes->run, "edge-noise");
     if (shift > 0)
         tb_run_used(classes->run, "seed");
     for (int axis = 0; axis < 2; axis++)

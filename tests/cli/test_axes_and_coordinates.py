@@ -70,7 +70,7 @@ def test_ground_around_a_pole_stays_as_it_is(importer):
 @pytest.mark.parametrize(
     "system, west, north", [("EPSG:2048", -50000, -3750000), ("EPSG:5513", -740000, -1050000)]
 )
-def test_eastings_and_northings_under_a_crs_that_counts_the_other_way(importer, system, west, north):
+def test_eastings_and_northings_under_such_a_crs(importer, system, west, north):
     transform = (west, 10, 0, north, 0, -10)
     dem, mask = (placed(f"{t}.tif", GROUND.astype(t), system, transform) for t in ("f4", "u2"))
     assert np.array_equal(importer(dem, "--weights", mask), GROUND) and not importer.warnings

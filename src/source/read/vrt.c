@@ -107,11 +107,13 @@ static bool check_leaf(struct walk *walk, const char *path, enum kind kind)
     GDALClose(dataset);
     if (is_short)
         return refuse_short(path, walk->err);
-    if (tb_name_index((const char *[]){"XYZ", "AAIGrid", "GRASSASCIIGrid", NULL}, driver) < 0)
+    if (tb_name_index((const char *[]){"XYZ", "AAIGrid", "GRASSASCIIGrid", "GSAG", NULL}, driver) <
+        0)
         return true;
     /* Text has no length to go by, but opening it as a source counts its values. */
-    struct tb_raster *text =
-        tb_raster_open(walk->sources, path, &(struct tb_raster_request){0}, walk->err);
+    struct tb_raster *text = tb_raster_open(
+        walk->sources, path,
+        &(struct tb_raster_request){.quiet = true, .ground_units_stated = true}, walk->err);
     bool whole =
         text && (!text->gdal_misreads ||
                  tb_fail(walk->err, TB_BAD_INPUT,
