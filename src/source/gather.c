@@ -149,18 +149,37 @@ static bool search_path(struct search *search, const char *path, struct tb_error
     return true;
 }
 
+static bool search_archive(struct search *search, const char *member, struct tb_error *err)
+{
+    struct tb_located file;
+    struct tb_tile_name name;
+    json_t *paths = json_array(), *path;
+    size_t i;
+    bool ok = tb_locate(search->sources, member, &file, err) &&
+              tb_list_archive(search->sources, file.file.text, search->role, paths, err);
+    json_array_foreach (paths, i, path)
+        if (tb_parse_tile_name(json_string_value(path), &name) &&
+            strcmp(name.pattern.text, search->pattern) == 0)
+            add_file(search, json_string_value(path), false);
+    json_decref(paths);
+    return ok;
+}
+
 static bool find_siblings(struct search search, json_t *group, struct tb_error *err)
 {
     json_t *paths = json_object_get(group, "paths");
     struct tb_path path = tb_path("%s", json_string_value(json_array_get(paths, 0)));
+    struct tb_path folder = tb_path_folder(path.text);
+    bool on_disk = tb_path_stamp(folder.text).kind == TB_PATH_FOLDER;
     struct tb_tile_name name;
-    if (json_array_size(paths) > 1 || tb_path_stamp(path.text).kind == TB_PATH_ABSENT ||
-        !tb_parse_tile_name(tb_path_name(path.text), &name))
+    if (json_array_size(paths) > 1 ||
+        !tb_parse_tile_name(on_disk ? tb_path_name(path.text) : path.text, &name))
         return true;
     search.pattern = name.pattern.text;
     search.groups = json_array();
     search.sets = json_object();
-    bool ok = search_folder(search, tb_path_folder(path.text).text, err);
+    bool ok =
+        on_disk ? search_folder(search, folder.text, err) : search_archive(&search, path.text, err);
     if (json_array_size(search.groups) == 1)
         json_object_set(group, "paths", json_object_get(json_array_get(search.groups, 0), "paths"));
     json_decref(search.groups);

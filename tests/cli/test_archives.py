@@ -119,6 +119,12 @@ def test_a_numbered_set(importer):
     for x, y in CORNERS:
         write_png(Path(f"h_x{x // 20}_y{y // 12}.png"), whole[y : y + 12, x : x + 20])
     assert np.array_equal(importer(pack("set.zip", Path().glob("h_*")), "--units", "m"), whole)
+    rock = (WHOLE > 920).astype("u1") * 255
+    for x, y in CORNERS:
+        write_png(Path(f"m_x{x // 20}_y{y // 12}.png"), rock[y : y + 12, x : x + 20])
+    one_tile = pack("m.zip", Path().glob("m_*")) + "/m_x0_y0.png"
+    weights = importer.weights("set.zip", "--weights", one_tile, "--base-layer", "grass")
+    assert np.array_equal(weights[..., 1], rock)
 
 
 def test_a_table_keeps_its_header_and_its_marks(importer):
@@ -177,6 +183,11 @@ def test_what_cannot_be_read_in_place(importer):
         data = buffer.getvalue()
     Path("deep.zip").write_bytes(data)
     assert "archives deep" in importer.refusal("deep.zip")
+
+
+def test_a_recipe_may_name_a_member():
+    run("build", pack("all.zip", tiles()) + "/tile_0_0.tif", "-o", "t", "--save-recipe", "r.json")
+    assert run_json("build", "r.json", "--force")["size"] == [20, 12]
 
 
 def test_a_changed_archive_is_imported_again():

@@ -45,6 +45,10 @@ def in_degrees(importer, west=21.3, step=1 / 3600):
         ("x,y,uncertainty,surface", "{x},{y},0.5,{z}"),
         ("x,y,value,elevation", "{x},{y},{noise},{z}"),
         ("x,y,lon,lat,z", "{x},{y},{lon},{lat},{z}"),
+        ("band,x,y,spatial_ref,band_data", "1,{x},{y},0,{z}"),
+        ("x,y,slope,ground_elevation", "{x},{y},{noise},{z}"),
+        ('y,x,"Height\r\n(ft)",note', '{y},{x},{ft},"one line,\n""and"" another"'),
+        ("x,y,z,note", '{x},{y},{z}\u00a0,"'),
         ("Column1,Column2,Column3", "{x},{y},{z}"),
         ("# y x z", "{y} {x} {z}"),
         ("//Z,X,Y,R,G,B", "{z},{x},{y},1,2,3"),
@@ -77,6 +81,8 @@ def test_columns_that_the_file_settles(importer, header, row):
         ("X,Y,Z", "{y},{x},{z}", "northing", "y,x,z"),
         ("x,y,z", "{x},{z},{y}", "--columns 1,3,2", "x,z,y"),
         ("x,y,canopy,bare", "{x},{y},{noise},{z}", '"canopy", "bare"', "x,y,bare"),
+        ("x,y,bare,canopy_height", "{x},{y},{z},{noise}", "more than one", "x,y,bare"),
+        ("x,y,z,easting,northing", "{i},{j},{z},{x},{y}", "--columns 4,5,3", "4,5,3"),
         ("x,y,z_top,z_base", "{x},{y},{noise},{z}", "more than one", "x, y, Z_BASE"),
         ('"x" "y" "z"', '"{n}" {x} {y} {z}', "--columns 2,3,4", "2,3,4"),
         ("Point No East North Elev", "{n} {x} {y} {z}", "spaces", "2,3,4"),
@@ -138,6 +144,13 @@ def test_rows_count_from_the_north(importer):
 def test_headings_give_the_ground_unit_and_depths(importer):
     importer(write_table("Easting (ft),Northing (ft),Depth (m)", "{x},{y},{z}"))
     assert importer.report["spacing"] == pytest.approx(3.048) and "depths" in importer.warnings
+
+
+@pytest.mark.parametrize("row, place", [("0,0,0", "x = 0"), ("400000,1.4e8,9", "y = 140000000")])
+def test_a_row_far_from_the_rest_is_named(importer, row, place):
+    with open(write_table("x,y,z", "{x},{y},{z}"), "a") as file:
+        print(row, file=file)
+    assert place in importer.refusal("p.csv")
 
 
 def test_files_put_end_to_end(importer):

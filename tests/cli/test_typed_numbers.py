@@ -73,6 +73,11 @@ def test_a_bad_cell_is_quoted_as_it_was_written(importer, form, cell):
     assert f'"{cell}"' in said and "truncated" not in said
 
 
+def test_points_among_semicolons_may_mark_thousands(importer):
+    assert '"1.900"' in importer.refusal(as_semicolons(["1.900", "1.910", "2.005", "1.920"]))
+    assert importer("p.csv", "--decimal-mark", "comma")[0].tolist() == [1900, 1910]
+
+
 @pytest.mark.parametrize("first", [0, 2])
 def test_an_error_cell_does_not_make_its_row_a_comment(importer, first):
     rows = [f"{i % 3},{i // 3},7" for i in range(9)]

@@ -31,11 +31,6 @@ static bool is_void(const struct grid *grid, const char *cell)
            (grid->header.dialect == TB_GRID_GRASS && strcmp(cell, "*") == 0);
 }
 
-static char separator_of(const struct grid *grid, const char *line)
-{
-    return (char)(strchr(line, ';') ? ';' : grid->header.separator);
-}
-
 /* The next value in a line. Empty cells are a spreadsheet's padding. */
 static char *next_value(char **line, char separator)
 {
@@ -82,9 +77,12 @@ static bool survey(struct tb_raster *raster, struct tb_lines *lines, char *line,
     int first_rows = grid->header.dialect == TB_GRID_SURFER
                          ? (raster->height - 1) % raster->block_height + 1
                          : raster->block_height;
+    if (line && strchr(line, ';'))
+        grid->header.separator = ';';
+    char separator = grid->header.separator;
     bool ok = true;
     for (; ok && line; ok = tb_lines_next(lines, &line, err)) {
-        char separator = separator_of(grid, line), *before = line;
+        char *before = line;
         line = tb_is_comment(line) ? NULL : line;
         for (const char *cell; (cell = next_value(&line, separator)); before = line) {
             if (values++ == next_strip) {
@@ -98,7 +96,6 @@ static bool survey(struct tb_raster *raster, struct tb_lines *lines, char *line,
             if (!see_value(raster, cell, lines->number, err))
                 return false;
         }
-        grid->header.separator = separator;
     }
     uint64_t promised = (uint64_t)raster->width * raster->height;
     if (ok && values != promised)
@@ -125,10 +122,9 @@ static bool decode(struct tb_raster *raster, struct tb_rect block, int band, voi
     int strip = block.y / raster->block_height, last = (raster->height - 1) / raster->block_height;
     struct tb_lines lines = {raster, .next = starts[from_south ? last - strip : strip]};
     size_t done = 0, count = tb_area(block);
-    char *line;
+    char *line, separator = grid->header.separator;
     bool ok = true;
     while (done < count && (ok = tb_lines_next(&lines, &line, err)) && line) {
-        char separator = separator_of(grid, line);
         line = tb_is_comment(line) ? NULL : line;
         for (const char *cell; done < count && (cell = next_value(&line, separator)); done++) {
             struct tb_number number;
@@ -151,6 +147,7 @@ static bool settle_values(struct tb_raster *raster, struct tb_error *err)
 {
     struct grid *grid = raster->state;
     struct tb_grid_header *header = &grid->header;
+    grid->notation.among_semicolons = header->separator == ';';
     struct tb_notation both[] = {grid->notation, header->notation};
     if (!tb_settle_notations(raster, both, TB_COUNT(both), err))
         return false;

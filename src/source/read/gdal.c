@@ -118,6 +118,8 @@ static bool open_unknown(struct tb_raster *raster, struct tb_error *err)
     if (!tb_input_head(raster, head, &size, err) || !tb_check_not_stray(path, head, size, err))
         return false;
     struct tb_path name = tb_raster_plain_name(raster);
+    if (tb_ends_with(name.text, ".csv") || tb_ends_with(name.text, ".xyz"))
+        return tb_check_is_text(path, head, size, err) && tb_xyz_reader.open(raster, err);
     if (tb_is_source_name(name.text) || tb_ends_with(name.text, ".jpg"))
         return tb_fail(
             err, TB_BAD_INPUT,

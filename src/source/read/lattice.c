@@ -7,6 +7,7 @@
 
 /* A program may round one line's coordinate in a few ways. */
 enum { MOST_DISTINCT = 4 * TB_MAX_SIDE };
+enum { FAR = 100 }; /* times the span of the others */
 
 static int compare(const void *a, const void *b)
 {
@@ -68,13 +69,18 @@ static double find_step(const struct tb_lattice *axis)
 
 void tb_lattice_finish(struct tb_lattice *lattice)
 {
-    lattice->step = lattice->side = NAN;
+    lattice->step = lattice->side = lattice->outlier = NAN;
     if (lattice->broken || lattice->count == 0)
         return;
     sort_coordinates(lattice);
     const double *values = lattice->values.data;
     lattice->low = values[0];
     lattice->high = values[lattice->count - 1];
+    size_t last = lattice->count - 1;
+    if (last > 2 && values[1] - values[0] > FAR * (values[last] - values[1]))
+        lattice->outlier = values[0];
+    if (last > 2 && values[last] - values[last - 1] > FAR * (values[last - 1] - values[0]))
+        lattice->outlier = values[last];
     lattice->step = find_step(lattice);
     lattice->side =
         lattice->step == 0 ? 1 : rint((lattice->high - lattice->low) / lattice->step) + 1;

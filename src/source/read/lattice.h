@@ -13,8 +13,9 @@ struct tb_lattice {
 
     /* Set by tb_lattice_finish. */
     double low, high;
-    double step; /* 0 for a single coordinate; NaN when they keep to none */
-    double side; /* the lines from low to high; NaN with the step */
+    double step;    /* 0 for a single coordinate; NaN when they keep to none */
+    double side;    /* the lines from low to high; NaN with the step */
+    double outlier; /* a first or last coordinate that is far from all the others, or NaN */
 };
 
 bool tb_lattice_add(struct tb_lattice *lattice, double coordinate, struct tb_error *err);

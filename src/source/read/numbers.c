@@ -166,8 +166,10 @@ static int choose_mark(const struct tb_notation *column, const bool file_proves[
     if (proved(column->proves) != TB_UNSET)
         return proved(column->proves);
     int mark = proved(file_proves[0] || file_proves[1] ? file_proves : sizes_prove);
+    bool doubts_points =
+        column->among_semicolons && column->of_heights && column->largest_bare == 0;
     if (!has_commas)
-        return mark == TB_UNSET ? TB_MARK_POINT : mark;
+        return mark == TB_UNSET && !doubts_points ? TB_MARK_POINT : mark;
     return mark == TB_MARK_POINT && too_large_for_thousands(column) ? TB_UNSET : mark;
 }
 
@@ -183,17 +185,19 @@ bool tb_settle_notations(struct tb_raster *raster, struct tb_notation *columns, 
     int stated = TB_MAX(raster->request.raw.decimal_mark, 0) - 1;
     for (struct tb_notation *column = columns; column < columns + count; column++) {
         column->mark = stated >= 0 ? stated : choose_mark(column, file_proves, sizes_prove);
-        const struct tb_doubt *doubt = &column->doubts[column->mark != TB_MARK_COMMA];
+        bool is_comma =
+            column->mark == TB_UNSET ? column->doubts[TB_MARK_COMMA].line > 0 : !column->mark;
+        const struct tb_doubt *doubt = &column->doubts[is_comma];
         struct tb_number number;
         if (!doubt->line || !tb_read_number(doubt->cell, &number))
             continue;
         if (column->mark == TB_UNSET)
             return tb_fail(err, TB_BAD_INPUT,
-                           "%s: line %zu: \"%s\" is %g if its comma marks thousands and %g if it "
-                           "marks decimals, and the file does not settle which; give "
-                           "--decimal-mark point for the first, or comma for the second",
+                           "%s: line %zu: \"%s\" is %g with --decimal-mark point and %g with "
+                           "--decimal-mark comma, and nothing in the file settles whether its %s "
+                           "marks thousands; give one of those",
                            raster->path.text, doubt->line, doubt->cell, number.under[0],
-                           number.under[1]);
+                           number.under[1], is_comma ? "comma" : "point");
         if (stated < 0 && !noted)
             tb_note(raster->run, "thousands-mark",
                     "%s: line %zu: \"%s\" was read as %g, to agree with the other numbers; "

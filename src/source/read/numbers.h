@@ -29,10 +29,11 @@ bool tb_is_void_word(const char *cell);
 
 /* How the numbers of one column are written. Start from {0}. */
 struct tb_notation {
-    int mark;        /* set by tb_settle_notations */
-    bool of_heights; /* which have a plausible size */
-    bool proves[2];  /* some number can be read under that decimal mark alone */
-    bool grouped;    /* some number has thousands marks under any reading */
+    int mark;              /* set by tb_settle_notations */
+    bool of_heights;       /* which have a plausible size */
+    bool among_semicolons; /* as spreadsheets save them where a point marks thousands */
+    bool proves[2];        /* some number can be read under that decimal mark alone */
+    bool grouped;          /* some number has thousands marks under any reading */
     struct tb_doubt {
         size_t line; /* 0 for none */
         char cell[16];

@@ -41,22 +41,25 @@ static const char *const value_names[][2][24] = {
 
 /* Columns that go with coordinates and values, and are neither. */
 static const char *const side_words[] = {
-    "err",     "error", "sigma",  "sd",        "std",   "stdev",  "stddev",   "uncertainty",
-    "unc",     "rms",   "normal", "accuracy",  "delta", "count",  "id",       "fid",
-    "oid",     "index", "nr",     "objectid",  "time",  "date",   "pointid",  "quality",
-    "unnamed", "flag",  "var",    "intensity", "year",  "weight", "variance", NULL,
+    "err",     "error",  "sigma",  "sd",        "std",   "stdev",  "stddev",   "uncertainty",
+    "unc",     "rms",    "normal", "accuracy",  "delta", "count",  "id",       "fid",
+    "oid",     "index",  "nr",     "objectid",  "time",  "date",   "pointid",  "quality",
+    "unnamed", "flag",   "var",    "intensity", "year",  "weight", "variance", "ref",
+    "slope",   "aspect", "red",    "green",     "blue",  NULL,
 };
 
 /* Words that add nothing to a name, as in POINT_X, "Lat (WGS 84)" and decimalLatitude. */
 static const char *const filler_words[] = {
-    "point", "coord",   "coordinate", "pos",  "position", "utm", "wgs", "dd",
-    "deg",   "degrees", "decimal",    "grid", "gps",      "map", "in",  NULL,
+    "point",   "coord",   "coordinate", "pos", "position", "utm", "wgs",  "dd",     "deg",
+    "degrees", "decimal", "grid",       "gps", "map",      "in",  "mean", "ground", "terrain",
+    "navd",    "ngvd",    "msl",        "asl", "amsl",     "egm", NULL,
 };
 
 struct heading {
     int axis;
     enum family family;
-    int rank; /* how surely it names that axis; more is surer */
+    int rank;          /* how surely it names that axis; more is surer */
+    bool is_qualified; /* by a word before its name, as in canopy_height */
     bool is_aside, is_depth;
     double unit;
 };
@@ -120,8 +123,10 @@ static struct heading read_heading(const char *text, enum tb_role role)
     for (int i = 0; i < words.count; i++) {
         const char *word = words.text[i];
         struct heading named = read_word(word, role);
-        if (named.rank > heading.rank)
+        if (named.rank > heading.rank) {
             heading = named;
+            heading.is_qualified = has_more;
+        }
         is_depth |= strcasecmp(word, "depth") == 0;
         is_aside |= named.rank == 0 && tb_name_index(side_words, word) >= 0;
         has_more |=
@@ -130,6 +135,7 @@ static struct heading read_heading(const char *text, enum tb_role role)
     /* "Column1" is a spreadsheet's name for any column, and "n points" is no northing. */
     bool is_vague = heading.axis != TB_Z && heading.family >= INITIALS &&
                     (has_more || (heading.family == INDICES && strpbrk(text, "0123456789")));
+    is_aside |= strcasecmp(text, "band") == 0; /* xarray's, which holds the band's number */
     if (is_aside || is_vague)
         heading = (struct heading){.axis = NO_AXIS, .is_aside = is_aside && words.count > 0};
     heading.rank -= heading.rank > 0 && has_more;
@@ -196,7 +202,12 @@ static void name_ground(const struct choice *choice)
     for (int family = 0; family < FAMILIES; family++) {
         int x = best_named(choice, TB_X, family), y = best_named(choice, TB_Y, family);
         int rank = x < 0 || y < 0 ? 0 : choice->headings[x].rank + choice->headings[y].rank;
-        if (rank > best_rank || (rank > 0 && rank == best_rank && x < at[TB_X])) {
+        bool is_best = rank > best_rank || (rank > 0 && rank == best_rank && x < at[TB_X]);
+        if (rank > 0 && best_rank > 0 && family < INITIALS) {
+            choice->columns->has_other_pair = true;
+            memcpy(choice->columns->other_pair, is_best ? at : (int[]){x, y}, 2 * sizeof *at);
+        }
+        if (is_best) {
             best_rank = rank;
             at[TB_X] = x;
             at[TB_Y] = y;
@@ -211,11 +222,15 @@ static void name_ground(const struct choice *choice)
 static bool name_value(const struct choice *choice, struct tb_error *err)
 {
     int best = choice->columns->at[TB_Z] = best_named(choice, TB_Z, -1);
-    for (int i = best + 1; best >= 0 && i < choice->table->header.count; i++) {
+    const int *at = choice->columns->at;
+    for (int i = 0; best >= 0 && i < choice->table->header.count; i++) {
         const struct heading *first = &choice->headings[best], *other = &choice->headings[i];
         bool other_unit = first->unit > 0 && other->unit > 0 && first->unit != other->unit;
-        if (other->axis == TB_Z && other->rank == first->rank && choice->table->numeric[i] &&
-            !other_unit)
+        bool is_equal = other->axis == TB_Z && other->rank == first->rank && !other_unit;
+        bool is_unknown = other->axis == NO_AXIS && !other->is_aside && at[TB_X] >= 0 &&
+                          at[TB_Y] >= 0 && *choice->table->header.cells[i];
+        if (i != best && choice->table->numeric[i] &&
+            (is_equal || (first->is_qualified && is_unknown)))
             return refuse(choice, "more than one column could hold its values", err);
     }
     return true;

@@ -35,6 +35,8 @@ struct tb_point_columns {
     int at[3];
     enum tb_certainty certainty;
     bool z_is_guessed;
+    bool has_other_pair; /* of headed coordinates, such as lon and lat beside x and y */
+    int other_pair[2];
     bool in_degrees;  /* they are headed longitude and latitude */
     bool y_runs_down; /* it is headed row */
     bool holds_depths;

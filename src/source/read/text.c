@@ -19,9 +19,32 @@ char *tb_load_text(const char *path, size_t limit, struct tb_error *err)
     return memmove(text, text + mark, size + 1 - mark);
 }
 
+/* The end of the line, which is further on if a quoted cell has line breaks in it. A quote that
+ * does not both open and close a cell is an inch or a ditto mark. */
+static char *end_of_row(char *line)
+{
+    enum { LONGEST_CELL = 1000 };
+    static const char separators[] = ",;\t|";
+    char *end = line + strcspn(line, "\r\n");
+    for (char *open = memchr(line, '"', end - line), *close; open;
+         open = memchr(close + 1, '"', end - close - 1)) {
+        for (close = open + 1;
+             *close && close < open + LONGEST_CELL && (*close != '"' || close[1] == '"');)
+            close += *close == '"' ? 2 : 1;
+        bool is_cell = *close == '"' && (open == line || strchr(separators, open[-1])) &&
+                       open + 1 != end && !strchr(separators, close[-1]) &&
+                       strchr(",;\t|\r\n", close[1]);
+        if (close >= end && !is_cell)
+            break;
+        for (; end < close; end += strcspn(end, "\r\n"))
+            *end = ' ';
+    }
+    return end;
+}
+
 char *tb_next_line(char **text)
 {
-    char *line = *text, *end = line + strcspn(line, "\r\n");
+    char *line = *text, *end = end_of_row(line);
     if (!*line)
         return NULL;
     *text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
@@ -58,16 +81,19 @@ char tb_separator_of(const char *line)
     return separators[best];
 }
 
-static bool is_padding(char letter, char separator)
+/* The length of the white space at `text`, or 0. Web pages leave no-break spaces. */
+static int padding_at(const char *text, char separator)
 {
-    return letter == ' ' || (letter == '\t' && separator != '\t');
+    return *text == ' ' || (*text == '\t' && separator != '\t') ? 1
+           : text[0] == '\xC2' && text[1] == '\xA0'             ? 2
+                                                                : 0;
 }
 
 char *tb_next_cell(char **line, char separator)
 {
     char *from = *line;
-    while (from && is_padding(*from, separator))
-        from++;
+    while (from && padding_at(from, separator))
+        from += padding_at(from, separator);
     if (!from || (!*from && separator == ' '))
         return NULL;
     char *cell = from, *to = from;
@@ -78,8 +104,10 @@ char *tb_next_cell(char **line, char separator)
     while (*from && *from != separator && !(*from == '\t' && separator == ' '))
         *to++ = *from++;
     *line = *from ? from + 1 : NULL;
-    while (to > cell && is_padding(to[-1], separator))
-        to--;
+    while (to > cell + 1 &&
+           (padding_at(to - 1, separator) == 1 || padding_at(to - 2, separator) == 2))
+        to -= to[-1] == '\xA0' ? 2 : 1;
+    to -= to == cell + 1 && *cell == ' ';
     bool in_apostrophes = to > cell + 1 && *cell == '\'' && to[-1] == '\'';
     to[-in_apostrophes] = 0;
     return cell + in_apostrophes;

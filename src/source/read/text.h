@@ -15,7 +15,8 @@ struct tb_text_row {
 /* A whole file, with no byte-order mark, to be freed. */
 char *tb_load_text(const char *path, size_t limit, struct tb_error *err);
 
-/* Ends the line at *text and moves past it. NULL at the end. */
+/* Ends the line at *text and moves past it. NULL at the end. A break in a quoted cell is a space.
+ */
 char *tb_next_line(char **text);
 
 /* Whether text starts with a spreadsheet's #N/A, #DIV/0! or the like. */

@@ -41,8 +41,9 @@ static bool check_width(const struct tb_raster *raster, const struct row *row, b
         text->width <= (points->separator == ' ' || unended ? points->last_number : needed);
     if (!is_short && !tb_read_number(tb_cell_at(text, points->width), &number))
         return true;
-    return tb_fail(err, TB_BAD_INPUT, "%s: line %zu has %d values, and the others %d; %s",
-                   raster->path.text, row->line, text->width, points->width,
+    return tb_fail(err, TB_BAD_INPUT,
+                   "%s: line %zu, which starts \"%.20s\", has %d values, and the others %d; %s",
+                   raster->path.text, row->line, text->cells[0], text->width, points->width,
                    !is_short ? "a number with a comma or a space in it needs quotes"
                    : unended ? "the file is truncated"
                              : "mend that line, or copy the file again if it is truncated");
@@ -145,6 +146,7 @@ static bool take_survey(struct tb_raster *raster, const struct tb_point_table *t
             i != at[2])
             survey->at[survey->count++] = i;
     survey->notations[TB_Z].of_heights = raster->request.role == TB_ROLE_HEIGHTS;
+    survey->notations[TB_Z].among_semicolons = table->separator == ';';
     bool unended = false;
     if (!read_rows(raster, survey_row, survey, &unended, err))
         return false;
@@ -335,7 +337,7 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
 {
     bool is_named = tb_ends_with(path, ".xyz") || tb_ends_with(path, ".csv");
     if (size == 0 || strlen((const char *)head) < size)
-        return is_named && size > 0 && head[0] >= 0xFE; /* to say that it is UTF-16 */
+        return false;
     return tb_looks_like_points((const char *)head) ||
            (is_named && !strstr((const char *)head, "<VRT"));
 }

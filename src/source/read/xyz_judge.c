@@ -43,19 +43,25 @@ static bool find_rival(const struct tb_point_survey *survey, int rival[2])
     return false;
 }
 
-static bool refuse_for_rival(const struct tb_raster *raster, const struct tb_point_table *table,
-                             const int rival[2], struct tb_error *err)
+/* The next column of numbers after a pair, going round. */
+static int column_after(const struct tb_point_table *table, const int pair[2])
 {
-    int z = rival[1];
+    int z = pair[1];
     do
         z = (z + 1) % table->width;
-    while (z == rival[0] || (!table->numeric[z] && z != rival[1]));
-    return tb_fail(err, TB_BAD_INPUT,
-                   "%s: its columns %d and %d look like the coordinates, but nothing says so; give "
-                   "--columns %d,%d,%d if they are east and north, or --columns %d,%d,%d if north "
-                   "comes first",
-                   raster->path.text, rival[0] + 1, rival[1] + 1, rival[0] + 1, rival[1] + 1, z + 1,
-                   rival[1] + 1, rival[0] + 1, z + 1);
+    while (z == pair[0] || (!table->numeric[z] && z != pair[1]));
+    return z;
+}
+
+static bool refuse_for_rival(const struct tb_raster *raster, const int rival[2], int z,
+                             struct tb_error *err)
+{
+    return tb_fail(
+        err, TB_BAD_INPUT,
+        "%s: its columns %d and %d look like the true coordinates; give --columns %d,%d,%d "
+        "if they are east and north, or --columns %d,%d,%d if north comes first",
+        raster->path.text, rival[0] + 1, rival[1] + 1, rival[0] + 1, rival[1] + 1, z + 1,
+        rival[1] + 1, rival[0] + 1, z + 1);
 }
 
 static bool check_grid(const struct tb_raster *raster, const struct tb_point_table *table,
@@ -64,9 +70,19 @@ static bool check_grid(const struct tb_raster *raster, const struct tb_point_tab
 {
     int rival[2];
     if (columns->certainty <= TB_BY_LETTER && find_rival(survey, rival))
-        return refuse_for_rival(raster, table, rival, err);
+        return refuse_for_rival(raster, rival, column_after(table, rival), err);
+    const struct tb_lattice *x = &survey->lattices[TB_X], *y = &survey->lattices[TB_Y];
+    bool are_indices = x->step == 1 && y->step == 1 && fmax(fabs(x->low), fabs(y->low)) <= 1;
+    if (are_indices && columns->has_other_pair)
+        return refuse_for_rival(raster, columns->other_pair, columns->at[TB_Z], err);
+    if (!isnan(x->outlier) || !isnan(y->outlier))
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: its points lie on no even grid: one has %c = %.12g, far from the rest; "
+                       "remove that row, which may be a total or a header of numbers",
+                       raster->path.text, isnan(x->outlier) ? 'y' : 'x',
+                       isnan(x->outlier) ? y->outlier : x->outlier);
     double fill = fill_of(survey, TB_X, TB_Y);
-    size_t lines = TB_MAX(survey->lattices[TB_X].count, survey->lattices[TB_Y].count);
+    size_t lines = TB_MAX(x->count, y->count);
     bool may_be_matrix = columns->certainty == TB_BY_POSITION && table->width > 4;
     bool is_chance = fill > 2 || survey->points < 2 * lines || survey->repeats[TB_X][TB_Y];
     if (fill > 0 && !(may_be_matrix && is_chance))
