@@ -173,7 +173,8 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
         .options = options,
         .name = dem->pieces[0].raster->path.text,
         .frame = {dem->sources, tb_grid_of(&plan->place, plan->size), tb_finest_sheet(dem)->grid,
-                  plan->spacing, dem->placed, options->dem.raw, dem->arrangement},
+                  plan->spacing, dem->placed, .raw = options->dem.raw,
+                  .arrangement = dem->arrangement},
     };
     struct tb_dem_view *view = tb_dem_view(dem, &plan->place, plan->size, err);
     if (view)
@@ -182,8 +183,9 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
     if (options->detail > 0)
         plan_detail(&importer, dem, plan, &source.detail);
     struct detailed_view beyond = {.detail = source.detail};
-    bool ok = view && view_surroundings(&importer, dem, plan, &beyond, err) && (heights_alone ? write_heights : write_maps)(&importer, dem, fill_from_view,
-                                                                   &source, err);
+    bool ok =
+        view && view_surroundings(&importer, dem, plan, &beyond, err) &&
+        (heights_alone ? write_heights : write_maps)(&importer, dem, fill_from_view, &source, err);
     tb_dem_view_close(beyond.view);
     tb_dem_view_close(view);
     return ok;
