@@ -123,6 +123,8 @@ def test_an_empty_last_cell_is_a_void(importer):
         "NODATA_VALUE -9,999\n\n1 2 -9,999\n\n4 5 6.5\n",
         "ncols,3,\nnrows,2,\nxllcorner,400000,\nyllcorner,900,\ncellsize,5,\n1,2,nan\n4,5,6.5\n",
         "ncols;3\nnrows;2\nxllcorner;400000\nyllcorner;900\ncellsize;5.000\n1;2;null\n4;5;6,5\n",
+        "ncols 3\nnrows 2\nxllcorner ,4E+06\nyllcorner 900,\ncellsize  ,500E+01\nnodata_value -9\n"
+        ",1E+01\n,200E+01\n-9\n4,\n5\n,65E+01\n",
         "north: 910\nsouth: 900\neast: 400015\nwest: 400000\nrows: 2\ncols: 3\nmultiplier: 0.5\n"
         "2 4 *\n8 10 13\n",
     ],

@@ -126,7 +126,7 @@ static bool list(struct listing *listing, const char *path, int depth, struct tb
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: this archive is truncated or damaged; copy or download it again", path);
     int count = is_document(members) ? 0 : CSLCount(members);
-    if (count > 0)
+    if (members)
         qsort(members, count, sizeof *members, compare_names);
     for (int i = 0; ok && i < count; i++)
         ok = is_hidden(members[i]) ||

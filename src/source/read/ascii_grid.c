@@ -44,9 +44,7 @@ static void see_type(struct grid *grid, struct tb_number number)
 {
     for (int mark = 0; mark < 2; mark++) {
         int used = isnan(number.under[mark]) ? !mark : mark;
-        double value = number.under[used];
-        grid->fractional[mark] |=
-            number.decimals[used] > 0 || !(fabs(value) <= INT32_MAX) || value != floor(value);
+        grid->fractional[mark] |= !number.integer[used] || !(fabs(number.under[used]) <= INT32_MAX);
     }
 }
 

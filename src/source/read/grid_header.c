@@ -115,8 +115,10 @@ static bool read_keys(const struct tb_raster *raster, struct tb_grid_header *hea
         if (key == KEYS && header->has[COLUMNS] && header->has[ROWS] && !is_empty)
             break;
         rest += strspn(rest, "\":= \t");
-        if (key < KEYS && *rest && strchr(",;|", *rest))
-            header->separator = *rest++;
+        /* Only a count shows the separator: Fortran starts other numbers with a decimal comma. */
+        if (key <= ROWS && *rest && strchr(",;|", *rest))
+            header->separator = *rest;
+        rest += *rest == header->separator;
         if (key < KEYS && !take_value(raster, header, key, &rest, lines->number, err))
             return false;
     }

@@ -68,6 +68,7 @@ static double read_under(const char *text, int mark, struct tb_number *number)
     digits.value = 0;
     bool is_whole = take_whole_part(&text, mark, &digits);
     number->grouped[mark] = text - start > digits.count;
+    number->integer[mark] = !*text;
     if (!is_whole)
         return NAN;
     if (*text == ".,"[mark]) {

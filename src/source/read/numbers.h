@@ -12,6 +12,7 @@ enum tb_decimal_mark { TB_MARK_POINT, TB_MARK_COMMA };
 struct tb_number {
     double under[2]; /* its value under each decimal mark; NaN where it has none */
     int decimals[2]; /* the digits after that mark */
+    bool integer[2]; /* it then has no decimal mark or exponent */
     bool grouped[2]; /* it then has thousands marks */
 };
 
