@@ -34,7 +34,7 @@ struct tb_vertical {
 };
 
 struct tb_vertical tb_crs_vertical(const char *text);
-struct tb_vertical tb_crs_vertical_of(void *spatial_reference);
+struct tb_vertical tb_crs_vertical_of(void *crs); /* as tb_crs_open gives it */
 
 /* GDAL's spatial reference, to be released; or NULL. */
 void *tb_crs_open(const char *text, struct tb_error *err);

@@ -107,14 +107,13 @@ static void look_closely(struct tb_findings *findings, struct tb_rect rect, floa
         for (int x = 0; x < rect.width; x++, stored++) {
             struct tb_sighting here = {(uint64_t)(rect.y + y) * findings->width + rect.x + x,
                                        *stored};
+            bool strays = *stored < low || *stored > high;
             if (is_suspect(*stored)) {
                 keep_lowest(&suspect, here);
-            } else if (!(*stored < low || *stored > high)) {
-                ordinary = *stored < ordinary ? *stored : ordinary;
-            } else if (tb_findings_is_fill(findings, *stored)) {
+            } else if (strays && tb_findings_is_fill(findings, *stored)) {
                 keep_first(&fill, isinf(*stored) ? none : here);
                 *stored = NAN;
-            } else if (is_implausible(findings, *stored)) {
+            } else if (strays && is_implausible(findings, *stored)) {
                 keep_first(&implausible, here);
             } else {
                 ordinary = *stored < ordinary ? *stored : ordinary;

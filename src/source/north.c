@@ -28,15 +28,17 @@ static double parameter(const char *definition, const char *key)
     return at ? strtod(at + strlen(key), NULL) : 0;
 }
 
-/* Turning about a pole is the same as choosing another central meridian. Ground that reaches near
- * the pole has no one north, and stays as it is. */
-static bool find_polar_turn(const char *definition, double unit, const struct tb_grid *grid,
-                            double affine[6], double *meridian)
+/* Turning about a pole is the same as choosing another central meridian. Near the pole, north
+ * changes from place to place and maps go by the grid, so that ground stays as it is. */
+static bool find_polar_turn(OGRSpatialReferenceH crs, const char *definition,
+                            const struct tb_grid *grid, double affine[6], double *meridian)
 {
     double pole = parameter(definition, "+lat_0=") / 90;
     if (fabs(pole) != 1 || !(strstr(definition, "=stere ") || strstr(definition, "=laea ") ||
                              strstr(definition, "=aeqd ")))
         return false;
+    double unit = OSRGetLinearUnits(crs, NULL);
+    double near = 5 * TB_DEGREE * OSRGetSemiMajor(crs, NULL) / unit;
     double pole_x = parameter(definition, "+x_0=") / unit;
     double pole_y = parameter(definition, "+y_0=") / unit;
     double x[] = {(grid->width - 1) / 2.0, 0}, y[] = {(grid->height - 1) / 2.0, 0};
@@ -45,7 +47,7 @@ static bool find_polar_turn(const char *definition, double unit, const struct tb
     double east = x[0] - pole_x, up = y[0] - pole_y;
     /* A hair short of the diagonal, so that ground on it is left alone. */
     int quarters = (int)lrint(atan2(east, -pole * up) / (90 * TB_DEGREE) * 0.999);
-    if (quarters == 0 || hypot(east, up) < 1.5 * hypot(x[1] - x[0], y[1] - y[0]))
+    if (quarters == 0 || hypot(east, up) < fmax(near, 1.5 * hypot(x[1] - x[0], y[1] - y[0])))
         return false;
     double cosine = abs(quarters) == 2 ? -1 : 0, sine = pole * (quarters % 2);
     memcpy(affine,
@@ -97,8 +99,7 @@ bool tb_find_turn(struct tb_turn *turn, const struct tb_grid *grid, struct tb_er
     bool turns = !OSRIsGeographic(crs) && find_compass_turn(crs, turn->affine);
     if (turns) {
         definition = without(definition.text, "+axis=");
-    } else if (find_polar_turn(definition.text, OSRGetLinearUnits(crs, NULL), grid, turn->affine,
-                               &meridian)) {
+    } else if (find_polar_turn(crs, definition.text, grid, turn->affine, &meridian)) {
         turns = true;
         definition =
             tb_phrase("%s +lon_0=%.15g", without(definition.text, "+lon_0=").text, meridian);

@@ -10,17 +10,17 @@
 struct tb_piece {
     struct tb_raster *raster;
     struct tb_grid grid; /* one with no place has its north-west corner at 0, 0, and is in metres */
-    bool placed;
-    char *own_crs;               /* where the file's is overridden */
+    char *own_crs;       /* where the file's is overridden */
     struct tb_vertical vertical; /* what --source-crs says of the heights, or else the file */
 
     int band;
     int encoding;      /* or TB_UNSET */
     bool must_be_grey; /* a colour picture, of which no band was chosen */
     bool alpha_marks_voids;
-    double scale, offset;             /* metres = stored * scale + offset */
+    bool placed;
     bool unitless;                    /* a range gave it its metres */
-    struct tb_range range;            /* that one */
+    double scale, offset;             /* metres = stored * scale + offset */
+    struct tb_range range;            /* that range */
     float nodata[1 + TB_MOST_NODATA]; /* the file's and the user's, or NaN */
     struct tb_findings findings;
 

@@ -98,7 +98,7 @@ bool tb_check_strays(const struct tb_dem *dem, bool resampled, struct tb_error *
         struct gap gap = sideways.width > down.width ? sideways : down;
         bool remote = gap.width > 1e6 && gap.width > 4 * gap.covered;
         /* At the sources' own spacing, so much void would take hours to fill. */
-        if (remote || (gap.width > 1e5 && gap.width > 20 * gap.covered))
+        if (gap.stray && (remote || (gap.width > 1e5 && gap.width > 20 * gap.covered)))
             ok = report(dem->run, gap, remote && !resampled, err);
     }
     free(across);

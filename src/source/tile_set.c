@@ -253,6 +253,7 @@ static bool settle(struct tile_set *set, struct tb_arrangement *arrangement, con
                    struct tb_error *err)
 {
     const struct tb_raster *first = set->tiles[0];
+    const double *second = set->tiles[1]->transform; /* some exports give all one place */
     struct tb_arrangement given = *arrangement;
     bool heights = first->request.role == TB_ROLE_HEIGHTS;
     if (given.tiled && !heights)
@@ -260,7 +261,7 @@ static bool settle(struct tile_set *set, struct tb_arrangement *arrangement, con
             overlap_in_proportion(given.overlap.width, given.tile.width, first->width),
             overlap_in_proportion(given.overlap.height, given.tile.height, first->height)};
     if (first->placed && first->transform[1] > 0 && first->transform[5] < 0 &&
-        memcmp(first->transform, set->tiles[1]->transform, sizeof first->transform) != 0)
+        (first->transform[0] != second[0] || first->transform[3] != second[3]))
         settle_by_place(set);
     else if (!settle_by_samples(set, &given, pattern, err))
         return false;

@@ -51,7 +51,7 @@ def north_up(values, path):
         ("EPSG:3413", (1000000, 10, 0, -400000, 0, -10)),  # Svalbard
         ("EPSG:3031", (300000, 10, 0, -1300000, 0, -10)),  # Ross Island
         ("EPSG:3031", (-2400000, 10, 0, 1200000, 0, -10)),  # the Peninsula
-        ("EPSG:32661", (2500000, 10, 0, 2100000, 0, -10)),
+        ("EPSG:32661", (2900000, 10, 0, 2100000, 0, -10)),
     ],
 )
 def test_north_is_up_and_samples_and_places_are_kept(importer, system, transform):
@@ -62,8 +62,9 @@ def test_north_is_up_and_samples_and_places_are_kept(importer, system, transform
     assert np.abs(found - [longitudes, latitudes]).max() < 2e-4  # the datum's shift may differ
 
 
-def test_ground_around_a_pole_stays_as_it_is(importer):
-    dem = placed("a.tif", GROUND, "EPSG:3031", (-100, 10, 0, 100, 0, -10))
+@pytest.mark.parametrize("up", [100, -300000])
+def test_ground_near_a_pole_stays_as_it_is(importer, up):
+    dem = placed("a.tif", GROUND, "EPSG:3031", (-100, 10, 0, up, 0, -10))
     assert np.array_equal(importer(dem), GROUND)
 
 

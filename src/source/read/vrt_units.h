@@ -12,6 +12,6 @@ bool tb_vrt_unify_units(struct tb_raster *raster, struct tb_path *name, struct t
 
 /* From vrt.c. */
 bool tb_is_vrt(const char *path);
-struct tb_path tb_vrt_source_path(const char *vrt, const CPLXMLNode *name);
+struct tb_path tb_vrt_source_path(const char *vrt, const CPLXMLNode *node);
 
 #endif
