@@ -37,8 +37,12 @@ static char point_separator(const char *text, struct split *line)
         split(line, text, separator);
         int numbers = line->numbers, count = line->row.count;
         split(line, text, ' ');
-        if (line->numbers >= 3 && (separator == ',' ? line->numbers == line->row.count
-                                                    : numbers < count && line->numbers > numbers))
+        bool commas_part_cells = false;
+        for (int i = 0; i < line->row.count; i++)
+            commas_part_cells |= strchr(line->row.cells[i], ',') &&
+                                 (!line->numeric[i] || tb_ends_with(line->row.cells[i], ","));
+        if (line->numbers >= 3 &&
+            (separator == ',' ? !commas_part_cells : numbers < count && line->numbers > numbers))
             return ' ';
     }
     split(line, text, separator);

@@ -68,6 +68,7 @@ static const struct kind {
     {MAGIC("glTF"), mesh, false},
     {MAGIC("Kaydara FBX"), mesh, true},
     {MAGIC("BLENDER"), mesh, true},
+    {MAGIC("%PDF-"), "a PDF document, not a raster", false},
     {MAGIC("8BPS"), layered, false},
     {MAGIC("gimp xcf"), layered, true},
     {MAGIC("\x93NUMPY"), "a NumPy array; write it with astype('<f4').tofile('NAME.r32')", true},

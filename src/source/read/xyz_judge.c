@@ -103,8 +103,10 @@ static bool check_guessed_z(const struct tb_raster *raster, const struct tb_poin
 {
     const struct tb_lattice *z = &survey->lattices[TB_Z];
     const int *at = columns->at;
-    bool counts_rows = z->count == survey->points && z->step == 1 && z->low <= 1 && z->count > 3;
+    bool counts_rows = z->count == survey->points && z->step == 1 && (z->low == 0 || z->low == 1) &&
+                       z->count > 3 && z->first == z->low && z->last == z->high;
     bool is_split = survey->z_may_be_split && z->low >= 1 && z->high <= 9 &&
+                    z->low == floor(z->low) && (z->step == 0 || z->step == 1) &&
                     raster->request.role == TB_ROLE_HEIGHTS;
     if (counts_rows || is_split)
         return tb_fail(err, TB_BAD_INPUT,
