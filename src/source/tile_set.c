@@ -14,6 +14,7 @@ struct tile_set {
     int *lefts, *tops; /* where each column and row begins, and then the whole's size */
     struct tb_size overlap;
     bool from_south;
+    bool guessed;  /* no join showed the overlap */
     bool converts; /* they differ in unit or scale, so each is read as metres */
 };
 
@@ -193,6 +194,14 @@ static bool study_joins(const struct tile_set *set, struct evidence *seen, struc
     return ok;
 }
 
+static bool counts_from_south(const struct evidence *seen)
+{
+    struct tb_join north = seen->from_north, south = seen->from_south;
+    if (north.tells && south.tells && north.fits != south.fits)
+        return south.fits;
+    return south.misfit < north.misfit / 2;
+}
+
 /* An edge that repeats in one direction alone does so by chance. */
 static struct tb_size overlap_of(struct tb_join sideways, struct tb_join down, int width)
 {
@@ -211,12 +220,12 @@ static bool settle_by_samples(struct tile_set *set, const struct tb_arrangement 
     if ((given->edges == TB_EDGES_AUTO || given->origin == TB_ORIGIN_AUTO) &&
         !study_joins(set, &seen, err))
         return false;
-    set->from_south = given->origin == TB_ORIGIN_AUTO
-                          ? seen.from_south.misfit < seen.from_north.misfit / 2
-                          : given->origin == TB_ORIGIN_SOUTH;
+    set->from_south = given->origin == TB_ORIGIN_AUTO ? counts_from_south(&seen)
+                                                      : given->origin == TB_ORIGIN_SOUTH;
     struct tb_join down = set->from_south ? seen.from_south : seen.from_north;
     set->overlap = given->edges == TB_EDGES_AUTO ? overlap_of(seen.sideways, down, first->width)
                                                  : given->overlap;
+    set->guessed = given->edges == TB_EDGES_AUTO && !seen.sideways.tells && !down.tells;
     if (given->edges == TB_EDGES_AUTO && first->request.role == TB_ROLE_HEIGHTS &&
         (seen.sideways.is_cliff || down.is_cliff))
         tb_warn(first->run, "tiles-misfit",
@@ -413,9 +422,10 @@ struct tb_raster *tb_join_tiles(struct tb_raster **tiles, int count,
     tb_run_used(raster->run, "tile-origin");
     tb_note(
         raster->run, "tile-set",
-        "%s: %d x %d tiles that %s, with y counted from the %s; --tile-overlap and --tile-origin "
+        "%s: %d x %d tiles that %s%s, with y counted from the %s; --tile-overlap and --tile-origin "
         "override this",
         raster->path.text, set->columns, set->rows, how_they_meet(set->overlap).text,
+        set->guessed ? " (a guess, since their joins are featureless)" : "",
         set->from_south ? "south" : "north");
     return raster;
 }

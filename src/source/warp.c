@@ -63,12 +63,14 @@ static void locate_cell(const struct warp *warp, struct tb_rect cell, const doub
     }
 }
 
-static double in_shrunk(double at, int side, struct tb_axis axis, enum tb_resampling method)
+static double in_shrunk(double at, int side, struct tb_axis axis, const struct tb_regrid *regrid)
 {
-    at = fabs(at - rint(at)) < 1e-6 ? rint(at) : at; /* a quarter turn copies samples */
+    if (!regrid->transform && fabs(at - rint(at)) < 1e-6) /* a quarter turn copies samples */
+        at = rint(at);
     if (!(at >= -0.5 && at <= side - 0.5))
         return NAN;
-    double reach = method == TB_CUBIC_ONWARD ? 0.4999 : 0; /* the nearest sample stays its own */
+    double reach =
+        regrid->method == TB_CUBIC_ONWARD ? 0.4999 : 0; /* the nearest sample stays its own */
     return TB_CLAMP(at, -reach, side - 1 + reach) / axis.step;
 }
 
@@ -96,7 +98,7 @@ static bool locate(const struct warp *warp, struct tb_error *err)
                         x + i, y + i, columns);
     free(x);
     for (size_t i = 0; i < tb_area(rect); i++) {
-        warp->y[i] = in_shrunk(warp->y[i], regrid->from.height, regrid->down, regrid->method);
+        warp->y[i] = in_shrunk(warp->y[i], regrid->from.height, regrid->down, regrid);
         warp->x[i] = isnan(warp->y[i]) ? NAN
                                        : in_shrunk(warp->x[i], regrid->from.width, regrid->across,
                                                    regrid->method);
