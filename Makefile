@@ -186,6 +186,7 @@ lint:
 	@scripts/install-packages build test lint
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $$(git grep -lE '^#!/.*\b(ba)?sh$$')
+	scripts/check-source
 	flake8
 	mypy $$(git ls-files '*.py' ':!tests/') tests/bench
 	@$(AGAIN) tidy

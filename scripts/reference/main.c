@@ -1,6 +1,6 @@
 /* write_reference FOLDER: the man pages, the recipe schema and the shell completions. */
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "cli/recipe/recipe.h"
 #include "reference.h"
 

@@ -1,9 +1,9 @@
 #include "base/gdal_api.h"
 
 #include "base/grid.h"
+#include "base/os/process.h"
+#include "base/os/sync.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <string.h>
 
 #define DEFINE(name) __typeof__(tb_gdal_##name) tb_gdal_##name;
@@ -19,19 +19,19 @@ static char failure[512];
 
 static void load(void)
 {
-    void *library = dlopen(TB_GDAL_LIBRARY, RTLD_LAZY), *found = library;
+    void *library = tb_library_open(TB_GDAL_LIBRARY), *found = library;
     for (size_t i = 0; found && i < TB_COUNT(functions); i++) {
-        found = dlsym(library, functions[i].name);
+        found = tb_library_function(library, functions[i].name);
         memcpy(functions[i].pointer, &found, sizeof found);
     }
     if (!found)
-        snprintf(failure, sizeof failure, "%s", dlerror());
+        snprintf(failure, sizeof failure, "%s", tb_library_failure());
 }
 
 bool tb_gdal_load(const char *subject, const char *need, struct tb_error *err)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static struct tb_once once = TB_ONCE_INIT;
+    tb_do_once(&once, load);
     return !failure[0] ||
            tb_fail(err, TB_SYSTEM,
                    "%s: GDAL is needed %s, and cannot be loaded (%s); install GDAL %d.%d, which "

@@ -1,7 +1,7 @@
 #include "base/hash.h"
 
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "base/json.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 #include <stdlib.h>

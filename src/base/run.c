@@ -1,11 +1,10 @@
 #include "base/run.h"
 
-#include "base/files.h"
 #include "base/grid.h"
 #include "base/json.h"
+#include "base/os/files.h"
 
 #include <string.h>
-#include <time.h>
 
 enum { DEFAULT_MEMORY = 256 << 20 };
 
@@ -30,7 +29,7 @@ void tb_run_init(struct tb_run *run)
         .used = json_array(),
         .new_folders = json_array(),
         .started_ns = tb_file_clock(),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .lock = TB_MUTEX_INIT,
     };
 }
 
@@ -55,25 +54,25 @@ void tb_say(struct tb_run *run, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     tb_text_add_list(&run->text, format, arguments);
     tb_text_add(&run->text, "\n");
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
     va_end(arguments);
 }
 
 void tb_result(struct tb_run *run, const char *key, json_t *value)
 {
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     json_object_set_new(run->results, key, value);
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
 }
 
 static void append(struct tb_run *run, json_t *list, json_t *item)
 {
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     json_array_append_new(list, item);
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
 }
 
 TB_PRINTF(2, 0) static json_t *remark(const char *id, const char *format, va_list arguments)
@@ -132,13 +131,13 @@ void tb_run_read(struct tb_run *run, const char *path)
      * Folders are not watched: they change with the outputs that are written in them. */
     struct tb_stamp stamp = tb_path_stamp(path);
     bool is_newer = stamp.changed_ns > run->started_ns && stamp.changed_ns <= tb_file_clock();
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     if (!json_object_get(run->inputs, path))
         json_object_set_new_nocheck(run->inputs, path,
                                     stamp.kind != TB_PATH_FILE
                                         ? json_null()
                                         : json_string(is_newer ? "" : tb_stamp_text(stamp).text));
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
 }
 
 const char *tb_run_changed_input(const struct tb_run *run)
@@ -178,9 +177,9 @@ void tb_run_progress(struct tb_run *run, const char *phase, size_t done, size_t 
 {
     if (!run->on_progress)
         return;
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     run->on_progress(phase, done, total);
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
 }
 
 struct tb_run_mark tb_run_mark(const struct tb_run *run)
@@ -245,19 +244,6 @@ void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t 
            json_pack("{ss sI sI ss so}", "step", step, "redone", (json_int_t)redone, "total",
                      (json_int_t)total, "unit", unit, "reason",
                      tb_json_string(redone ? reason : "up to date")));
-}
-
-double tb_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-void tb_pause(double seconds)
-{
-    time_t whole = (time_t)seconds;
-    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }
 
 void tb_run_timed(struct tb_run *run, const char *phase, double started)

@@ -5,10 +5,11 @@
 #ifndef TB_RUN_H
 #define TB_RUN_H
 
+#include "base/os/process.h"
+#include "base/os/sync.h"
 #include "base/text.h"
 
 #include <jansson.h>
-#include <pthread.h>
 #include <stdint.h>
 
 #define TB_VERSION "0.2.0"
@@ -42,7 +43,7 @@ struct tb_run {
     json_t *hashes, *earlier_hashes; /* of files, by their stamps: see store/known_hashes.h */
 
     void (*on_progress)(const char *phase, size_t done, size_t total); /* optional */
-    pthread_mutex_t lock;
+    struct tb_mutex lock;
 };
 
 /* One job, a default memory budget and an empty report. */
@@ -95,8 +96,7 @@ void tb_run_repeat(struct tb_run *run, const json_t *report);
 void tb_run_explain(struct tb_run *run, const char *step, size_t redone, size_t total,
                     const char *unit, const char *reason);
 
-double tb_seconds(void); /* since some fixed moment */
-void tb_pause(double seconds);
+/* `started` is from tb_seconds. */
 void tb_run_timed(struct tb_run *run, const char *phase, double started);
 
 #endif

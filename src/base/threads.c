@@ -2,7 +2,6 @@
 
 #include "base/grid.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +17,8 @@ struct slot {
 
 struct schedule {
     const struct tb_pipeline *pipeline;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    struct tb_mutex lock;
+    struct tb_signal changed;
     struct slot *slots;
     size_t started, retired; /* the items between these two hold slots */
     int workers;
@@ -32,14 +31,6 @@ struct step {
     size_t item;
     int sink; /* or PRODUCING */
 };
-
-int tb_core_count(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return 1;
-    return TB_MIN(CPU_COUNT(&allowed), TB_MAX_JOBS);
-}
 
 static struct slot *slot_of(const struct schedule *schedule, size_t item)
 {
@@ -107,24 +98,24 @@ static void *work(void *argument)
 {
     struct schedule *schedule = argument;
     const struct tb_pipeline *pipeline = schedule->pipeline;
-    pthread_mutex_lock(&schedule->lock);
+    tb_lock(&schedule->lock);
     int worker = schedule->workers++;
     while (!schedule->failed && schedule->retired < pipeline->items) {
         /* Sinks go first: they are the serial part, and they free slots. */
         struct step step;
         if (!claim_sink(schedule, &step) && !claim_item(schedule, &step)) {
-            pthread_cond_wait(&schedule->changed, &schedule->lock);
+            tb_wait(&schedule->changed, &schedule->lock);
             continue;
         }
         /* Whoever finds work wakes one more. Waking all would crowd the lock when steps are short.
          */
-        pthread_cond_signal(&schedule->changed);
-        pthread_mutex_unlock(&schedule->lock);
+        tb_wake_one(&schedule->changed);
+        tb_unlock(&schedule->lock);
         struct tb_error err;
         bool ok = step.sink == PRODUCING
                       ? pipeline->produce(pipeline->context, step.item, worker, &err)
                       : pipeline->consume(pipeline->context, step.item, step.sink, &err);
-        pthread_mutex_lock(&schedule->lock);
+        tb_lock(&schedule->lock);
         if (ok) {
             complete(schedule, step);
         } else if (!schedule->failed || step.item < schedule->failed_item) {
@@ -133,8 +124,8 @@ static void *work(void *argument)
             *schedule->err = err;
         }
     }
-    pthread_cond_broadcast(&schedule->changed);
-    pthread_mutex_unlock(&schedule->lock);
+    tb_wake_all(&schedule->changed);
+    tb_unlock(&schedule->lock);
     return NULL;
 }
 
@@ -142,8 +133,8 @@ bool tb_pipeline_run(int jobs, const struct tb_pipeline *pipeline, struct tb_err
 {
     struct schedule schedule = {
         .pipeline = pipeline,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
+        .lock = TB_MUTEX_INIT,
+        .changed = TB_SIGNAL_INIT,
         .slots = tb_alloc(pipeline->slots, sizeof(struct slot) + pipeline->sinks, err),
         .err = err,
     };
@@ -154,14 +145,14 @@ bool tb_pipeline_run(int jobs, const struct tb_pipeline *pipeline, struct tb_err
         schedule.slots[i].sinks = sinks + (size_t)i * pipeline->sinks;
 
     /* The caller works too, so a thread that cannot be started only costs time. */
-    pthread_t threads[TB_MAX_JOBS];
+    struct tb_thread threads[TB_MAX_JOBS];
     size_t useful = TB_MIN((size_t)jobs, pipeline->items * TB_MAX(pipeline->sinks, 1));
     size_t count = 0;
-    while (count + 1 < useful && pthread_create(&threads[count], NULL, work, &schedule) == 0)
+    while (count + 1 < useful && tb_thread_start(&threads[count], work, &schedule))
         count++;
     work(&schedule);
     while (count > 0)
-        pthread_join(threads[--count], NULL);
+        tb_thread_join(&threads[--count]);
     free(schedule.slots);
     return !schedule.failed;
 }
@@ -175,7 +166,7 @@ bool tb_parallel(int jobs, size_t items, tb_task *task, void *context, struct tb
 
 void tb_chore_start(struct tb_chore *chore, int jobs, void *(*task)(void *), void *context)
 {
-    chore->running = jobs > 1 && pthread_create(&chore->thread, NULL, task, context) == 0;
+    chore->running = jobs > 1 && tb_thread_start(&chore->thread, task, context);
     if (!chore->running)
         task(context);
 }
@@ -183,6 +174,6 @@ void tb_chore_start(struct tb_chore *chore, int jobs, void *(*task)(void *), voi
 void tb_chore_wait(struct tb_chore *chore)
 {
     if (chore->running)
-        pthread_join(chore->thread, NULL);
+        tb_thread_join(&chore->thread);
     chore->running = false;
 }

@@ -6,13 +6,7 @@
 #define TB_THREADS_H
 
 #include "base/error.h"
-
-#include <pthread.h>
-
-enum { TB_MAX_JOBS = 256 };
-
-/* The cores that this process may use. */
-int tb_core_count(void);
+#include "base/os/sync.h"
 
 typedef bool tb_task(void *context, size_t item, int worker, struct tb_error *err);
 
@@ -35,7 +29,7 @@ bool tb_pipeline_run(int jobs, const struct tb_pipeline *pipeline, struct tb_err
 
 /* One serial chore, done beside the caller's work. Start from {0}. */
 struct tb_chore {
-    pthread_t thread;
+    struct tb_thread thread;
     bool running;
 };
 

@@ -1,6 +1,6 @@
 /* A call's options: from the arguments as given to the structs that commands work with. */
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "cli/command.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/execute.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/threads.h"
 #include "cli/idle.h"
 #include "cli/options/common.h"

@@ -1,7 +1,7 @@
 /* idle.h: the note for each option that was given and had no effect. It is no warning, since the
  * result is right as it is. */
-#ifndef TB_IDLE_H
-#define TB_IDLE_H
+#ifndef TB_CLI_IDLE_H
+#define TB_CLI_IDLE_H
 
 #include "cli/command.h"
 

@@ -6,10 +6,8 @@
 #include "format/geotiff.h"
 #include "kernels/isa.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool is_among(const char *word, int count, char **words)
 {
@@ -59,7 +57,7 @@ static bool answer(struct tb_call *call, int count, char **words, struct tb_repo
     if (recipes > 0 && recipes < call->operands.count)
         return tb_fail(err, TB_USAGE,
                        "give recipes or DEMs, not both; a recipe names its DEMs under \"sources\"");
-    if (!report->quiet && isatty(STDERR_FILENO))
+    if (!report->quiet && tb_stderr_is_terminal())
         call->run->on_progress = tb_print_progress;
     if (!limit_instruction_set(err))
         return false;
@@ -71,7 +69,7 @@ static bool answer(struct tb_call *call, int count, char **words, struct tb_repo
 
 int main(int argc, char **argv)
 {
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
+    tb_process_start();
     tb_tiff_prepare();
 
     struct tb_run run;

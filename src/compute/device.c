@@ -15,7 +15,7 @@ struct tb_device {
     struct tb_run *run;
     enum tb_device_choice choice;
     bool starting;
-    pthread_t starter;
+    struct tb_thread starter;
     struct tb_gpu *_Atomic gpu; /* NULL until it is ready */
     atomic_bool gpu_worked, gpu_failed;
     struct tb_error failure;
@@ -58,7 +58,7 @@ void tb_device_close(struct tb_device *device)
 {
     struct tb_run *run = device->run;
     if (device->starting)
-        pthread_join(device->starter, NULL);
+        tb_thread_join(&device->starter);
     if (device->gpu_failed)
         tb_warn(run, "gpu-failed",
                 "the GPU failed (%s), so the CPU did the rest; the bytes are the same",
@@ -100,7 +100,7 @@ void tb_device_expect(struct tb_device *device, struct tb_workload work)
     tb_run_used(device->run, "device");
     if (device->choice == TB_DEVICE_AUTO && !device->starting &&
         tb_gpu_pays(work, device->run->jobs))
-        device->starting = pthread_create(&device->starter, NULL, start_gpu, device) == 0;
+        device->starting = tb_thread_start(&device->starter, start_gpu, device);
 }
 
 size_t tb_device_job_texels(struct tb_device *device)

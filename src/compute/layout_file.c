@@ -1,6 +1,6 @@
 /* Layouts by name, and to and from JSON. */
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "compute/layout.h"
 

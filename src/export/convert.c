@@ -4,13 +4,13 @@
 #include "export/common/fitted.h"
 #include "export/common/picture_file.h"
 #include "kernels/heights.h"
-#include "stage/import_parts.h"
+#include "stage/import/parts.h"
 
 #include <stdlib.h>
 
 enum { STRIP_ROWS = 32 };
 
-static const struct kind {
+static const struct output_kind {
     const char *ending;
     enum tb_image_format format;
     enum tb_depth depth;
@@ -45,7 +45,7 @@ static bool copy_rows(const struct tb_terrain *terrain, struct tb_map *heights, 
     return ok;
 }
 
-static bool write_file(struct tb_folder *folder, const struct kind *kind, const char *output,
+static bool write_file(struct tb_folder *folder, const struct output_kind *kind, const char *output,
                        struct tb_error *err)
 {
     struct tb_run *run = folder->files.run;
@@ -84,7 +84,7 @@ static bool check_not_read(struct tb_run *run, const char *output, struct tb_err
 bool tb_convert(struct tb_run *run, struct tb_list sources, const char *output,
                 const struct tb_import_options *options, struct tb_error *err)
 {
-    const struct kind *kind = kinds;
+    const struct output_kind *kind = kinds;
     while (kind < kinds + TB_COUNT(kinds) && !tb_ends_with(output, kind->ending))
         kind++;
     if (kind == kinds + TB_COUNT(kinds))

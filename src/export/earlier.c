@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/paths.h"
+#include "base/os/paths.h"
 #include "export/key.h"
 
 #include <string.h>

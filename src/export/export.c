@@ -1,11 +1,11 @@
 #include "export/export.h"
 
 #include "base/json.h"
-#include "base/paths.h"
+#include "base/os/paths.h"
 #include "export/common/starters.h"
 #include "export/earlier.h"
 #include "export/key.h"
-#include "stage/atlas_geometry.h"
+#include "stage/atlas/geometry.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,7 +8,7 @@
 #include "export/common/starters.h"
 #include "export/textures/convert.h"
 #include "kernels/shares.h"
-#include "stage/samplers.h"
+#include "stage/atlas/samplers.h"
 
 #include <stdlib.h>
 #include <string.h>

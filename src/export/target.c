@@ -1,7 +1,8 @@
 #include "export/target.h"
 
 #include "base/json.h"
-#include "base/paths.h"
+#include "base/os/paths.h"
+#include "base/os/search.h"
 
 #include <string.h>
 
@@ -24,7 +25,8 @@ const struct tb_target *tb_find_target(const char *name, size_t length, struct t
     int index = tb_name_index(names, typed.text);
     if (index >= 0)
         return tb_targets[index];
-    const char *meant = strcasestr(typed.text, "godot") ? tb_target_terrain3d.name : typed.text;
+    const char *meant =
+        tb_find_in_any_case(typed.text, "godot") ? tb_target_terrain3d.name : typed.text;
     tb_error_set(err, TB_USAGE, "the target \"%s\" is not %s%s", typed.text,
                  tb_names_phrase(names).text, tb_suggestion(names, meant, "").text);
     return NULL;

@@ -103,11 +103,11 @@ bool tb_dds_start(struct tb_file *file, const struct tb_texture *texture,
     return tb_file_append(file, words, is_legacy(container) ? 128 : sizeof words, err);
 }
 
-struct tb_surface tb_dds_surface(const struct tb_texture *texture, int layer, int level)
+struct tb_texture_surface tb_dds_surface(const struct tb_texture *texture, int layer, int level)
 {
-    return (struct tb_surface){layer * chain_size(texture, texture->levels, 1) +
-                                   chain_size(texture, level, 1),
-                               pitch_of(texture, level, 1)};
+    return (struct tb_texture_surface){layer * chain_size(texture, texture->levels, 1) +
+                                           chain_size(texture, level, 1),
+                                       pitch_of(texture, level, 1)};
 }
 
 bool tb_oitd_start(struct tb_file *file, const struct tb_texture *texture, struct tb_error *err)
@@ -121,10 +121,10 @@ bool tb_oitd_start(struct tb_file *file, const struct tb_texture *texture, struc
            tb_file_append(file, bytes, sizeof bytes, err);
 }
 
-struct tb_surface tb_oitd_surface(const struct tb_texture *texture, int layer, int level)
+struct tb_texture_surface tb_oitd_surface(const struct tb_texture *texture, int layer, int level)
 {
     uint64_t before = chain_size(texture, level, 4);
     uint64_t one = chain_size(texture, level + 1, 4) - before;
-    return (struct tb_surface){before * TB_MAX(texture->layers, 1) + layer * one,
-                               pitch_of(texture, level, 4)};
+    return (struct tb_texture_surface){before * TB_MAX(texture->layers, 1) + layer * one,
+                                       pitch_of(texture, level, 4)};
 }

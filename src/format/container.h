@@ -3,7 +3,7 @@
 #ifndef TB_CONTAINER_H
 #define TB_CONTAINER_H
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "format/texture.h"
 
 enum tb_container {
@@ -22,7 +22,7 @@ const char *tb_container_extension(enum tb_container container);
 bool tb_container_holds(enum tb_container container, const struct tb_texture *texture);
 
 /* Where one layer of one level starts, and the distance between its rows of texels or BC blocks. */
-struct tb_surface {
+struct tb_texture_surface {
     uint64_t offset;
     size_t pitch;
 };
@@ -33,7 +33,7 @@ bool tb_dds_start(struct tb_file *file, const struct tb_texture *texture,
 bool tb_oitd_start(struct tb_file *file, const struct tb_texture *texture, struct tb_error *err);
 
 /* Counted from the end of the header. */
-struct tb_surface tb_dds_surface(const struct tb_texture *texture, int layer, int level);
-struct tb_surface tb_oitd_surface(const struct tb_texture *texture, int layer, int level);
+struct tb_texture_surface tb_dds_surface(const struct tb_texture *texture, int layer, int level);
+struct tb_texture_surface tb_oitd_surface(const struct tb_texture *texture, int layer, int level);
 
 #endif

@@ -19,7 +19,7 @@ enum {
 }; /* words */
 
 /* A format has a run of DXGI numbers, and may have older codes: letters, or a D3DFORMAT. */
-static const struct format {
+static const struct dds_format {
     uint32_t first, last, number;
     const char *codes[2];
     int block_codec, channels;
@@ -54,7 +54,7 @@ static const struct format {
     {42, 42, .channels = 1, TB_CELL_U32},
 };
 
-static bool is_format(const struct format *format, const uint32_t *words)
+static bool is_format(const struct dds_format *format, const uint32_t *words)
 {
     uint32_t code = words[FOUR_CC];
     if (code == CODE("DX10"))
@@ -67,7 +67,8 @@ static bool is_format(const struct format *format, const uint32_t *words)
 
 static bool take_coded(struct tb_dds_info *info, const uint32_t *words)
 {
-    for (const struct format *format = formats; format < formats + TB_COUNT(formats); format++) {
+    for (const struct dds_format *format = formats; format < formats + TB_COUNT(formats);
+         format++) {
         if (!is_format(format, words))
             continue;
         info->block_codec = format->block_codec;

@@ -1,7 +1,7 @@
 #include "format/exr.h"
 
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "format/geotiff.h"
 
 #include "base/gdal_api.h"
+#include "base/os/sync.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -33,15 +33,15 @@ static void prepare(void)
 
 void tb_tiff_prepare(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare);
+    static struct tb_once once = TB_ONCE_INIT;
+    tb_do_once(&once, prepare);
 }
 
 /* Turning a CRS into GeoKeys is GDAL's knowledge. It writes a one-pixel GeoTIFF in memory, which
  * is kept for as long as the same CRS is asked for, and the keys are copied out of that. */
 static const char template_path[] = "/vsimem/terrabake-geokeys.tif";
 static char template_crs[TB_CRS_LENGTH];
-static pthread_mutex_t template_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct tb_mutex template_lock = TB_MUTEX_INIT;
 
 static bool write_template(const char *crs)
 {
@@ -115,9 +115,9 @@ bool tb_geotiff_tag(TIFF *tiff, const struct tb_georef *georef, struct tb_error 
     bool ok = teach_tags(tiff) && TIFFSetField(tiff, TAG_PIXEL_SCALE, 3, scale) &&
               TIFFSetField(tiff, TAG_TIE_POINTS, 6, corner);
     if (ok && georef->crs[0]) {
-        pthread_mutex_lock(&template_lock);
+        tb_lock(&template_lock);
         ok = write_template(georef->crs) && copy_keys(tiff);
-        pthread_mutex_unlock(&template_lock);
+        tb_unlock(&template_lock);
     }
     return ok || tb_fail(err, TB_BAD_INPUT,
                          "%s: GDAL cannot write its coordinate system; reproject the source",

@@ -2,9 +2,9 @@
  * alike, so the list is as long as the largest part needs and every part reads the start of it. */
 #include "format/gltf.h"
 
-#include "base/files.h"
 #include "base/grid.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/run.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ enum {
     BATCH_QUADS = 2048,
 };
 
-struct vertex {
+struct gltf_vertex {
     float position[3], normal[3];
 };
 
@@ -38,7 +38,7 @@ static struct extent extent_of(const struct tb_gltf_mesh *mesh)
     struct extent extent = {0};
     for (int part = 0; part < mesh->part_count; part++) {
         extent.most_quads = TB_MAX(extent.most_quads, mesh->parts[part].quad_count);
-        extent.vertex_bytes += mesh->parts[part].quad_count * 4 * sizeof(struct vertex);
+        extent.vertex_bytes += mesh->parts[part].quad_count * 4 * sizeof(struct gltf_vertex);
     }
     extent.index_bytes = extent.most_quads * sizeof two_triangles;
     return extent;
@@ -91,7 +91,7 @@ static json_t *buffer_views(struct extent extent)
     json_int_t indices = (json_int_t)extent.index_bytes;
     return json_pack("[{si sI si} {si sI sI si si}]", "buffer", 0, "byteLength", indices, "target",
                      ELEMENT_ARRAY_BUFFER, "buffer", 0, "byteOffset", indices, "byteLength",
-                     (json_int_t)extent.vertex_bytes, "byteStride", (int)sizeof(struct vertex),
+                     (json_int_t)extent.vertex_bytes, "byteStride", (int)sizeof(struct gltf_vertex),
                      "target", ARRAY_BUFFER);
 }
 
@@ -103,14 +103,14 @@ static char *describe(const struct tb_gltf_mesh *mesh, struct extent extent)
     for (int part = 0; part < mesh->part_count; part++) {
         size_t quads = mesh->parts[part].quad_count;
         json_array_append_new(accessors, position_accessor(mesh, part, offset));
-        json_array_append_new(accessors, accessor(1, offset + offsetof(struct vertex, normal),
+        json_array_append_new(accessors, accessor(1, offset + offsetof(struct gltf_vertex, normal),
                                                   4 * quads, FLOAT, "VEC3"));
         json_array_append_new(accessors, accessor(0, 0, 6 * quads, UNSIGNED_INT, "SCALAR"));
         json_array_append_new(materials, material(&mesh->parts[part]));
         json_array_append_new(primitives, json_pack("{s{si si} si si}", "attributes", "POSITION",
                                                     3 * part, "NORMAL", 3 * part + 1, "indices",
                                                     3 * part + 2, "material", part));
-        offset += 4 * quads * sizeof(struct vertex);
+        offset += 4 * quads * sizeof(struct gltf_vertex);
     }
     const double *at = mesh->translation;
     json_t *root = json_pack(
@@ -155,12 +155,12 @@ static bool write_indices(struct tb_file *file, size_t quads, uint32_t *batch, s
 }
 
 static bool write_vertices(struct tb_file *file, const struct tb_gltf_mesh *mesh, int part,
-                           struct vertex *batch, struct tb_error *err)
+                           struct gltf_vertex *batch, struct tb_error *err)
 {
     size_t quads = mesh->parts[part].quad_count;
     for (size_t first = 0; first < quads; first += BATCH_QUADS) {
         size_t count = TB_MIN(quads - first, BATCH_QUADS);
-        struct vertex *vertex = batch;
+        struct gltf_vertex *vertex = batch;
         for (size_t i = 0; i < count; i++) {
             struct tb_gltf_quad quad;
             mesh->get_quad(mesh->context, part, first + i, &quad);
@@ -181,7 +181,7 @@ bool tb_gltf_write(const char *path, const struct tb_gltf_mesh *mesh, struct tb_
     char *json = describe(mesh, extent);
     if (!json)
         return tb_fail(err, TB_SYSTEM, "%s: out of memory", path);
-    void *batch = tb_alloc(BATCH_QUADS, 4 * sizeof(struct vertex), err);
+    void *batch = tb_alloc(BATCH_QUADS, 4 * sizeof(struct gltf_vertex), err);
     struct tb_file file = {0};
     bool ok = batch && tb_file_create(&file, path, err) &&
               write_head(&file, json, extent.index_bytes + extent.vertex_bytes, err) &&

@@ -1,7 +1,7 @@
 #include "format/godot_container.h"
 
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>

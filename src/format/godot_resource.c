@@ -1,6 +1,6 @@
 #include "format/godot_resource.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "format/godot_container.h"
 

@@ -1,7 +1,7 @@
 #include "format/godot_scene.h"
 
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
 
 #include <jansson.h>
 #include <stdlib.h>

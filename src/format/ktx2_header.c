@@ -10,7 +10,7 @@ static const uint8_t identifier[12] = {0xAB, 'K',  'T',  'X',  ' ',  '2',
 
 /* From the Khronos Data Format Specification. `model` is colour model, primaries and transfer; a
  * sample is bit offset, bit count less one, and channel with its qualifiers. */
-static const struct format {
+static const struct ktx2_format {
     uint32_t vk_format, type_size, model, block, low, high, samples[4];
 } formats[TB_FORMAT_COUNT] = {
     [TB_R8] = {9, 1, 0x10101, 0, 0, 0xFF, {0x00070000}},
@@ -28,7 +28,7 @@ static const struct format {
 
 static size_t put_descriptor(uint8_t *to, enum tb_texel_format texel_format)
 {
-    const struct format *format = &formats[texel_format];
+    const struct ktx2_format *format = &formats[texel_format];
     uint32_t words[7 + 4 * 4] = {0}, count = 7;
     for (int i = 0; i < 4 && format->samples[i]; i++, count += 4) {
         words[count] = format->samples[i];

@@ -1,6 +1,6 @@
 /* Reading KTX2: each level is a stream of its own. */
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
 #include "format/ktx2.h"
 #include "format/ktx2_header.h"
 
@@ -9,7 +9,7 @@
 
 enum { PIECE_SIZE = 1 << 17 };
 
-struct stream {
+struct level_stream {
     struct tb_ktx2_level left; /* what has not been read yet */
     ZSTD_DCtx *unpacker;
     struct tb_buffer piece;
@@ -20,7 +20,7 @@ struct tb_ktx2_reader {
     struct tb_file file;
     struct tb_texture texture;
     bool compressed;
-    struct stream levels[TB_MAX_LEVELS];
+    struct level_stream levels[TB_MAX_LEVELS];
 };
 
 static bool read_start(struct tb_ktx2_reader *reader, struct tb_error *err)
@@ -70,7 +70,7 @@ const struct tb_texture *tb_ktx2_texture(const struct tb_ktx2_reader *reader)
     return &reader->texture;
 }
 
-static bool take(const struct tb_file *file, struct stream *stream, void *data, size_t size,
+static bool take(const struct tb_file *file, struct level_stream *stream, void *data, size_t size,
                  struct tb_error *err)
 {
     stream->left.offset += size;
@@ -82,7 +82,7 @@ bool tb_ktx2_read(struct tb_ktx2_reader *reader, int level, void *data, size_t s
                   struct tb_error *err)
 {
     const struct tb_file *file = &reader->file;
-    struct stream *stream = &reader->levels[level];
+    struct level_stream *stream = &reader->levels[level];
     if (size > stream->left.size)
         return tb_fail(err, TB_BAD_INPUT, "%s: level %d is too short", file->path.text, level);
     stream->left.size -= size;

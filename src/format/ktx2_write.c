@@ -1,6 +1,6 @@
 /* Writing KTX2: each level is compressed as it arrives, and waits in pieces in one spool file. */
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
 #include "format/ktx2.h"
 #include "format/ktx2_header.h"
 

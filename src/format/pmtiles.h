@@ -2,7 +2,7 @@
 #ifndef TB_PMTILES_H
 #define TB_PMTILES_H
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "format/web_tile.h"
 
 #include <jansson.h>

@@ -11,7 +11,7 @@
 enum { REMEMBERED = 4096, LEAF_ENTRIES = 4096, LONGEST_VARINT = 10 };
 
 /* A tile as it was added. */
-struct tile {
+struct archived_tile {
     uint64_t id;
     size_t blob;
 };
@@ -85,24 +85,25 @@ static bool store(struct tb_pmtiles_writer *writer, const void *png, size_t size
 bool tb_pmtiles_add(struct tb_pmtiles_writer *writer, struct tb_web_tile tile, const void *png,
                     size_t size, struct tb_error *err)
 {
-    struct tile *tiles = tb_reserve(&writer->tiles, (writer->tile_count + 1) * sizeof *tiles, err);
+    struct archived_tile *tiles =
+        tb_reserve(&writer->tiles, (writer->tile_count + 1) * sizeof *tiles, err);
     size_t blob;
     if (!tiles || !store(writer, png, size, &blob, err))
         return false;
-    tiles[writer->tile_count++] = (struct tile){tb_web_tile_id(tile), blob};
+    tiles[writer->tile_count++] = (struct archived_tile){tb_web_tile_id(tile), blob};
     return true;
 }
 
 static int by_id(const void *a, const void *b)
 {
-    const struct tile *first = a, *second = b;
+    const struct archived_tile *first = a, *second = b;
     return (first->id > second->id) - (first->id < second->id);
 }
 
 /* Lays the blobs out in the order of the tiles that first use them, and joins runs. */
 static bool make_entries(struct tb_pmtiles_writer *writer, struct tb_error *err)
 {
-    struct tile *tiles = writer->tiles.data;
+    struct archived_tile *tiles = writer->tiles.data;
     struct tb_pmtiles_entry *entries =
         tb_reserve(&writer->entries, writer->tile_count * sizeof *entries, err);
     if (!entries)
@@ -128,7 +129,7 @@ static bool make_entries(struct tb_pmtiles_writer *writer, struct tb_error *err)
 static bool append_tiles(const struct tb_pmtiles_writer *writer, struct tb_file *out,
                          struct tb_error *err)
 {
-    const struct tile *tiles = writer->tiles.data;
+    const struct archived_tile *tiles = writer->tiles.data;
     uint64_t start = out->size;
     for (size_t i = 0; i < writer->tile_count; i++) {
         const struct blob *blob = (struct blob *)writer->blobs.data + tiles[i].blob;

@@ -1,6 +1,6 @@
 #include "format/png.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 
 #include <png.h>
 #include <stdlib.h>

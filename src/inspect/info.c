@@ -1,8 +1,8 @@
 #include "inspect/info.h"
 
 #include "base/json.h"
-#include "stage/atlas_geometry.h"
-#include "stage/packing.h"
+#include "stage/atlas/geometry.h"
+#include "stage/control/packing.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Spelling out one sample of a terrain. */
 #include "base/json.h"
 #include "inspect/info.h"
-#include "stage/atlas_geometry.h"
-#include "stage/packing.h"
+#include "stage/atlas/geometry.h"
+#include "stage/control/packing.h"
 
 /* `values` takes a sample of each band. */
 static bool read_sample(struct tb_folder *folder, const char *name, int x, int y, void *values,

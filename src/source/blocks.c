@@ -10,13 +10,13 @@ enum { DECODES_BEFORE_SPOOLING = 2, ROWS_AHEAD = 2 * 256, MOST_BLOCKS = 1 << 27 
 
 struct tb_block {
     struct tb_block *older, *newer;
-    struct slot *slot;
+    struct block_slot *slot;
     size_t size, cells_read;
     int readers;
     max_align_t planes[];
 };
 
-struct slot {
+struct block_slot {
     struct tb_block *block;
     uint64_t spool_end; /* 0 unless spooled */
     int decodes;
@@ -24,12 +24,12 @@ struct slot {
 };
 
 struct tb_blocks {
-    struct slot *slots;
+    struct block_slot *slots;
     size_t across, per_band, count;
     /* For sequential rasters: */
     size_t next, furthest_wanted;
     bool busy, has_thread, closing;
-    pthread_t thread;
+    struct tb_thread thread;
     struct tb_error *failure; /* of block `next` */
 };
 
@@ -81,7 +81,7 @@ static bool claim_spool(struct tb_sources *sources, size_t size, uint64_t *end,
 static bool decode(struct tb_raster *raster, size_t index, struct tb_error *err)
 {
     struct tb_sources *sources = raster->sources;
-    struct slot *slot = &raster->blocks->slots[index];
+    struct block_slot *slot = &raster->blocks->slots[index];
     size_t size = block_size(raster, index);
     uint64_t end = 0;
     bool spools = raster->blocks->across == 1 && raster->width > 2 * 256 && !slot->spool_end &&
@@ -92,7 +92,7 @@ static bool decode(struct tb_raster *raster, size_t index, struct tb_error *err)
         drop(sources, sources->oldest); /* NOLINT(*Malloc): it misses that `oldest` moves on */
     sources->held += size;
     slot->decoding = true;
-    pthread_mutex_unlock(&sources->lock);
+    tb_unlock(&sources->lock);
 
     struct tb_block *block = tb_reserve(&(struct tb_buffer){0}, sizeof *block + size, err);
     int band = (int)(index / raster->blocks->per_band);
@@ -100,7 +100,7 @@ static bool decode(struct tb_raster *raster, size_t index, struct tb_error *err)
               raster->decode(raster, block_rect(raster, index), band, block->planes, err) &&
               (!spools || tb_file_write(&sources->spool, end - size, block->planes, size, err));
 
-    pthread_mutex_lock(&sources->lock);
+    tb_lock(&sources->lock);
     slot->decoding = false;
     if (ok && spools)
         slot->spool_end = end;
@@ -112,7 +112,7 @@ static bool decode(struct tb_raster *raster, size_t index, struct tb_error *err)
         sources->held -= size;
         free(block);
     }
-    pthread_cond_broadcast(&sources->changed);
+    tb_wake_all(&sources->changed);
     return ok;
 }
 
@@ -138,17 +138,17 @@ static void *decode_ahead(void *context)
     struct tb_sources *sources = raster->sources;
     struct tb_blocks *blocks = raster->blocks;
     struct tb_error err;
-    pthread_mutex_lock(&sources->lock);
+    tb_lock(&sources->lock);
     while (!blocks->closing && blocks->next < blocks->count) {
         size_t room = sources->capacity / 3 / sources->threads_ahead / block_size(raster, 0);
         size_t lead = TB_MIN(room, (size_t)tb_ceil_div(ROWS_AHEAD, raster->block_height));
         if (blocks->busy || blocks->next > blocks->furthest_wanted + lead)
-            pthread_cond_wait(&sources->changed, &sources->lock);
+            tb_wait(&sources->changed, &sources->lock);
         else if (!decode_next(raster, &err))
             break;
     }
     sources->threads_ahead--;
-    pthread_mutex_unlock(&sources->lock);
+    tb_unlock(&sources->lock);
     return NULL;
 }
 
@@ -161,13 +161,13 @@ static void note_wanted(struct tb_raster *raster, size_t index)
     blocks->furthest_wanted = index;
     int jobs = raster->run->jobs;
     if (!blocks->has_thread && jobs > 1 && sources->threads_ahead < jobs) {
-        blocks->has_thread = pthread_create(&blocks->thread, NULL, decode_ahead, raster) == 0;
+        blocks->has_thread = tb_thread_start(&blocks->thread, decode_ahead, raster);
         sources->threads_ahead += blocks->has_thread;
     }
-    pthread_cond_broadcast(&sources->changed);
+    tb_wake_all(&sources->changed);
 }
 
-static bool is_ready(const struct slot *slot)
+static bool is_ready(const struct block_slot *slot)
 {
     return slot->block || slot->spool_end;
 }
@@ -178,7 +178,7 @@ static bool make_ready(struct tb_raster *raster, size_t index, struct tb_error *
     bool ok = true;
     while (ok && !is_ready(&blocks->slots[index])) {
         if (blocks->busy || blocks->slots[index].decoding) {
-            pthread_cond_wait(&raster->sources->changed, &raster->sources->lock);
+            tb_wait(&raster->sources->changed, &raster->sources->lock);
         } else if (!raster->sequential) {
             ok = decode(raster, index, err);
         } else {
@@ -201,12 +201,12 @@ static bool copy_out(struct tb_raster *raster, size_t index, const struct reques
                      struct tb_error *err)
 {
     struct tb_sources *sources = raster->sources;
-    const struct slot *slot = &raster->blocks->slots[index];
+    const struct block_slot *slot = &raster->blocks->slots[index];
     struct tb_block *block = slot->block;
     uint64_t spooled_at = block ? 0 : slot->spool_end - block_size(raster, index);
     if (block && block->readers++ == 0)
         unlist(sources, block);
-    pthread_mutex_unlock(&sources->lock);
+    tb_unlock(&sources->lock);
 
     struct tb_rect whole = block_rect(raster, index), part = tb_rect_meet(whole, request->rect);
     size_t cell = tb_cell_size(raster->cell);
@@ -222,7 +222,7 @@ static bool copy_out(struct tb_raster *raster, size_t index, const struct reques
             ok = tb_file_read(&sources->spool, spooled_at + from * cell, request->cells + to * cell,
                               part.width * cell, err);
 
-    pthread_mutex_lock(&sources->lock);
+    tb_lock(&sources->lock);
     if (!block)
         return ok;
     int passes = raster->separate_bands ? raster->bands_streamed > 0 : raster->bands_streamed;
@@ -246,7 +246,7 @@ bool tb_blocks_read(struct tb_raster *raster, struct tb_rect rect, int band, voi
     size_t first = (raster->separate_bands ? band * blocks->per_band : 0) + top * blocks->across;
     bool *copied = tb_alloc(columns * rows, sizeof *copied, err), ok = copied != NULL;
 
-    pthread_mutex_lock(&raster->sources->lock);
+    tb_lock(&raster->sources->lock);
     if (raster->sequential)
         note_wanted(raster, top + rows - 1);
     /* Blocks that others are decoding are left for last, so that threads share a row of strips. */
@@ -258,7 +258,7 @@ bool tb_blocks_read(struct tb_raster *raster, struct tb_rect rect, int band, voi
             copied[i] = true;
             ok = make_ready(raster, index, err) && copy_out(raster, index, &request, err);
         }
-    pthread_mutex_unlock(&raster->sources->lock);
+    tb_unlock(&raster->sources->lock);
     free(copied);
     return ok;
 }
@@ -286,17 +286,17 @@ void tb_blocks_close(struct tb_raster *raster)
     struct tb_blocks *blocks = raster->blocks;
     if (!blocks)
         return;
-    pthread_mutex_lock(&sources->lock);
+    tb_lock(&sources->lock);
     blocks->closing = true;
-    pthread_cond_broadcast(&sources->changed);
-    pthread_mutex_unlock(&sources->lock);
+    tb_wake_all(&sources->changed);
+    tb_unlock(&sources->lock);
     if (blocks->has_thread)
-        pthread_join(blocks->thread, NULL);
-    pthread_mutex_lock(&sources->lock);
+        tb_thread_join(&blocks->thread);
+    tb_lock(&sources->lock);
     for (size_t i = 0; i < blocks->count; i++)
         if (blocks->slots[i].block)
             drop(sources, blocks->slots[i].block);
-    pthread_mutex_unlock(&sources->lock);
+    tb_unlock(&sources->lock);
     free(blocks->failure);
     free(blocks->slots);
     free(blocks);
@@ -309,8 +309,8 @@ struct tb_sources *tb_sources_open(struct tb_run *run, const char *scratch, stru
         *sources = (struct tb_sources){
             .run = run,
             .scratch = tb_path("%s", scratch),
-            .lock = PTHREAD_MUTEX_INITIALIZER,
-            .changed = PTHREAD_COND_INITIALIZER,
+            .lock = TB_MUTEX_INIT,
+            .changed = TB_SIGNAL_INIT,
             .opened = json_object(),
             .packed_lengths = json_object(),
             .capacity = run->memory / 2,

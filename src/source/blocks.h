@@ -9,8 +9,8 @@ struct tb_block;
 struct tb_sources {
     struct tb_run *run;
     struct tb_path scratch;
-    pthread_mutex_t lock; /* guards the rest, and every raster's blocks */
-    pthread_cond_t changed;
+    struct tb_mutex lock; /* guards the rest, and every raster's blocks */
+    struct tb_signal changed;
     json_t *opened;                   /* {path: true} for every raster */
     json_t *packed_lengths;           /* {name: length} of the archives that have been checked */
     struct tb_block *oldest, *newest; /* of those that nobody is reading */

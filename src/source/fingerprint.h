@@ -3,7 +3,7 @@
 #define TB_FINGERPRINT_H
 
 #include "base/hash.h"
-#include "source/mosaic.h"
+#include "source/mosaic/mosaic.h"
 
 enum { TB_NO_FINGERPRINT = 0 };
 

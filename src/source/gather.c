@@ -1,10 +1,10 @@
 #include "source/gather.h"
 
-#include "source/abut.h"
 #include "source/blocks.h"
+#include "source/mosaic/abut.h"
+#include "source/mosaic/named_tiles.h"
 #include "source/read/archive.h"
 #include "source/read/readers.h"
-#include "source/tile_set.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 
 enum { MOST_FILES = 100000, MOST_REMARKED = 3 };
 
-struct search {
+struct source_search {
     struct tb_sources *sources;
     enum tb_role role;
     json_t *groups; /* [{argument, from_folder, paths}] */
@@ -24,7 +24,7 @@ struct search {
     bool wants_tables; /* as a folder with no other source does */
 };
 
-static void add_file(struct search *search, const char *path, bool from_folder)
+static void add_file(struct source_search *search, const char *path, bool from_folder)
 {
     struct tb_tile_name name;
     bool is_tile = tb_parse_tile_name(path, &name);
@@ -41,7 +41,7 @@ static void add_file(struct search *search, const char *path, bool from_folder)
 
 /* An archive of several rasters is a folder of them. One that cannot be listed is added as it is,
  * and opening it says why. */
-static void add_source(struct search *search, const char *path, bool from_folder)
+static void add_source(struct source_search *search, const char *path, bool from_folder)
 {
     struct tb_located file;
     struct tb_error ignored;
@@ -75,7 +75,7 @@ static bool is_table(struct tb_sources *sources, const char *path)
 static bool visit_file(void *context, const char *name, struct tb_error *err)
 {
     (void)err;
-    struct search *search = context;
+    struct source_search *search = context;
     struct tb_path path = tb_path_join(search->folder, name);
     struct tb_tile_name tile;
     if (name[0] == '.' || tb_path_stamp(path.text).kind == TB_PATH_FOLDER)
@@ -101,11 +101,11 @@ static bool is_terrain(const char *folder)
     return tb_path_stamp(tb_path_join(folder, "terrain.json").text).kind == TB_PATH_FILE;
 }
 
-static bool search_folder(struct search search, const char *folder, struct tb_error *err);
+static bool search_folder(struct source_search search, const char *folder, struct tb_error *err);
 
 static bool visit_folder(void *context, const char *name, struct tb_error *err)
 {
-    struct search *search = context;
+    struct source_search *search = context;
     struct tb_path path = tb_path_join(search->folder, name);
     if (name[0] == '.' || tb_path_stamp(path.text).kind != TB_PATH_FOLDER || is_terrain(path.text))
         return true;
@@ -113,7 +113,7 @@ static bool visit_folder(void *context, const char *name, struct tb_error *err)
 }
 
 /* Folders inside count only where there are no files, as in DTED's e006/n00.dt1. */
-static bool search_folder(struct search search, const char *folder, struct tb_error *err)
+static bool search_folder(struct source_search search, const char *folder, struct tb_error *err)
 {
     size_t before = json_array_size(search.groups);
     search.folder = folder;
@@ -125,7 +125,7 @@ static bool search_folder(struct search search, const char *folder, struct tb_er
     return !goes_deeper || tb_list_folder(folder, visit_folder, &search, err);
 }
 
-static bool search_path(struct search *search, const char *path, struct tb_error *err)
+static bool search_path(struct source_search *search, const char *path, struct tb_error *err)
 {
     bool is_folder = tb_path_stamp(path).kind == TB_PATH_FOLDER;
     size_t before = json_array_size(search->groups);
@@ -137,7 +137,7 @@ static bool search_path(struct search *search, const char *path, struct tb_error
     } else if (tb_raster_is_folder_format(path)) {
         add_file(search, path, false);
     } else {
-        struct search pass = *search;
+        struct source_search pass = *search;
         for (int i = 0; json_array_size(search->groups) == before; pass.wants_tables = ++i) {
             if (i == 2)
                 return tb_fail(err, TB_BAD_INPUT,
@@ -149,7 +149,7 @@ static bool search_path(struct search *search, const char *path, struct tb_error
     return true;
 }
 
-static bool search_archive(struct search *search, const char *member, struct tb_error *err)
+static bool search_archive(struct source_search *search, const char *member, struct tb_error *err)
 {
     struct tb_located file;
     struct tb_tile_name name;
@@ -165,7 +165,7 @@ static bool search_archive(struct search *search, const char *member, struct tb_
     return ok;
 }
 
-static bool find_siblings(struct search search, json_t *group, struct tb_error *err)
+static bool find_siblings(struct source_search search, json_t *group, struct tb_error *err)
 {
     json_t *paths = json_object_get(group, "paths");
     struct tb_path path = tb_path("%s", json_string_value(json_array_get(paths, 0)));
@@ -299,7 +299,7 @@ bool tb_gather(struct tb_gathering *gathering, struct tb_sources *sources, struc
                const struct tb_raster_request *request, struct tb_arrangement *arrangement,
                struct tb_error *err)
 {
-    struct search search = {sources, request->role, json_array(), .sets = json_object()};
+    struct source_search search = {sources, request->role, json_array(), .sets = json_object()};
     bool ok = true;
     for (; ok && search.argument < paths.count; search.argument++)
         ok = search_path(&search, paths.items[search.argument], err);

@@ -2,14 +2,14 @@
 
 #include "base/hash.h"
 #include "source/blocks.h"
+#include "source/gdal/gdal.h"
 #include "source/read/archive.h"
-#include "source/read/gdal.h"
-#include "source/read/idle.h"
+#include "source/read/handle_pool.h"
+#include "source/read/not_a_raster.h"
 #include "source/read/readers.h"
+#include "source/read/regions.h"
 #include "source/read/sidecars.h"
-#include "source/read/stray.h"
-#include "source/regions.h"
-#include "source/srtm_name.h"
+#include "source/read/srtm_name.h"
 #include "source/trace.h"
 
 #include <math.h>
@@ -261,9 +261,9 @@ struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
         tb_raster_close(raster);
         return NULL;
     }
-    pthread_mutex_lock(&sources->lock);
+    tb_lock(&sources->lock);
     json_object_set_new_nocheck(sources->opened, path, json_true());
-    pthread_mutex_unlock(&sources->lock);
+    tb_unlock(&sources->lock);
     /* A DEM's palette only tints it, but a picture's holds its values. */
     bool expands =
         request->role == TB_ROLE_HEIGHTS ? raster->is_picture : request->role != TB_ROLE_NUMBERS;

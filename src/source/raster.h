@@ -2,8 +2,8 @@
 #ifndef TB_RASTER_H
 #define TB_RASTER_H
 
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
 #include "base/run.h"
 #include "kernels/cells.h"
 

@@ -1,7 +1,7 @@
 #include "stage/stages.h"
 
 #include "stage/atlas/atlas.h"
-#include "stage/quality.h"
+#include "stage/control/quality.h"
 
 static void expect(struct tb_device *device, const struct tb_folder *folder,
                    const struct tb_packing *packing, double texels)

@@ -4,8 +4,8 @@
 #define TB_STAGES_H
 
 #include "compute/device.h"
-#include "stage/atlas_geometry.h"
-#include "stage/packing.h"
+#include "stage/atlas/geometry.h"
+#include "stage/control/packing.h"
 
 /* pairs.tif, by packing->select. */
 bool tb_derive(struct tb_folder *folder, struct tb_device *device, const struct tb_packing *packing,

@@ -31,7 +31,7 @@ struct tb_collector {
     struct tile *tiles;
     struct tb_file spool;
     _Atomic uint64_t spool_end;
-    pthread_mutex_t lock; /* for who has which canvas */
+    struct tb_mutex lock; /* for who has which canvas */
     struct canvas *idle;
     int jobs;
     struct worker workers[];
@@ -50,7 +50,7 @@ struct tb_collector *tb_collector_open(const struct tb_folder *folder,
     collector->compression = folder->compression;
     collector->wanted = wanted;
     collector->jobs = jobs;
-    pthread_mutex_init(&collector->lock, NULL);
+    collector->lock = (struct tb_mutex)TB_MUTEX_INIT;
     collector->tiles = tb_alloc(tb_tile_set_total(wanted), sizeof *collector->tiles, err);
     if (collector->tiles && tb_file_scratch(&collector->spool, folder->files.staging.text, err))
         return collector;
@@ -80,7 +80,7 @@ void tb_collector_close(struct tb_collector *collector)
 static struct canvas *canvas_of(struct tb_collector *collector, struct tile *tile,
                                 struct tb_error *err)
 {
-    pthread_mutex_lock(&collector->lock);
+    tb_lock(&collector->lock);
     if (!tile->canvas && collector->idle) {
         tile->canvas = collector->idle;
         collector->idle = collector->idle->next_idle;
@@ -88,7 +88,7 @@ static struct canvas *canvas_of(struct tb_collector *collector, struct tile *til
         tile->canvas = tb_alloc(1, sizeof *tile->canvas, err);
     }
     struct canvas *canvas = tile->canvas;
-    pthread_mutex_unlock(&collector->lock);
+    tb_unlock(&collector->lock);
     return canvas;
 }
 
@@ -99,11 +99,11 @@ static bool spool(struct tb_collector *collector, struct tile *tile, struct tb_r
     if (stored)
         tile->stored_size = tb_tile_encode(&worker->codec, TB_U32, collector->compression, rect,
                                            tile->canvas->words, stored, err);
-    pthread_mutex_lock(&collector->lock);
+    tb_lock(&collector->lock);
     tile->canvas->next_idle = collector->idle;
     collector->idle = tile->canvas;
     tile->canvas = NULL;
-    pthread_mutex_unlock(&collector->lock);
+    tb_unlock(&collector->lock);
     tile->offset = atomic_fetch_add(&collector->spool_end, tile->stored_size);
     return tile->stored_size > 0 &&
            tb_file_write(&collector->spool, tile->offset, stored, tile->stored_size, err);

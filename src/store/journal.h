@@ -6,7 +6,7 @@
 #ifndef TB_JOURNAL_H
 #define TB_JOURNAL_H
 
-#include "base/files.h"
+#include "base/os/files.h"
 
 #include <jansson.h>
 

@@ -1,29 +1,29 @@
 #include "store/known_hashes.h"
 
-#include "base/files.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/os/files.h"
 
 #include <string.h>
 
 static void remember(struct tb_run *run, struct tb_stamp stamp, uint64_t hash)
 {
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     json_object_set_new(run->hashes, tb_stamp_text(stamp).text,
                         json_string(tb_hash_text(hash).text));
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
 }
 
 bool tb_known_hash(struct tb_run *run, const char *path, uint64_t *hash, struct tb_error *err)
 {
     struct tb_stamp stamp = tb_path_stamp(path);
     struct tb_phrase key = tb_stamp_text(stamp);
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     const json_t *known = json_object_get(run->hashes, key.text);
     known = known ? known : json_object_get(run->earlier_hashes, key.text);
     bool found = json_is_string(known);
     *hash = found ? tb_hash_from_text(json_string_value(known)) : 0;
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
 
     bool settled = found || tb_stamp_is_settled(stamp);
     if (!found && !tb_hash_file(path, hash, err))
@@ -51,8 +51,8 @@ void tb_load_known_hashes(struct tb_run *run, const char *path)
 
 void tb_save_known_hashes(struct tb_run *run, const char *path)
 {
-    pthread_mutex_lock(&run->lock);
+    tb_lock(&run->lock);
     json_object_set_new(run->hashes, "boot", tb_json_string(tb_boot_id().text));
-    pthread_mutex_unlock(&run->lock);
+    tb_unlock(&run->lock);
     tb_json_save_hint(path, run->hashes, JSON_SORT_KEYS | JSON_INDENT(1));
 }

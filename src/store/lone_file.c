@@ -1,7 +1,8 @@
 #include "store/lone_file.h"
 
-#include "base/files.h"
 #include "base/grid.h"
+#include "base/os/files.h"
+#include "base/os/search.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ static bool is_ours(const char *path, const char *banner)
     bool opened = tb_file_open(&file, path, &ignored);
     size_t size = TB_MIN(file.size, banner ? TB_MIN(strlen(banner), sizeof start) : sizeof start);
     bool found = opened && tb_file_read(&file, 0, start, size, &ignored) &&
-                 memmem(start, size, mark, strlen(mark));
+                 tb_find_bytes(start, size, mark, strlen(mark));
     tb_file_close(&file);
     return found;
 }

@@ -2,7 +2,7 @@
 #ifndef TB_MAP_FILE_H
 #define TB_MAP_FILE_H
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "store/map.h"
 
 #include <tiffio.h>

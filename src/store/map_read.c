@@ -25,8 +25,8 @@ struct decoder {
 struct tb_map {
     struct tb_map_file file;
     struct tb_margin margin;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    struct tb_mutex lock;
+    struct tb_signal changed;
     struct entry *entries;
     size_t entry_count, next_victim; /* readers sweep across a map, so the oldest goes first */
     uint32_t *entry_of;              /* by index: where it was last put */
@@ -38,8 +38,8 @@ struct tb_map *tb_map_open(const char *path, size_t cache_bytes, struct tb_error
     struct tb_map *map = tb_alloc(1, sizeof *map, err);
     if (!map)
         return NULL;
-    pthread_mutex_init(&map->lock, NULL);
-    pthread_cond_init(&map->changed, NULL);
+    map->lock = (struct tb_mutex)TB_MUTEX_INIT;
+    map->changed = (struct tb_signal)TB_SIGNAL_INIT;
     if (tb_map_file_open(&map->file, path, err)) {
         const struct tb_map_shape *shape = &map->file.shape;
         size_t indices = tb_tile_count(shape) * shape->bands;
@@ -151,22 +151,22 @@ static bool load(struct tb_map *map, struct entry *entry, size_t index, struct t
         decoder++;
     decoder->busy = true;
 
-    pthread_mutex_unlock(&map->lock);
+    tb_unlock(&map->lock);
     bool ok = decode(&map->file, decoder, entry, err);
-    pthread_mutex_lock(&map->lock);
+    tb_lock(&map->lock);
 
     decoder->busy = false;
     entry->state = ok ? READY : EMPTY;
     entry->users = ok;
-    pthread_cond_broadcast(&map->changed);
+    tb_wake_all(&map->changed);
     return ok;
 }
 
 static struct entry *acquire(struct tb_map *map, size_t index, struct tb_error *err)
 {
     struct entry *entry;
-    pthread_mutex_lock(&map->lock);
-    for (;; pthread_cond_wait(&map->changed, &map->lock)) {
+    tb_lock(&map->lock);
+    for (;; tb_wait(&map->changed, &map->lock)) {
         entry = &map->entries[map->entry_of[index]];
         bool cached = entry->index == index && entry->state != EMPTY;
         if (cached && entry->state == READY) {
@@ -178,16 +178,16 @@ static struct entry *acquire(struct tb_map *map, size_t index, struct tb_error *
             break;
         }
     }
-    pthread_mutex_unlock(&map->lock);
+    tb_unlock(&map->lock);
     return entry;
 }
 
 static void release(struct tb_map *map, struct entry *entry)
 {
-    pthread_mutex_lock(&map->lock);
+    tb_lock(&map->lock);
     if (--entry->users == 0)
-        pthread_cond_broadcast(&map->changed);
-    pthread_mutex_unlock(&map->lock);
+        tb_wake_all(&map->changed);
+    tb_unlock(&map->lock);
 }
 
 /* Copies `part`, which lies in one tile, to rows that are `pitch` bytes apart. */
@@ -290,7 +290,8 @@ bool tb_map_read_stored(const struct tb_map *map, size_t tile, struct tb_stored_
 bool tb_map_is_zero(const struct tb_map *map, struct tb_rect rect, int band)
 {
     const struct tb_margin *margin = &map->margin;
-    if (margin->map && !tb_rect_holds(bounds_of(map), rect) && !tb_map_is_zero(margin->map, tb_rect_move(rect, -margin->x, -margin->y), band))
+    if (margin->map && !tb_rect_holds(bounds_of(map), rect) &&
+        !tb_map_is_zero(margin->map, tb_rect_move(rect, -margin->x, -margin->y), band))
         return false;
     struct tb_rect inner = clamped(bounds_of(map), rect);
     for (int row = inner.y / TB_TILE; row * TB_TILE < inner.y + inner.height; row++)

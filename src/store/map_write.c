@@ -5,25 +5,25 @@
 
 #include <stdlib.h>
 
-struct worker {
+struct tile_packer {
     struct tb_tile_codec codec;
     struct tb_buffer planes;
 };
 
-struct writer {
+struct map_writer {
     struct tb_run *run;
     struct tb_map_file file;
     enum tb_compression compression;
     struct tb_map_content content;
-    struct worker *workers;
+    struct tile_packer *workers;
     struct tb_stored_tile *slots;
     int slot_count;
 };
 
 static bool pack_tile(void *context, size_t tile, int index, struct tb_error *err)
 {
-    struct writer *writer = context;
-    struct worker *worker = &writer->workers[index];
+    struct map_writer *writer = context;
+    struct tile_packer *worker = &writer->workers[index];
     struct tb_stored_tile *packed = &writer->slots[tile % writer->slot_count];
     const struct tb_map_shape *shape = &writer->file.shape;
     struct tb_rect rect = tb_tile_rect(shape, tile);
@@ -57,7 +57,7 @@ static bool pack_tile(void *context, size_t tile, int index, struct tb_error *er
 static bool store_tile(void *context, size_t tile, int sink, struct tb_error *err)
 {
     (void)sink;
-    struct writer *writer = context;
+    struct map_writer *writer = context;
     const struct tb_stored_tile *packed = &writer->slots[tile % writer->slot_count];
     const uint8_t *bytes = packed->bytes.data;
     for (int band = 0; band < writer->file.shape.bands; bytes += packed->band_sizes[band++])
@@ -80,11 +80,11 @@ bool tb_map_write_content(struct tb_run *run, const char *path, const struct tb_
                           const struct tb_georef *georef, enum tb_compression compression,
                           struct tb_map_content content, struct tb_error *err)
 {
-    struct writer writer = {
+    struct map_writer writer = {
         .run = run,
         .compression = compression,
         .content = content,
-        .workers = tb_alloc(run->jobs, sizeof(struct worker), err),
+        .workers = tb_alloc(run->jobs, sizeof(struct tile_packer), err),
         .slot_count = 4 * run->jobs,
     };
     writer.slots = tb_alloc(writer.slot_count, sizeof(struct tb_stored_tile), err);

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/paths.h"
+#include "base/os/paths.h"
 #include "store/edits.h"
 #include "store/journal.h"
 #include "store/known_hashes.h"
@@ -167,10 +167,10 @@ bool tb_publisher_stage(struct tb_publisher *publisher, const char *name, struct
     *path = tb_staged_path(publisher->folder.text, name);
     if (!may_write(publisher, name, err) || !tb_make_folders(tb_path_folder(path->text).text, err))
         return false;
-    pthread_mutex_lock(&publisher->run->lock);
+    tb_lock(&publisher->run->lock);
     bool ok = json_object_set_new(publisher->outputs, name, json_null()) == 0 &&
               json_object_set_new(publisher->staged, name, json_true()) == 0;
-    pthread_mutex_unlock(&publisher->run->lock);
+    tb_unlock(&publisher->run->lock);
     return ok || tb_fail(err, TB_BAD_INPUT, "%s: an output's name must be UTF-8", name);
 }
 

@@ -8,7 +8,7 @@
 #ifndef TB_PUBLISH_H
 #define TB_PUBLISH_H
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/run.h"
 #include "base/threads.h"
 

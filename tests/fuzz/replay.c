@@ -1,7 +1,7 @@
 /* replay TARGET FILE...: runs a target without libFuzzer, printing a line for each file. */
 #include "targets.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

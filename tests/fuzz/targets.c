@@ -11,9 +11,9 @@
 #include "format/godot_region.h"
 #include "format/ktx2.h"
 #include "format/netcdf.h"
-#include "source/class_table.h"
+#include "source/paint/class_table.h"
 #include "source/read/readers.h"
-#include "stage/samplers.h"
+#include "stage/atlas/samplers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The text plumbing: numbers, names and paths. */
 #include "base/text.h"
-#include "base/files.h"
+#include "base/os/files.h"
 
 #include "suites.h"
 

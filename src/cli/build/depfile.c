@@ -1,6 +1,6 @@
 #include "cli/build/depfile.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "store/lone_file.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/paths.h"
+#include "base/os/paths.h"
 #include "cli/build/namesakes.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"

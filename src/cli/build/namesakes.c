@@ -1,8 +1,8 @@
 #include "cli/build/namesakes.h"
 
-#include "base/files.h"
 #include "base/grid.h"
 #include "base/hash.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "inspect/cover/cover.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/command.h"
 
 #define AT(field) offsetof(struct tb_cover_options, field)

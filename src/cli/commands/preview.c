@@ -120,7 +120,7 @@ static struct tb_path name_of(const char *terrain)
     return tb_path("%s", name[0] && name[0] != '.' ? name : "terrain");
 }
 
-static void report(struct tb_run *run, const struct tb_picture *picture, const char *path)
+static void report(struct tb_run *run, const struct tb_preview_picture *picture, const char *path)
 {
     const struct tb_legend *legend = &picture->legend;
     tb_result(run, "picture_size",
@@ -138,7 +138,7 @@ static bool write_picture(struct tb_run *run, struct tb_folder *folder,
                           struct tb_error *err)
 {
     struct tb_buffer png = {0};
-    struct tb_picture *picture = tb_preview_draw(folder, wanted, err);
+    struct tb_preview_picture *picture = tb_preview_draw(folder, wanted, err);
     bool ok =
         picture && (wanted->no_legend || tb_legend_draw(&picture->legend, &picture->canvas, err));
     size_t size = ok ? tb_picture_encode(picture, run->compression, &png, err) : 0;

@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "stage/control.h"
-#include "stage/shader_terrain.h"
+#include "stage/atlas/shader_terrain.h"
+#include "stage/control/control.h"
 #include "store/lone_file.h"
 
 #include <ctype.h>

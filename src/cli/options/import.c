@@ -3,7 +3,7 @@
 #include "cli/options/common.h"
 #include "compute/layout.h"
 #include "export/earlier.h"
-#include "source/classes.h"
+#include "source/paint/classes.h"
 
 static const char *const alphas[] = {"auto", "layer", "ignore", NULL};
 static const char *const combinations[] = {"normalize", "stack", NULL};

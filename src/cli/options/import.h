@@ -3,7 +3,7 @@
 #define TB_OPTIONS_IMPORT_H
 
 #include "cli/command.h"
-#include "stage/import.h"
+#include "stage/import/import.h"
 
 extern const struct tb_option_group tb_dem_group;          /* struct tb_dem_options */
 extern const struct tb_option_group tb_height_range_group; /* --height-range, in the same struct */

@@ -3,14 +3,14 @@
 #include "export/earlier.h"
 #include "inspect/info.h"
 
-struct given {
+struct stage_choices {
     int select, order, filter;
     const char *layout;
     bool allow_overflow;
     struct tb_atlas_options atlas;
 };
 
-#define AT(field) offsetof(struct given, field)
+#define AT(field) offsetof(struct stage_choices, field)
 
 static const struct tb_option derive_options[] = {
     {.name = "select",
@@ -105,7 +105,7 @@ const struct tb_option_group tb_mips_group = {.title = "Mips", .options = mips_o
 bool tb_call_bake_plan(struct tb_call *call, struct tb_bake_plan *plan, struct tb_error *err)
 {
     static const struct tb_option_group *const groups[] = {TB_STAGE_GROUPS};
-    struct given given;
+    struct stage_choices given;
     for (size_t i = 0; i < TB_COUNT(groups); i++)
         if (!tb_call_options(call, groups[i], &given, err))
             return false;

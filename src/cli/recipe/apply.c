@@ -1,5 +1,5 @@
 /* A recipe and the flags beside it, as one call. */
-#include "base/paths.h"
+#include "base/os/paths.h"
 #include "cli/recipe/recipe.h"
 
 #include <string.h>

@@ -1,13 +1,13 @@
 /* A recipe's JSON, to the arguments that a command line would give. */
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "cli/parse.h"
 #include "cli/recipe/recipe.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct reader {
+struct recipe_reader {
     struct tb_call *call;
     struct tb_path folder;
     const char *target; /* inside a target's own object */
@@ -26,7 +26,7 @@ bool tb_recipe_takes(const char *option_name)
 }
 
 /* A recipe from Windows has backslashes, and one from here has none that it means. */
-static struct tb_path resolve(const struct reader *reader, const char *written)
+static struct tb_path resolve(const struct recipe_reader *reader, const char *written)
 {
     struct tb_path path = tb_path("%s", written);
     for (char *at = path.text; (at = strchr(at, '\\'));)
@@ -57,7 +57,7 @@ static bool has_room(const struct tb_call *call, struct tb_error *err)
                    TB_MOST_RECIPE_VALUES);
 }
 
-static bool add_text(const struct reader *reader, const struct tb_option_group *group,
+static bool add_text(const struct recipe_reader *reader, const struct tb_option_group *group,
                      const struct tb_option *option, const char *text, struct tb_error *err)
 {
     struct tb_call *call = reader->call;
@@ -87,7 +87,7 @@ static bool add_scalar(struct tb_text *text, const json_t *value)
 }
 
 /* One value: a scalar, a document in place, or the parts of a range, a size or a list of names. */
-static bool add_value(const struct reader *reader, const struct tb_option_group *group,
+static bool add_value(const struct recipe_reader *reader, const struct tb_option_group *group,
                       const struct tb_option *option, const char *name, json_t *value,
                       struct tb_error *err)
 {
@@ -118,11 +118,11 @@ static bool add_value(const struct reader *reader, const struct tb_option_group 
     return ok;
 }
 
-static bool read_key(const struct reader *reader, const char *key, json_t *value,
+static bool read_key(const struct recipe_reader *reader, const char *key, json_t *value,
                      struct tb_error *err);
 
 /* {"name": "unity", "output": "assets/terrain", "fit": "pad"} */
-static bool read_target(const struct reader *reader, json_t *object, struct tb_error *err)
+static bool read_target(const struct recipe_reader *reader, json_t *object, struct tb_error *err)
 {
     const char *name = json_string_value(json_object_get(object, "name")), *key;
     json_t *output = json_object_get(object, "output"), *value;
@@ -134,7 +134,7 @@ static bool read_target(const struct reader *reader, json_t *object, struct tb_e
         output ? json_sprintf("%s=%s", name, json_string_value(output)) : json_string(name);
     bool ok = read_key(reader, "target", entry, err);
     json_decref(entry);
-    struct reader own = *reader;
+    struct recipe_reader own = *reader;
     own.target = name;
     json_object_foreach (object, key, value)
         if (ok && strcmp(key, "name") != 0 && strcmp(key, "output") != 0)
@@ -142,7 +142,7 @@ static bool read_target(const struct reader *reader, json_t *object, struct tb_e
     return ok;
 }
 
-static bool read_sources(const struct reader *reader, json_t *value, struct tb_error *err)
+static bool read_sources(const struct recipe_reader *reader, json_t *value, struct tb_error *err)
 {
     struct tb_call *call = reader->call;
     for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
@@ -158,7 +158,7 @@ static bool read_sources(const struct reader *reader, json_t *value, struct tb_e
     return true;
 }
 
-static bool refuse_key(const struct reader *reader, const char *key, struct tb_error *err)
+static bool refuse_key(const struct recipe_reader *reader, const char *key, struct tb_error *err)
 {
     static const char *const for_sources[] = {"sources", "source", "dem",       "dems",
                                               "input",   "inputs", "heightmap", NULL};
@@ -171,7 +171,7 @@ static bool refuse_key(const struct reader *reader, const char *key, struct tb_e
                        : "; the keys are \"sources\" and the options in `terrabake build --help`");
 }
 
-static bool read_key(const struct reader *reader, const char *key, json_t *value,
+static bool read_key(const struct recipe_reader *reader, const char *key, json_t *value,
                      struct tb_error *err)
 {
     if (strcmp(key, "$schema") == 0 || strcmp(key, "$comment") == 0)
@@ -221,7 +221,7 @@ bool tb_recipe_read(struct tb_call *recipe, const char *path, struct tb_error *e
            *value;
     if (!document)
         return false;
-    struct reader reader = {recipe, tb_path_folder(path), NULL};
+    struct recipe_reader reader = {recipe, tb_path_folder(path), NULL};
     const char *key;
     bool ok =
         json_is_object(document) ||

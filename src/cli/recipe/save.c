@@ -1,6 +1,6 @@
 /* A call, to a recipe that repeats it. */
 #include "base/json.h"
-#include "base/paths.h"
+#include "base/os/paths.h"
 #include "cli/recipe/recipe.h"
 #include "store/lone_file.h"
 

@@ -18,7 +18,7 @@ static const char c_prelude[] = {
 #include "compute/shader/prelude.h.h"
     0};
 
-struct writer {
+struct shader_writer {
     struct tb_dialect dialect;
     struct tb_shader_values values;
     bool has[TB_PART_CUSTOM + 1];
@@ -36,7 +36,7 @@ static struct tb_phrase literal(const struct tb_shader_value *value, int index)
                : tb_phrase("%.*s.0%s", mantissa, digits.text, digits.text + mantissa);
 }
 
-static void add_constants(struct writer *writer)
+static void add_constants(struct shader_writer *writer)
 {
     for (int i = 0; i < writer->values.count; i++) {
         const struct tb_shader_value *value = &writer->values.items[i];
@@ -52,7 +52,7 @@ static void add_constants(struct writer *writer)
     }
 }
 
-static void declare_all(struct writer *writer, const char *before)
+static void declare_all(struct shader_writer *writer, const char *before)
 {
     for (int i = 0; i < writer->values.count; i++) {
         const struct tb_shader_value *value = &writer->values.items[i];
@@ -64,7 +64,7 @@ static void declare_all(struct writer *writer, const char *before)
     }
 }
 
-static void add_uniforms(struct writer *writer)
+static void add_uniforms(struct shader_writer *writer)
 {
     struct tb_text *out = writer->dialect.out;
     switch (writer->dialect.language) {
@@ -97,7 +97,7 @@ static void add_uniforms(struct writer *writer)
     }
 }
 
-static void add_custom_fields(struct writer *writer, bool as_members)
+static void add_custom_fields(struct shader_writer *writer, bool as_members)
 {
     for (int i = 0; writer->has[TB_PART_CUSTOM] && i < writer->values.count; i++) {
         const char *name = writer->values.items[i].name;
@@ -113,7 +113,7 @@ static void add_custom_fields(struct writer *writer, bool as_members)
     }
 }
 
-static void add_decoder(struct writer *writer)
+static void add_decoder(struct shader_writer *writer)
 {
     bool wanted = true;
     for (const char *at = decoder; *at; at = strchr(at, '\n') + 1) {
@@ -129,7 +129,7 @@ static void add_decoder(struct writer *writer)
     }
 }
 
-static void add_body(struct writer *writer, bool uniforms)
+static void add_body(struct shader_writer *writer, bool uniforms)
 {
     struct tb_text *out = writer->dialect.out;
     if (writer->dialect.language == TB_GLSL)
@@ -160,11 +160,12 @@ bool tb_shader_write(struct tb_text *out, const struct tb_shader_terrain *terrai
                      enum tb_language language, bool uniforms, struct tb_error *err)
 {
     struct tb_text body = {0};
-    struct writer writer = {.dialect = {.out = &body, .language = language},
-                            .has = {[TB_PART_ALWAYS] = true,
-                                    [TB_PART_TABLE] = uniforms || terrain->layout->scale_table,
-                                    [TB_PART_ATLAS] = uniforms || terrain->block > 0,
-                                    [TB_PART_CUSTOM] = !uniforms}};
+    struct shader_writer writer = {
+        .dialect = {.out = &body, .language = language},
+        .has = {[TB_PART_ALWAYS] = true,
+                [TB_PART_TABLE] = uniforms || terrain->layout->scale_table,
+                [TB_PART_ATLAS] = uniforms || terrain->block > 0,
+                [TB_PART_CUSTOM] = !uniforms}};
     tb_shader_values(&writer.values, terrain);
     add_body(&writer, uniforms);
     tb_text_add(out, TB_SHADER_BANNER " It decodes %s.\n\n",

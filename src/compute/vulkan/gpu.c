@@ -104,7 +104,7 @@ struct tb_gpu *tb_gpu_open(bool software_too, struct tb_error *err)
     struct tb_gpu *gpu = tb_alloc(1, sizeof *gpu, err);
     if (!gpu)
         return NULL;
-    pthread_mutex_init(&gpu->submitting, NULL);
+    gpu->submitting = (struct tb_mutex)TB_MUTEX_INIT;
     bool ok = choose_device(gpu, software_too, err) && create_device(gpu, err) &&
               create_layouts(gpu, err);
     for (int kernel = 0; ok && kernel < TB_KERNEL_COUNT; kernel++)

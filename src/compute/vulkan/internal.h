@@ -2,9 +2,9 @@
 #ifndef TB_VULKAN_INTERNAL_H
 #define TB_VULKAN_INTERNAL_H
 
+#include "base/os/sync.h"
 #include "compute/vulkan/gpu.h"
 
-#include <pthread.h>
 #include <volk.h>
 
 /* A program passes through these in turn. Where the card has copy engines, one lane's upload
@@ -23,7 +23,7 @@ struct tb_gpu {
     VkPhysicalDeviceMemoryProperties memory;
     VkDevice device;
     struct tb_gpu_queue queues[TB_PHASES]; /* some may be the same queue */
-    pthread_mutex_t submitting;
+    struct tb_mutex submitting;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout pipeline_layout;
     VkPipeline pipelines[TB_KERNEL_COUNT];

@@ -85,10 +85,10 @@ bool tb_gpu_lane_run(struct tb_gpu_lane *lane, const struct tb_program *program,
     bool ok = true;
     for (int phase = 0; ok && phase < TB_PHASES; phase++)
         ok = record(lane, phase, program, err);
-    pthread_mutex_lock(&gpu->submitting);
+    tb_lock(&gpu->submitting);
     for (int phase = 0; ok && phase < TB_PHASES; phase++)
         ok = submit(lane, phase, err);
-    pthread_mutex_unlock(&gpu->submitting);
+    tb_unlock(&gpu->submitting);
     return ok && TB_VK(err, vkWaitForFences, gpu->device, 1, &lane->done, VK_TRUE, patience_ns) &&
            TB_VK(err, vkResetFences, gpu->device, 1, &lane->done);
 }

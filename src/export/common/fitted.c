@@ -2,7 +2,7 @@
 
 #include "kernels/heights.h"
 #include "kernels/shares.h"
-#include "source/resample.h"
+#include "source/resample/resample.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "export/common/place.h"
 
-#include "source/crs.h"
-#include "source/read/gdal.h"
+#include "source/gdal/gdal.h"
+#include "source/geo/crs.h"
 
 #include <math.h>
 #include <stdlib.h>

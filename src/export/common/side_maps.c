@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* By the start of the file's name. */
-static const struct kind {
+static const struct side_map_kind {
     const char *name, *meaning;
     enum tb_image_format format;
     enum tb_depth depth;
@@ -20,8 +20,8 @@ static const struct kind {
     {"custom_", "a number's bytes, the lowest in red", TB_IMAGE_PNG, TB_DEPTH_U8, 4, false},
 };
 
-struct reading {
-    const struct kind *kind;
+struct side_map_reading {
+    const struct side_map_kind *kind;
     struct tb_fitted fitted;
     struct tb_map *map;
 };
@@ -30,7 +30,7 @@ static bool fill(void *context, struct tb_rect rect, void *const *pictures, int 
                  struct tb_error *err)
 {
     (void)worker;
-    const struct reading *reading = context;
+    const struct side_map_reading *reading = context;
     uint8_t *bytes = pictures[0];
     if (tb_map_shape(reading->map)->color)
         return tb_fitted_color(&reading->fitted, rect, bytes, err);
@@ -41,9 +41,10 @@ static bool fill(void *context, struct tb_rect rect, void *const *pictures, int 
 }
 
 static bool write_map(struct tb_export_job *job, const char *target, const char *file,
-                      struct reading reading, struct tb_pictures pictures, struct tb_error *err)
+                      struct side_map_reading reading, struct tb_pictures pictures,
+                      struct tb_error *err)
 {
-    const struct kind *kind = reading.kind;
+    const struct side_map_kind *kind = reading.kind;
     struct tb_picture picture = tb_picture(tb_phrase("%.*s", (int)strcspn(file, "."), file).text,
                                            kind->format, kind->depth, kind->channels);
     reading.fitted.color = reading.map = tb_folder_open_map(job->folder, file, err);
@@ -73,12 +74,12 @@ bool tb_write_side_maps(struct tb_export_job *job, const char *target, const str
     const char *file;
     json_t *hash;
     cutting.size = (struct tb_size){fit->x.size, fit->y.size};
-    for (const struct kind *kind = kinds; kind < kinds + TB_COUNT(kinds); kind++)
+    for (const struct side_map_kind *kind = kinds; kind < kinds + TB_COUNT(kinds); kind++)
         json_object_foreach (job->folder->files.outputs, file, hash)
             if (strncmp(file, kind->name, strlen(kind->name)) == 0 && tb_ends_with(file, ".tif") &&
                 tb_name_index(taken, kind->name) < 0 &&
-                !write_map(job, target, file, (struct reading){kind, .fitted.fit = *fit}, cutting,
-                           err))
+                !write_map(job, target, file, (struct side_map_reading){kind, .fitted.fit = *fit},
+                           cutting, err))
                 return false;
     return true;
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct reading {
+struct image_reading {
     struct tb_fitted fitted;
     struct tb_map *map;
 };
@@ -17,7 +17,7 @@ static bool fill_band(void *context, struct tb_rect rect, void *const *pictures,
                       struct tb_error *err)
 {
     (void)worker;
-    return tb_map_read(((struct reading *)context)->map, rect, 0, pictures[0], err);
+    return tb_map_read(((struct image_reading *)context)->map, rect, 0, pictures[0], err);
 }
 
 static bool fill_flags(void *context, struct tb_rect rect, void *const *pictures, int worker,
@@ -34,7 +34,7 @@ static bool fill_layers(void *context, struct tb_rect rect, void *const *picture
                         struct tb_error *err)
 {
     (void)worker;
-    const struct tb_fitted *fitted = &((struct reading *)context)->fitted;
+    const struct tb_fitted *fitted = &((struct image_reading *)context)->fitted;
     for (int layer = 0; layer < fitted->terrain->layer_count; layer++)
         if (!tb_map_read(fitted->weights, rect, layer, pictures[layer], err))
             return false;
@@ -45,14 +45,14 @@ static bool fill_weights(void *context, struct tb_rect rect, void *const *pictur
                          struct tb_error *err)
 {
     (void)worker;
-    return tb_fitted_weight_maps(&((struct reading *)context)->fitted, rect, pictures, err);
+    return tb_fitted_weight_maps(&((struct image_reading *)context)->fitted, rect, pictures, err);
 }
 
 static bool fill_color(void *context, struct tb_rect rect, void *const *pictures, int worker,
                        struct tb_error *err)
 {
     (void)worker;
-    return tb_fitted_color(&((struct reading *)context)->fitted, rect, pictures[0], err);
+    return tb_fitted_color(&((struct image_reading *)context)->fitted, rect, pictures[0], err);
 }
 
 /* East, north and up. A tile's edge takes its slope from the ground beyond it. */
@@ -60,7 +60,7 @@ static bool fill_normals(void *context, struct tb_rect rect, void *const *pictur
                          struct tb_error *err)
 {
     (void)worker;
-    const struct tb_fitted *fitted = &((struct reading *)context)->fitted;
+    const struct tb_fitted *fitted = &((struct image_reading *)context)->fitted;
     struct tb_rect around = tb_rect_grow(rect, 1);
     size_t texels = tb_area(rect);
     float *metres = tb_alloc(tb_area(around), sizeof *metres, err);
@@ -86,7 +86,7 @@ static bool fill_normals(void *context, struct tb_rect rect, void *const *pictur
 
 static struct tb_phrase layer_stem(void *context, int layer)
 {
-    return tb_layer_stem(((struct reading *)context)->fitted.terrain, layer);
+    return tb_layer_stem(((struct image_reading *)context)->fitted.terrain, layer);
 }
 
 static struct tb_phrase weights_stem(void *context, int index)
@@ -95,7 +95,7 @@ static struct tb_phrase weights_stem(void *context, int index)
     return tb_phrase("weights%d", index);
 }
 
-static const struct kind {
+static const struct image_kind {
     const char *name, *file; /* the file that it is made from, where that has another name */
     enum tb_meaning meaning;
     int channels;
@@ -114,13 +114,13 @@ static const struct kind {
     {"scale", NULL, TB_MEANS_NUMBERS, 1, fill_band, NULL},
 };
 
-static bool find_kind(struct kind *kind, const char *name, struct tb_error *err)
+static bool find_kind(struct image_kind *kind, const char *name, struct tb_error *err)
 {
     const char *names[TB_COUNT(kinds) + 2] = {[TB_COUNT(kinds)] = "custom_NAME"};
     for (size_t i = 0; i < TB_COUNT(kinds); i++)
         names[i] = kinds[i].name;
     if (strncmp(name, "custom_", 7) == 0) {
-        *kind = (struct kind){name, NULL, TB_MEANS_WORDS, 1, fill_band, NULL};
+        *kind = (struct image_kind){name, NULL, TB_MEANS_WORDS, 1, fill_band, NULL};
         return true;
     }
     int index = tb_name_index(names, name);
@@ -131,12 +131,12 @@ static bool find_kind(struct kind *kind, const char *name, struct tb_error *err)
     return true;
 }
 
-static struct tb_phrase file_of(const struct kind *kind)
+static struct tb_phrase file_of(const struct image_kind *kind)
 {
     return tb_phrase("%s.tif", kind->file ? kind->file : kind->name);
 }
 
-static bool fits(const struct kind *kind, enum tb_image_format format)
+static bool fits(const struct image_kind *kind, enum tb_image_format format)
 {
     return kind->meaning != TB_MEANS_NUMBERS || format != TB_IMAGE_PNG;
 }
@@ -144,7 +144,7 @@ static bool fits(const struct kind *kind, enum tb_image_format format)
 bool tb_check_map_image(const struct tb_folder *folder, const char *name,
                         enum tb_image_format format, struct tb_error *err)
 {
-    struct kind kind;
+    struct image_kind kind;
     if (!find_kind(&kind, name, err))
         return false;
     if (strcmp(kind.name, "control") != 0 && !tb_folder_has(folder, file_of(&kind).text))
@@ -161,7 +161,7 @@ bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_e
 {
     const struct tb_terrain *terrain = &job->folder->terrain;
     enum tb_image_format format = job->options->image_format;
-    struct kind kind;
+    struct image_kind kind;
     if (!find_kind(&kind, name, err))
         return false;
     if (!fits(&kind, format)) {
@@ -170,7 +170,7 @@ bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_e
                 name);
         return true;
     }
-    struct reading reading = {0};
+    struct image_reading reading = {0};
     struct tb_fit fit = tb_fit_none(terrain);
     struct tb_image_source source = {
         .meaning = kind.meaning,

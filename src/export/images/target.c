@@ -1,8 +1,9 @@
 /* The images target: any map, or any level of the atlas, as PNG, EXR, raw or GeoTIFF. */
+#include "base/os/search.h"
 #include "export/common/starters.h"
 #include "export/images/images.h"
 #include "kernels/heights.h"
-#include "stage/atlas_geometry.h"
+#include "stage/atlas/geometry.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -139,7 +140,7 @@ static enum tb_stage needs_for(const struct tb_export_options *options)
 {
     if (options->level != TB_UNSET)
         return options->level > 0 ? TB_MIPS : TB_ATLAS;
-    return options->images && strcasestr(options->images, "control") ? TB_PACK : TB_IMPORT;
+    return options->images && tb_find_in_any_case(options->images, "control") ? TB_PACK : TB_IMPORT;
 }
 
 static bool check_level_name(const char *name, struct tb_error *err)

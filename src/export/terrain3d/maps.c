@@ -1,6 +1,6 @@
 /* A region's height, control and colour, from the terrain folder. */
 #include "export/terrain3d/world.h"
-#include "stage/control.h"
+#include "stage/control/control.h"
 #include "store/tile_codec.h"
 
 #include <stdlib.h>

@@ -17,7 +17,7 @@ struct outcome {
     bool written, was_damaged, kept_instances;
 };
 
-struct writing {
+struct region_writing {
     struct tb_export_job *job;
     struct tb_region_world *world;
     struct tb_region_maps *maps;
@@ -85,7 +85,7 @@ static bool is_edited(const struct existing *existing)
     return edited;
 }
 
-static bool may_replace(const struct writing *writing, const struct existing *existing,
+static bool may_replace(const struct region_writing *writing, const struct existing *existing,
                         struct tb_error *err)
 {
     const struct tb_export_job *job = writing->job;
@@ -124,7 +124,7 @@ static bool save(struct tb_export_job *job, const struct existing *existing, str
 
 static bool write_region(void *context, size_t item, int worker, struct tb_error *err)
 {
-    struct writing *writing = context;
+    struct region_writing *writing = context;
     struct tb_export_job *job = writing->job;
     const struct tb_region_world *world = writing->world;
     struct outcome *outcome = &writing->outcomes[item];
@@ -166,7 +166,7 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
 }
 
 /* Its ground takes the scene's new spacing, so its instances must too. */
-static bool keep_leftover(const struct writing *writing, struct existing *existing,
+static bool keep_leftover(const struct region_writing *writing, struct existing *existing,
                           struct tb_error *err)
 {
     struct tb_export_job *job = writing->job;
@@ -180,7 +180,7 @@ static bool keep_leftover(const struct writing *writing, struct existing *existi
 }
 
 /* A region that the terrain no longer covers. Terrain3D loads every one in the folder. */
-static bool settle_leftover(struct writing *writing, struct existing *existing,
+static bool settle_leftover(struct region_writing *writing, struct existing *existing,
                             struct tb_error *err)
 {
     struct tb_export_job *job = writing->job;
@@ -209,7 +209,7 @@ static bool settle_leftover(struct writing *writing, struct existing *existing,
 
 static bool visit_file(void *context, const char *name, struct tb_error *err)
 {
-    struct writing *writing = context;
+    struct region_writing *writing = context;
     int x, y;
     if (!tb_region_location(name, &x, &y) ||
         tb_area(tb_rect_meet(writing->world->regions, (struct tb_rect){x, y, 1, 1})) > 0)
@@ -221,7 +221,7 @@ static bool visit_file(void *context, const char *name, struct tb_error *err)
     return ok;
 }
 
-static void record(const struct writing *writing)
+static void record(const struct region_writing *writing)
 {
     struct tb_rect regions = writing->world->regions;
     struct tb_run *run = writing->job->run;
@@ -253,7 +253,7 @@ bool tb_write_regions(struct tb_export_job *job, struct tb_region_world *world,
     /* The old file and its neighbour, the new maps, and the body that they are joined into. */
     size_t each = 14 * map_size(world->size);
     int jobs = (int)TB_CLAMP(job->run->memory / each, 1, (size_t)job->run->jobs);
-    struct writing writing = {.job = job, .world = world};
+    struct region_writing writing = {.job = job, .world = world};
     job->state = json_object();
     bool ok =
         tb_list_folder(job->files.folder.text, visit_file, &writing, err) &&

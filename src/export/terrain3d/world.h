@@ -4,7 +4,7 @@
 
 #include "export/common/fitted.h"
 #include "format/godot_region.h"
-#include "stage/import_regions.h"
+#include "stage/import/regions.h"
 
 struct tb_region_world {
     struct tb_fit fit;

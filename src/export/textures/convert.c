@@ -1,7 +1,7 @@
 #include "export/textures/convert.h"
 
 #include "export/textures/texture_files.h"
-#include "stage/samplers.h"
+#include "stage/atlas/samplers.h"
 
 struct conversion {
     struct tb_export_job *job;

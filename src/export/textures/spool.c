@@ -2,7 +2,7 @@
 
 #include "base/threads.h"
 #include "format/bc4.h"
-#include "stage/atlas_read.h"
+#include "stage/atlas/read.h"
 
 #include <stdlib.h>
 #include <string.h>

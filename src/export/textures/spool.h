@@ -4,7 +4,7 @@
 #define TB_SPOOL_H
 
 #include "export/target.h"
-#include "stage/atlas_geometry.h"
+#include "stage/atlas/geometry.h"
 
 /* Fill in the first fields, zero the rest, and close `file` whatever happens. */
 struct tb_spool {

@@ -1,7 +1,7 @@
 #include "export/textures/tail.h"
 
 #include "format/bc4.h"
-#include "stage/packing.h"
+#include "stage/control/packing.h"
 
 #include <stdlib.h>
 #include <string.h>

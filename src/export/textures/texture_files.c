@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* One file being written. */
-struct output {
+struct texture_output {
     const struct tb_texture_files *files;
     struct tb_texture texture;
     struct tb_ktx2_writer *ktx2;
@@ -46,7 +46,7 @@ static struct tb_rect blocks_of(const struct tb_texture_files *files, int index,
     return tb_atlas_page_blocks(atlas, index % atlas->pages.width, index / atlas->pages.width);
 }
 
-static bool start(struct output *output, const char *path, struct tb_error *err)
+static bool start(struct texture_output *output, const char *path, struct tb_error *err)
 {
     const struct tb_export_job *job = output->files->spool->job;
     enum tb_container container = output->files->container;
@@ -68,7 +68,7 @@ static bool start(struct output *output, const char *path, struct tb_error *err)
     return ok;
 }
 
-static bool add_bytes(struct output *output, int level, uint64_t offset, const void *bytes,
+static bool add_bytes(struct texture_output *output, int level, uint64_t offset, const void *bytes,
                       size_t size, struct tb_error *err)
 {
     return output->ktx2
@@ -76,7 +76,8 @@ static bool add_bytes(struct output *output, int level, uint64_t offset, const v
                : tb_file_write(&output->plain, output->header_size + offset, bytes, size, err);
 }
 
-static struct tb_surface surface_of(const struct output *output, int layer, int level)
+static struct tb_texture_surface surface_of(const struct texture_output *output, int layer,
+                                            int level)
 {
     return output->files->container == TB_CONTAINER_OITD
                ? tb_oitd_surface(&output->texture, layer, level)
@@ -84,13 +85,13 @@ static struct tb_surface surface_of(const struct output *output, int layer, int 
 }
 
 /* Copies a surface a row of blocks at a time. */
-static bool add_surface(struct output *output, struct tb_rect blocks, int layer, int level,
+static bool add_surface(struct texture_output *output, struct tb_rect blocks, int layer, int level,
                         struct tb_error *err)
 {
     const struct tb_spool *spool = output->files->spool;
     int side = tb_spool_side(spool, level);
     size_t row_size = (size_t)blocks.width * side * tb_texel_size(spool->format);
-    struct tb_surface surface = surface_of(output, layer, level);
+    struct tb_texture_surface surface = surface_of(output, layer, level);
     size_t size = side * surface.pitch;
     uint8_t *rows = tb_reserve(&output->rows, size, err);
     bool ok = rows;
@@ -106,12 +107,12 @@ static bool add_surface(struct output *output, struct tb_rect blocks, int layer,
     return ok;
 }
 
-static bool add_tail_surface(struct output *output, struct tb_rect blocks, int layer, int level,
-                             struct tb_error *err)
+static bool add_tail_surface(struct texture_output *output, struct tb_rect blocks, int layer,
+                             int level, struct tb_error *err)
 {
     struct tb_texture one = output->texture, top = {one.format, one.width, 1, 0, 1};
     one.layers = 0;
-    struct tb_surface surface = surface_of(output, layer, level);
+    struct tb_texture_surface surface = surface_of(output, layer, level);
     size_t row_size = tb_level_size(&top, level), count = tb_level_size(&one, level) / row_size;
     uint8_t *tight = tb_tail_level(output->files->tail, blocks, level, err);
     uint8_t *rows = tight ? tb_alloc(count, surface.pitch, err) : NULL;
@@ -130,7 +131,7 @@ static bool write_file(void *context, size_t item, int worker, struct tb_error *
     const struct tb_spool *spool = files->spool;
     int index = (int)item, block = spool->atlas->block;
     struct tb_rect blocks = blocks_of(files, index, 0);
-    struct output output = {
+    struct texture_output output = {
         .files = files,
         .texture = {spool->format, blocks.width * block, blocks.height * block, 0, spool->levels}};
     if (files->tail)

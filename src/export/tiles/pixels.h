@@ -2,7 +2,7 @@
 #ifndef TB_PIXELS_H
 #define TB_PIXELS_H
 
-#include "source/dem.h"
+#include "source/mosaic/dem.h"
 
 size_t tb_count_voids(const float *heights, size_t count);
 

@@ -2,7 +2,7 @@
 #ifndef TB_TILES_H
 #define TB_TILES_H
 
-#include "source/dem.h"
+#include "source/mosaic/dem.h"
 
 struct tb_tiles_options {
     const char *output;

@@ -1,7 +1,7 @@
 /* The unity target: RAW height tiles, alphamaps, holes, and an editor script that assembles them.
  */
 #include "base/hash.h"
-#include "base/paths.h"
+#include "base/os/paths.h"
 #include "export/common/fitted.h"
 #include "export/common/pictures.h"
 #include "export/common/place.h"

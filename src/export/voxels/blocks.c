@@ -6,12 +6,12 @@
 
 enum { VERSION = 1, LEVEL_BLOCKS = TB_CHUNK * TB_CHUNK, LEVEL_BYTES = LEVEL_BLOCKS * 9 / 8 };
 
-struct header {
+struct chunks_header {
     char magic[8];
     uint32_t version, side, x, z, across, down;
 };
 
-struct entry {
+struct chunk_entry {
     uint64_t offset;
     uint32_t size;
     uint16_t base, levels; /* all is stone below the stored levels, and air above them */
@@ -22,9 +22,9 @@ bool tb_blocks_start(struct tb_blocks_writer *writer, const char *path, struct t
 {
     if (!writer->compressor && !(writer->compressor = libdeflate_alloc_compressor(1)))
         return tb_fail(err, TB_SYSTEM, "%s: out of memory", path);
-    struct header header = {"TBVOXELS", VERSION,      TB_CHUNK,     chunks.x,
-                            chunks.y,   chunks.width, chunks.height};
-    size_t size = tb_area(chunks) * sizeof(struct entry);
+    struct chunks_header header = {"TBVOXELS", VERSION,      TB_CHUNK,     chunks.x,
+                                   chunks.y,   chunks.width, chunks.height};
+    size_t size = tb_area(chunks) * sizeof(struct chunk_entry);
     void *table = tb_reserve(&writer->table, size, err);
     writer->added = 0;
     return table && tb_file_create(&writer->file, path, err) &&
@@ -32,7 +32,7 @@ bool tb_blocks_start(struct tb_blocks_writer *writer, const char *path, struct t
            tb_file_append(&writer->file, memset(table, 0, size), size, err);
 }
 
-static struct entry levels_to_store(const struct tb_chunk *chunk)
+static struct chunk_entry levels_to_store(const struct tb_chunk *chunk)
 {
     int base = TB_SKY, top = 0;
     for (int i = 0; i < LEVEL_BLOCKS; i++) {
@@ -42,10 +42,10 @@ static struct entry levels_to_store(const struct tb_chunk *chunk)
         if (column->count > 1)
             top = TB_MAX(top, column->runs[column->count - 2].top);
     }
-    return (struct entry){.base = base, .levels = top - base};
+    return (struct chunk_entry){.base = base, .levels = top - base};
 }
 
-static void spell_out(const struct tb_chunk *chunk, struct entry entry, uint8_t *blocks)
+static void spell_out(const struct tb_chunk *chunk, struct chunk_entry entry, uint8_t *blocks)
 {
     size_t count = (size_t)entry.levels * LEVEL_BLOCKS;
     memset(blocks, TB_AIR, count);
@@ -69,7 +69,7 @@ static void spell_out(const struct tb_chunk *chunk, struct entry entry, uint8_t 
 bool tb_blocks_add(struct tb_blocks_writer *writer, const struct tb_chunk *chunk,
                    struct tb_error *err)
 {
-    struct entry *entry = (struct entry *)writer->table.data + writer->added++;
+    struct chunk_entry *entry = (struct chunk_entry *)writer->table.data + writer->added++;
     *entry = levels_to_store(chunk);
     entry->offset = writer->file.size;
     if (entry->levels == 0)
@@ -86,8 +86,8 @@ bool tb_blocks_add(struct tb_blocks_writer *writer, const struct tb_chunk *chunk
 
 bool tb_blocks_finish(struct tb_blocks_writer *writer, struct tb_error *err)
 {
-    return tb_file_write(&writer->file, sizeof(struct header), writer->table.data,
-                         writer->added * sizeof(struct entry), err) &&
+    return tb_file_write(&writer->file, sizeof(struct chunks_header), writer->table.data,
+                         writer->added * sizeof(struct chunk_entry), err) &&
            tb_file_finish(&writer->file, err);
 }
 

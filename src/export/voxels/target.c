@@ -13,7 +13,7 @@ enum { BYTES_A_COLUMN = 600, BYTES_A_THREAD = 1 << 20 };
 
 static const char *const direction_names[] = {"west", "east", "down", "up", "north", "south"};
 
-struct conversion {
+struct voxel_conversion {
     struct tb_voxel_output output;
     struct tb_run *run;
     struct tb_group_writer *writers;
@@ -42,7 +42,7 @@ static bool open_maps(struct tb_voxel_output *output, struct tb_folder *folder,
 
 static bool write_group(void *context, size_t item, int worker, struct tb_error *err)
 {
-    struct conversion *work = context;
+    struct voxel_conversion *work = context;
     tb_run_progress(work->run, "voxels", item + 1, (size_t)work->across * work->down);
     return tb_group_write(&work->writers[worker], &work->output, (int)(item % work->across),
                           (int)(item / work->across), err);
@@ -58,7 +58,7 @@ static void add_tally(struct tb_voxel_tally *sum, const struct tb_voxel_tally *p
     sum->meshes += part->meshes;
 }
 
-static bool write_groups(struct conversion *work, struct tb_voxel_tally *tally,
+static bool write_groups(struct voxel_conversion *work, struct tb_voxel_tally *tally,
                          struct tb_error *err)
 {
     const struct tb_terrain *terrain = work->output.world.terrain;
@@ -108,7 +108,7 @@ static void report_counts(struct tb_export_job *job, const struct tb_voxel_world
                                                     "quads", (json_int_t)tally->quads));
 }
 
-static void report(struct tb_export_job *job, const struct conversion *work,
+static void report(struct tb_export_job *job, const struct voxel_conversion *work,
                    const struct tb_voxel_tally *tally)
 {
     const struct tb_voxel_world *world = &work->output.world;
@@ -144,7 +144,7 @@ static void report(struct tb_export_job *job, const struct conversion *work,
 
 static bool write_world(struct tb_export_job *job, struct tb_error *err)
 {
-    struct conversion work = {
+    struct voxel_conversion work = {
         .output = {.files = &job->files, .group_chunks = job->options->file_chunks},
         .run = job->run};
     struct tb_voxel_tally tally = {0};

@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "inspect/check/findings.h"
 #include "stage/atlas/block_file.h"
-#include "stage/atlas_read.h"
+#include "stage/atlas/read.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Checking a manifest's files against their hashes. */
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/os/search.h"
 #include "format/godot_region.h"
 #include "inspect/check/findings.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +23,7 @@ static bool is_whole(const char *path, struct tb_error *err)
         json_decref(json);
     } else if (whole && tb_ends_with(path, ".png")) {
         char *bytes = tb_load_file(path, INT32_MAX, &size, err);
-        whole = bytes && (memmem(bytes, size, "IEND\xAE\x42\x60\x82", 8) ||
+        whole = bytes && (tb_find_bytes(bytes, size, "IEND\xAE\x42\x60\x82", 8) ||
                           tb_fail(err, TB_BAD_INPUT, "%s: is not a whole PNG", path));
         free(bytes);
     }
@@ -66,7 +66,7 @@ bool tb_check_files(struct tb_checker *checker, const struct tb_publisher *files
             shown_folder ? tb_path_join(shown_folder, name) : tb_path("%s", name);
         bool may_differ = false;
         for (const char *const *pattern = editable; pattern && *pattern; pattern++)
-            may_differ |= fnmatch(*pattern, name, 0) == 0;
+            may_differ |= tb_matches_wildcard(name, *pattern);
         if (!check_file(checker, tb_publisher_path(files, name).text, shown.text,
                         tb_hash_from_text(json_string_value(hash)), may_differ, err))
             return false;

@@ -1,8 +1,8 @@
 /* findings.h: what the parts of `check` share. */
-#ifndef TB_FINDINGS_H
-#define TB_FINDINGS_H
+#ifndef TB_CHECK_FINDINGS_H
+#define TB_CHECK_FINDINGS_H
 
-#include "stage/packing.h"
+#include "stage/control/packing.h"
 
 struct tb_checker {
     struct tb_run *run;

@@ -24,7 +24,7 @@ static bool is_resident(struct moment *moment, struct tb_web_tile tile)
 
 /* Adds the coarsest resident descendants, and says whether they leave no gap. */
 static bool add_descendants(struct moment *moment, struct tb_web_tile tile, int levels,
-                            struct tb_choice *choice)
+                            struct tb_tile_choice *choice)
 {
     if (levels == 0 || tile.z == TB_MAX_ZOOM)
         return false;
@@ -39,14 +39,14 @@ static bool add_descendants(struct moment *moment, struct tb_web_tile tile, int 
     return complete;
 }
 
-static struct tb_choice only(struct tb_web_tile tile, enum tb_outcome outcome)
+static struct tb_tile_choice only(struct tb_web_tile tile, enum tb_outcome outcome)
 {
-    return (struct tb_choice){.outcome = outcome, .opaque = {tile}, .opaque_count = 1};
+    return (struct tb_tile_choice){.outcome = outcome, .opaque = {tile}, .opaque_count = 1};
 }
 
-static struct tb_choice fall_back(struct moment *moment, struct tb_web_tile tile)
+static struct tb_tile_choice fall_back(struct moment *moment, struct tb_web_tile tile)
 {
-    struct tb_choice choice = {.outcome = TB_FALLBACK};
+    struct tb_tile_choice choice = {.outcome = TB_FALLBACK};
     if (add_descendants(moment, tile, TB_DESCENDANT_LEVELS, &choice))
         return choice;
     for (int up = 1; up <= TB_ANCESTOR_LEVELS && up <= tile.z; up++)
@@ -67,7 +67,7 @@ static bool replaces_another_level(const struct tb_choice_rules *rules, struct t
            rules->was_in_view(rules->context, tile, arrival);
 }
 
-static struct tb_choice choose(struct moment *moment, struct tb_web_tile tile, double blend)
+static struct tb_tile_choice choose(struct moment *moment, struct tb_web_tile tile, double blend)
 {
     const struct tb_choice_rules *rules = moment->rules;
     double arrival = rules->arrival(rules->context, tile);
@@ -82,7 +82,7 @@ static struct tb_choice choose(struct moment *moment, struct tb_web_tile tile, d
     bool blended = blend < 1 && tile.z > 0 && is_resident(moment, tb_web_ancestor(tile, 1));
     if (!fading_in && !blended)
         return only(tile, TB_EXACT);
-    struct tb_choice choice =
+    struct tb_tile_choice choice =
         blended ? only(tb_web_ancestor(tile, 1), fading_in ? TB_FALLBACK : TB_EXACT)
                 : fall_back(moment, tile);
     choice.fading_in = fading_in;
@@ -92,13 +92,13 @@ static struct tb_choice choose(struct moment *moment, struct tb_web_tile tile, d
     return choice;
 }
 
-struct tb_choice tb_choose(const struct tb_choice_rules *rules, struct tb_web_tile tile,
-                           double blend, double time)
+struct tb_tile_choice tb_choose(const struct tb_choice_rules *rules, struct tb_web_tile tile,
+                                double blend, double time)
 {
     return choose(&(struct moment){rules, time, INFINITY}, tile, blend);
 }
 
-static bool draws_the_same(const struct tb_choice *a, const struct tb_choice *b)
+static bool draws_the_same(const struct tb_tile_choice *a, const struct tb_tile_choice *b)
 {
     return a->fading_in == b->fading_in && a->blended == b->blended &&
            a->opaque_count == b->opaque_count &&
@@ -109,11 +109,11 @@ double tb_choice_next_change(const struct tb_choice_rules *rules, struct tb_web_
                              double blend, double time, double limit)
 {
     struct moment moment = {rules, time, INFINITY};
-    struct tb_choice now = choose(&moment, tile, blend);
+    struct tb_tile_choice now = choose(&moment, tile, blend);
     /* Not every arrival shows: one child of four replaces nothing. */
     while (moment.next_event < limit) {
         moment = (struct moment){rules, moment.next_event, INFINITY};
-        struct tb_choice later = choose(&moment, tile, blend);
+        struct tb_tile_choice later = choose(&moment, tile, blend);
         if (!draws_the_same(&now, &later))
             return moment.time;
     }

@@ -1,6 +1,6 @@
 /* choice.h: what is drawn for one visible tile at one moment. */
-#ifndef TB_CHOICE_H
-#define TB_CHOICE_H
+#ifndef TB_COVER_CHOICE_H
+#define TB_COVER_CHOICE_H
 
 #include "format/web_tile.h"
 
@@ -18,7 +18,7 @@ struct tb_choice_rules {
 
 enum tb_outcome { TB_EXACT, TB_FALLBACK, TB_UNCOVERED };
 
-struct tb_choice {
+struct tb_tile_choice {
     enum tb_outcome outcome;
     /* Drawn opaque: the tile itself, one ancestor cut to its area, or descendants. */
     struct tb_web_tile opaque[1 << 2 * TB_DESCENDANT_LEVELS];
@@ -28,8 +28,8 @@ struct tb_choice {
 };
 
 /* `blend` is the tile's opacity over its parent that the zoom calls for: 1 at a whole zoom. */
-struct tb_choice tb_choose(const struct tb_choice_rules *rules, struct tb_web_tile tile,
-                           double blend, double time);
+struct tb_tile_choice tb_choose(const struct tb_choice_rules *rules, struct tb_web_tile tile,
+                                double blend, double time);
 
 /* When other tiles are next drawn for it, or on another list; INFINITY if not before `limit`. */
 double tb_choice_next_change(const struct tb_choice_rules *rules, struct tb_web_tile tile,

@@ -8,13 +8,13 @@ static const double blend_reach = 0.25;
 
 static double arrival(void *scene, struct tb_web_tile tile)
 {
-    return tb_residency_arrival(&((struct tb_scene *)scene)->residency, tile);
+    return tb_residency_arrival(&((struct tb_cover_scene *)scene)->residency, tile);
 }
 
 /* Each view is on screen until the next, and the first was there from the start. */
 static bool was_in_view(void *context, struct tb_web_tile tile, double time)
 {
-    const struct tb_scene *scene = context;
+    const struct tb_cover_scene *scene = context;
     size_t low = 0, high = scene->view_count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
@@ -41,7 +41,7 @@ static struct tb_phrase name_of(struct tb_web_tile tile)
 }
 
 /* Draws `source` over the smaller of its own area and the visible tile's. */
-static void draw(struct tb_frame *frame, struct tb_scene *scene, json_t *list,
+static void draw(struct tb_cover_frame *frame, struct tb_cover_scene *scene, json_t *list,
                  struct tb_place visible, struct tb_web_tile source, double opacity)
 {
     if (json_array_size(list) == (size_t)scene->options->capacity) {
@@ -58,12 +58,12 @@ static void draw(struct tb_frame *frame, struct tb_scene *scene, json_t *list,
     json_object_set_new(frame->keep, name_of(source).text, json_integer((json_int_t)bytes));
 }
 
-static void add_tile(struct tb_frame *frame, struct tb_scene *scene, struct tb_place visible,
-                     double blend, double time)
+static void add_tile(struct tb_cover_frame *frame, struct tb_cover_scene *scene,
+                     struct tb_place visible, double blend, double time)
 {
     const struct tb_choice_rules rules = {scene, arrival, was_in_view, scene->options->fade,
                                           scene->options->partition};
-    struct tb_choice choice = tb_choose(&rules, visible.tile, blend, time);
+    struct tb_tile_choice choice = tb_choose(&rules, visible.tile, blend, time);
     for (int i = 0; i < choice.opaque_count; i++)
         draw(frame, scene, frame->opaque, visible, choice.opaque[i], 1);
     if (choice.fading_in || choice.blended)
@@ -82,25 +82,26 @@ static void add_tile(struct tb_frame *frame, struct tb_scene *scene, struct tb_p
                  tb_choice_next_change(&rules, visible.tile, blend, time, frame->next_change));
 }
 
-bool tb_frame_make(struct tb_frame *frame, struct tb_scene *scene, const struct tb_view *view,
-                   struct tb_error *err)
+bool tb_frame_make(struct tb_cover_frame *frame, struct tb_cover_scene *scene,
+                   const struct tb_view *view, struct tb_error *err)
 {
     double blend;
-    *frame = (struct tb_frame){.level = level_at(view->zoom, scene->options->partition, &blend),
-                               .opaque = json_array(),
-                               .fading = json_array(),
-                               .uncovered = json_array(),
-                               .keep = json_object(),
-                               .next_change = INFINITY};
+    *frame =
+        (struct tb_cover_frame){.level = level_at(view->zoom, scene->options->partition, &blend),
+                                .opaque = json_array(),
+                                .fading = json_array(),
+                                .uncovered = json_array(),
+                                .keep = json_object(),
+                                .next_change = INFINITY};
     struct tb_sight sight = tb_view_sight(view, scene->viewport, scene->tile_side);
     struct tb_buffer buffer = {0};
     size_t count = 0;
     bool ok = tb_visible_tiles(&sight, frame->level, &buffer, &count, err);
     const struct tb_place *places = buffer.data;
-    const struct tb_tile_set *set = scene->residency.set;
+    const struct tb_web_tiles *set = scene->residency.set;
     for (size_t i = 0; i < count; i++) {
         struct tb_web_tile tile = places[i].tile;
-        bool within = !set->has_bounds || tb_tile_set_reaches(set, tile);
+        bool within = !set->has_bounds || tb_web_tiles_reaches(set, tile);
         frame->reaches_set |= within;
         if (within || !scene->options->within_bounds)
             add_tile(frame, scene, places[i], tile.z == frame->level ? blend : 1, view->time);
@@ -112,7 +113,7 @@ bool tb_frame_make(struct tb_frame *frame, struct tb_scene *scene, const struct 
     return false;
 }
 
-void tb_frame_free(struct tb_frame *frame)
+void tb_frame_free(struct tb_cover_frame *frame)
 {
     json_decref(frame->opaque);
     json_decref(frame->fading);

@@ -7,7 +7,7 @@
 #include "inspect/cover/residency.h"
 #include "inspect/cover/view.h"
 
-struct tb_scene {
+struct tb_cover_scene {
     const struct tb_cover_options *options;
     struct tb_residency residency;
     struct tb_size viewport;
@@ -20,7 +20,7 @@ struct tb_cover_counts {
     json_int_t exact, fallback, uncovered, dropped;
 };
 
-struct tb_frame {
+struct tb_cover_frame {
     int level;
     struct tb_cover_counts counts;
     json_t *opaque, *fading, *uncovered; /* arrays, as docs/cover.md describes them */
@@ -31,8 +31,8 @@ struct tb_frame {
 };
 
 /* Free the frame whether or not this succeeds. */
-bool tb_frame_make(struct tb_frame *frame, struct tb_scene *scene, const struct tb_view *view,
-                   struct tb_error *err);
-void tb_frame_free(struct tb_frame *frame);
+bool tb_frame_make(struct tb_cover_frame *frame, struct tb_cover_scene *scene,
+                   const struct tb_view *view, struct tb_error *err);
+void tb_frame_free(struct tb_cover_frame *frame);
 
 #endif

@@ -1,6 +1,6 @@
 /* reach.h: when a point that moves in a straight line is near a rectangle. */
-#ifndef TB_REACH_H
-#define TB_REACH_H
+#ifndef TB_COVER_REACH_H
+#define TB_COVER_REACH_H
 
 struct tb_leg {
     double from[2], to[2];

@@ -114,7 +114,7 @@ uint64_t tb_residency_bytes(struct tb_residency *residency, struct tb_web_tile t
 {
     uint64_t size;
     return residency->failure.status == TB_OK &&
-                   tb_tile_set_size(residency->set, tile, &size, &residency->failure)
+                   tb_web_tiles_size(residency->set, tile, &size, &residency->failure)
                ? size
                : 0;
 }

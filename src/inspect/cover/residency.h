@@ -2,10 +2,10 @@
 #ifndef TB_RESIDENCY_H
 #define TB_RESIDENCY_H
 
-#include "inspect/cover/tile_set.h"
+#include "inspect/cover/web_tiles.h"
 
 struct tb_residency {
-    struct tb_tile_set *set;
+    struct tb_web_tiles *set;
     bool listed; /* otherwise every tile of the set always was resident */
     struct tb_arrival *arrivals;
     size_t count;

@@ -2,8 +2,8 @@
 
 #include "base/degrees.h"
 #include "base/grid.h"
-#include "source/read/numbers.h"
-#include "source/read/text.h"
+#include "source/table/numbers.h"
+#include "source/table/split.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -12,7 +12,7 @@
 
 enum { LARGEST_FILE = 256 << 20 };
 
-struct reader {
+struct table_reader {
     struct tb_table *table;
     const struct tb_table_shape *shape;
     const char *name;
@@ -116,7 +116,7 @@ static struct tb_phrase column_list(const struct tb_table_shape *shape)
 }
 
 /* False when the cells do not name every required column. */
-static bool take_header(struct reader *reader, const struct tb_text_row *cells)
+static bool take_header(struct table_reader *reader, const struct tb_text_row *cells)
 {
     const struct tb_table_shape *shape = reader->shape;
     int found[TB_TABLE_COLUMNS], at = 0;
@@ -155,7 +155,7 @@ static bool take_header(struct reader *reader, const struct tb_text_row *cells)
     return true;
 }
 
-static bool refuse(const struct reader *reader, const char *cause, struct tb_error *err)
+static bool refuse(const struct table_reader *reader, const char *cause, struct tb_error *err)
 {
     if (reader->line == 0)
         return tb_fail(err, TB_USAGE, "%s: %s; give %s", reader->name, cause,
@@ -164,14 +164,15 @@ static bool refuse(const struct reader *reader, const char *cause, struct tb_err
                    reader->line, cause, column_list(reader->shape).text);
 }
 
-static const char *cell_of(const struct reader *reader, const struct tb_text_row *cells, int index)
+static const char *cell_of(const struct table_reader *reader, const struct tb_text_row *cells,
+                           int index)
 {
     int at = reader->cell[index];
     return at >= 0 && at < cells->count ? cells->cells[at] : "";
 }
 
-static bool take_value(const struct reader *reader, const char *text, int index, double *value,
-                       struct tb_error *err)
+static bool take_value(const struct table_reader *reader, const char *text, int index,
+                       double *value, struct tb_error *err)
 {
     const struct tb_table_column *column = &reader->shape->columns[index];
     const char *name = column->names[0];
@@ -191,7 +192,7 @@ static bool take_value(const struct reader *reader, const char *text, int index,
 }
 
 /* Letters, as in 45.98N, say which of the two is which, whatever their columns. */
-static bool put_longitude_first(const struct reader *reader, const char *texts[2],
+static bool put_longitude_first(const struct table_reader *reader, const char *texts[2],
                                 struct tb_error *err)
 {
     double degrees[2];
@@ -216,7 +217,8 @@ static bool put_longitude_first(const struct reader *reader, const char *texts[2
 }
 
 /* Notes a cell that may have a thousands mark, unless its column has no room for such a number. */
-static void see_marks(struct reader *reader, const char *text, int index, struct tb_table_row *row)
+static void see_marks(struct table_reader *reader, const char *text, int index,
+                      struct tb_table_row *row)
 {
     const struct tb_table_column *column = &reader->shape->columns[index];
     struct tb_number number;
@@ -231,7 +233,7 @@ static void see_marks(struct reader *reader, const char *text, int index, struct
     tb_notation_see(&reader->notation, text, number, reader->line);
 }
 
-static bool settle_marks(struct reader *reader, struct tb_error *err)
+static bool settle_marks(struct table_reader *reader, struct tb_error *err)
 {
     const struct tb_notation *notation = &reader->notation;
     const struct tb_doubt *doubt = &notation->doubts[TB_MARK_COMMA];
@@ -255,7 +257,8 @@ static bool settle_marks(struct reader *reader, struct tb_error *err)
     return true;
 }
 
-static bool take_row(struct reader *reader, const struct tb_text_row *cells, struct tb_error *err)
+static bool take_row(struct table_reader *reader, const struct tb_text_row *cells,
+                     struct tb_error *err)
 {
     int most = reader->header_cells ? reader->header_cells : reader->shape->count;
     if (cells->count > most)
@@ -283,14 +286,14 @@ static bool take_row(struct reader *reader, const struct tb_text_row *cells, str
     return rows;
 }
 
-static bool refuse_stray_line(struct reader *reader, struct tb_error *err)
+static bool refuse_stray_line(struct table_reader *reader, struct tb_error *err)
 {
     reader->line = reader->stray_line;
     return refuse(reader, "neither numbers nor a header that names the columns", err);
 }
 
 /* Engines disagree on whether y or z is up. */
-static bool check_axes(const struct reader *reader, const struct tb_text_row *cells,
+static bool check_axes(const struct table_reader *reader, const struct tb_text_row *cells,
                        struct tb_error *err)
 {
     int axes = 0;
@@ -302,7 +305,7 @@ static bool check_axes(const struct reader *reader, const struct tb_text_row *ce
                               err);
 }
 
-static bool take_line(struct reader *reader, char *line, struct tb_error *err)
+static bool take_line(struct table_reader *reader, char *line, struct tb_error *err)
 {
     struct tb_text_row cells;
     double ignored;
@@ -331,22 +334,22 @@ static bool take_line(struct reader *reader, char *line, struct tb_error *err)
     return reader->stray_line ? refuse_stray_line(reader, err) : take_row(reader, &cells, err);
 }
 
-static struct reader reader_for(struct tb_table *table, const struct tb_table_shape *shape,
-                                const char *name)
+static struct table_reader reader_for(struct tb_table *table, const struct tb_table_shape *shape,
+                                      const char *name)
 {
-    return (struct reader){.table = table,
-                           .shape = shape,
-                           .name = name,
-                           .cell = {0, 1, 2, 3, 4, 5},
-                           .unit = {1, 1, 1, 1, 1, 1},
-                           .first_row = table->count};
+    return (struct table_reader){.table = table,
+                                 .shape = shape,
+                                 .name = name,
+                                 .cell = {0, 1, 2, 3, 4, 5},
+                                 .unit = {1, 1, 1, 1, 1, 1},
+                                 .first_row = table->count};
 }
 
 /* Changes the text; `name` is for messages. */
 static bool parse(struct tb_table *table, const struct tb_table_shape *shape, char *text,
                   const char *name, struct tb_error *err)
 {
-    struct reader reader = reader_for(table, shape, name);
+    struct table_reader reader = reader_for(table, shape, name);
     for (char *line; (line = tb_next_line(&text));) {
         reader.line++;
         if (!take_line(&reader, line, err))
@@ -370,7 +373,7 @@ bool tb_table_gather(struct tb_table *table, const struct tb_table_shape *shape,
     for (int i = 0; i < values.count; i++) {
         struct tb_phrase line = tb_phrase("%s", values.items[i]);
         struct tb_phrase name = tb_phrase("--%s %s", option, line.text);
-        struct reader reader = reader_for(table, shape, name.text);
+        struct table_reader reader = reader_for(table, shape, name.text);
         struct tb_text_row cells;
         split(line.text, tb_separator_of(line.text), false, &cells);
         if (!take_row(&reader, &cells, err))

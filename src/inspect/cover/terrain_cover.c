@@ -2,7 +2,7 @@
 #include "inspect/cover/cover.h"
 #include "inspect/cover/reach.h"
 #include "inspect/cover/table.h"
-#include "stage/atlas_geometry.h"
+#include "stage/atlas/geometry.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ struct event {
     json_int_t bytes;
 };
 
-struct walk {
+struct block_walk {
     const struct tb_terrain *terrain;
     struct tb_atlas atlas;
     double radius, detail_radius;
@@ -42,7 +42,7 @@ struct walk {
     double peak_at[2];
 };
 
-static void weigh_levels(struct walk *walk)
+static void weigh_levels(struct block_walk *walk)
 {
     const struct tb_atlas *atlas = &walk->atlas;
     int texel = 0;
@@ -58,12 +58,12 @@ static void weigh_levels(struct walk *walk)
     }
 }
 
-static double block_metres(const struct walk *walk)
+static double block_metres(const struct block_walk *walk)
 {
     return walk->atlas.stride * walk->terrain->spacing;
 }
 
-static struct tb_box ground_of(const struct walk *walk, int x, int y)
+static struct tb_box ground_of(const struct block_walk *walk, int x, int y)
 {
     double side = block_metres(walk), spacing = walk->terrain->spacing;
     return (struct tb_box){{x * side, y * side},
@@ -71,7 +71,7 @@ static struct tb_box ground_of(const struct walk *walk, int x, int y)
                             fmin((y + 1) * side, (walk->terrain->height - 1) * spacing)}};
 }
 
-static bool note_need(struct walk *walk, struct need need, struct tb_error *err)
+static bool note_need(struct block_walk *walk, struct need need, struct tb_error *err)
 {
     int *slot = &walk->slots[(size_t)need.y * walk->atlas.blocks.width + need.x];
     if (!*slot && walk->need_count == MOST_BLOCKS)
@@ -94,7 +94,8 @@ static double length_of(struct tb_leg leg)
     return hypot(leg.to[0] - leg.from[0], leg.to[1] - leg.from[1]);
 }
 
-static bool pass_block(struct walk *walk, struct tb_leg leg, int x, int y, struct tb_error *err)
+static bool pass_block(struct block_walk *walk, struct tb_leg leg, int x, int y,
+                       struct tb_error *err)
 {
     for (int level = walk->coarsest; level >= 0; level--) {
         bool last = level == walk->coarsest;
@@ -123,13 +124,14 @@ static int by_share(const void *a, const void *b)
     return (first->bytes < second->bytes) - (first->bytes > second->bytes);
 }
 
-static int block_near(const struct walk *walk, double metres, int count)
+static int block_near(const struct block_walk *walk, double metres, int count)
 {
     return (int)TB_CLAMP(floor(metres / block_metres(walk)), 0, count - 1);
 }
 
 /* Walks one leg, and gives the bytes that are resident at its end. */
-static bool walk_leg(struct walk *walk, struct tb_leg leg, json_int_t *at_end, struct tb_error *err)
+static bool walk_leg(struct block_walk *walk, struct tb_leg leg, json_int_t *at_end,
+                     struct tb_error *err)
 {
     int counts[2] = {walk->atlas.blocks.width, walk->atlas.blocks.height}, first[2], last[2];
     double margin = walk->radius + walk->terrain->spacing;
@@ -171,7 +173,7 @@ static int by_first_need(const void *a, const void *b)
     return first->y != second->y ? first->y - second->y : first->x - second->x;
 }
 
-static void report(struct tb_run *run, struct walk *walk)
+static void report(struct tb_run *run, struct block_walk *walk)
 {
     struct need *needs = walk->needs.data;
     json_t *blocks = json_array();
@@ -202,7 +204,7 @@ static void report(struct tb_run *run, struct walk *walk)
            walk->peak_at[1]);
 }
 
-static bool walk_path(struct tb_run *run, struct walk *walk, const struct tb_table *positions,
+static bool walk_path(struct tb_run *run, struct block_walk *walk, const struct tb_table *positions,
                       struct tb_error *err)
 {
     const struct tb_table_row *rows = positions->rows.data;
@@ -239,7 +241,7 @@ static bool cover_folder(struct tb_run *run, const struct tb_folder *folder,
                          struct tb_error *err)
 {
     const struct tb_terrain *terrain = &folder->terrain;
-    struct walk walk = {.terrain = terrain, .radius = options->radius};
+    struct block_walk walk = {.terrain = terrain, .radius = options->radius};
     if (!tb_atlas_of(&walk.atlas, folder, err))
         return false;
     weigh_levels(&walk);

@@ -26,12 +26,12 @@ static json_int_t bytes_of(const json_t *keep)
     return sum;
 }
 
-static json_int_t decoded_bytes(const struct tb_scene *scene, json_int_t tiles)
+static json_int_t decoded_bytes(const struct tb_cover_scene *scene, json_int_t tiles)
 {
     return tiles * scene->tile_side * scene->tile_side * BYTES_A_TEXEL;
 }
 
-static json_t *keep_json(const struct tb_scene *scene, json_t *keep)
+static json_t *keep_json(const struct tb_cover_scene *scene, json_t *keep)
 {
     return json_pack("{sO sI sI}", "tiles", keep, "bytes", bytes_of(keep), "decoded_bytes",
                      decoded_bytes(scene, (json_int_t)json_object_size(keep)));
@@ -43,8 +43,8 @@ static json_t *counts_json(struct tb_cover_counts counts)
                      "uncovered", counts.uncovered, "dropped", counts.dropped);
 }
 
-static json_t *frame_json(const struct tb_scene *scene, const struct tb_view *view,
-                          const struct tb_frame *frame)
+static json_t *frame_json(const struct tb_cover_scene *scene, const struct tb_view *view,
+                          const struct tb_cover_frame *frame)
 {
     json_t *next = isfinite(frame->next_change) ? json_real(frame->next_change) : json_null();
     return json_pack("{sf sf sf sf sf sf si so sO sO sO so sb so}", "lon", view->longitude, "lat",
@@ -79,8 +79,8 @@ static void say_list(struct tb_run *run, const char *label, const json_t *list, 
         tb_say(run, "  %-9s and %zu more; --json lists all", label, count - most);
 }
 
-static void say_frame(struct tb_run *run, const struct tb_scene *scene, size_t index,
-                      const struct tb_frame *frame)
+static void say_frame(struct tb_run *run, const struct tb_cover_scene *scene, size_t index,
+                      const struct tb_cover_frame *frame)
 {
     const struct tb_view *view = &scene->views[index];
     struct tb_cover_counts counts = frame->counts;
@@ -100,8 +100,8 @@ static void say_frame(struct tb_run *run, const struct tb_scene *scene, size_t i
         tb_say(run, "  The cover stays so until the view moves.");
 }
 
-static bool add_frame(struct totals *totals, const struct tb_scene *scene, size_t index,
-                      const struct tb_frame *frame, struct tb_error *err)
+static bool add_frame(struct totals *totals, const struct tb_cover_scene *scene, size_t index,
+                      const struct tb_cover_frame *frame, struct tb_error *err)
 {
     totals->reaches_set |= frame->reaches_set;
     totals->counts.exact += frame->counts.exact;
@@ -123,7 +123,7 @@ static bool add_frame(struct totals *totals, const struct tb_scene *scene, size_
                    index + 1, MOST_ITEMS);
 }
 
-static bool set_holds(const struct tb_tile_set *set, double longitude, double latitude)
+static bool set_holds(const struct tb_web_tiles *set, double longitude, double latitude)
 {
     struct tb_web_bounds bounds = set->bounds;
     double east = bounds.east < bounds.west ? bounds.east + 360 : bounds.east;
@@ -132,9 +132,9 @@ static bool set_holds(const struct tb_tile_set *set, double longitude, double la
 }
 
 /* Empty unless no view is centred on the set, and some would be with latitude first. */
-static struct tb_phrase swap_hint(const struct tb_scene *scene)
+static struct tb_phrase swap_hint(const struct tb_cover_scene *scene)
 {
-    const struct tb_tile_set *set = scene->residency.set;
+    const struct tb_web_tiles *set = scene->residency.set;
     struct tb_phrase hint = {""};
     for (size_t i = scene->view_count; set->has_bounds && i-- > 0;) {
         double longitude = scene->views[i].longitude, latitude = scene->views[i].latitude;
@@ -147,7 +147,7 @@ static struct tb_phrase swap_hint(const struct tb_scene *scene)
     return hint;
 }
 
-static bool conclude(struct tb_run *run, const struct tb_scene *scene, const char *path,
+static bool conclude(struct tb_run *run, const struct tb_cover_scene *scene, const char *path,
                      const struct totals *totals, struct tb_error *err)
 {
     struct tb_cover_counts counts = totals->counts;
@@ -188,13 +188,13 @@ static bool conclude(struct tb_run *run, const struct tb_scene *scene, const cha
     return true;
 }
 
-static bool cover_views(struct tb_run *run, struct tb_scene *scene, const char *path,
+static bool cover_views(struct tb_run *run, struct tb_cover_scene *scene, const char *path,
                         struct tb_error *err)
 {
     struct totals totals = {.views = json_array(), .keep = json_object()};
     bool ok = true;
     for (size_t i = 0; ok && i < scene->view_count; i++) {
-        struct tb_frame frame;
+        struct tb_cover_frame frame;
         ok = tb_frame_make(&frame, scene, &scene->views[i], err) &&
              add_frame(&totals, scene, i, &frame, err);
         if (ok)
@@ -207,11 +207,11 @@ static bool cover_views(struct tb_run *run, struct tb_scene *scene, const char *
     return ok;
 }
 
-static bool set_scene(struct tb_run *run, struct tb_scene *scene, const char *path,
+static bool set_scene(struct tb_run *run, struct tb_cover_scene *scene, const char *path,
                       struct tb_error *err)
 {
     const struct tb_cover_options *options = scene->options;
-    const struct tb_tile_set *set = scene->residency.set;
+    const struct tb_web_tiles *set = scene->residency.set;
     if (options->within_bounds && !set->has_bounds)
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: states no bounds; add them to a tiles.json, or drop --within-bounds",
@@ -235,12 +235,12 @@ static bool set_scene(struct tb_run *run, struct tb_scene *scene, const char *pa
 bool tb_cover_tile_set(struct tb_run *run, const char *path, const struct tb_cover_options *options,
                        struct tb_error *err)
 {
-    struct tb_tile_set set;
-    struct tb_scene scene = {.options = options, .residency.set = &set};
-    bool ok = tb_tile_set_open(&set, run, path, err) && set_scene(run, &scene, path, err) &&
+    struct tb_web_tiles set;
+    struct tb_cover_scene scene = {.options = options, .residency.set = &set};
+    bool ok = tb_web_tiles_open(&set, run, path, err) && set_scene(run, &scene, path, err) &&
               cover_views(run, &scene, path, err);
     free(scene.views);
     tb_residency_free(&scene.residency);
-    tb_tile_set_close(&set);
+    tb_web_tiles_close(&set);
     return ok;
 }

@@ -1,5 +1,7 @@
 #include "inspect/cover/view.h"
 
+#include "base/os/search.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -147,7 +149,7 @@ bool tb_visible_tiles(const struct tb_sight *sight, int level, struct tb_buffer 
         if (!descend(&walk, (struct tb_place){.copy = copy}, err))
             return false;
     if (walk.count > 0)
-        qsort_r(places->data, walk.count, sizeof(struct tb_place), by_distance, &center);
+        tb_sort(places->data, walk.count, sizeof(struct tb_place), by_distance, &center);
     *count = walk.count;
     return true;
 }

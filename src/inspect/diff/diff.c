@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/threads.h"
 #include "inspect/diff/map_pair.h"
-#include "stage/atlas_geometry.h"
+#include "stage/atlas/geometry.h"
 
 #include <math.h>
 #include <stdlib.h>

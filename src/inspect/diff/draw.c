@@ -15,7 +15,7 @@ struct pixel {
     bool repainted;
 };
 
-struct drawing {
+struct diff_drawing {
     const struct tb_map_pair *pairs;
     int count, width, height;
     int shrink; /* a power of two, so that no two tiles share a pixel */
@@ -23,7 +23,7 @@ struct drawing {
     struct tb_buffer scratch[TB_MAX_JOBS];
 };
 
-static struct pixel *pixel_of(const struct drawing *drawing, struct tb_rect rect, int i)
+static struct pixel *pixel_of(const struct diff_drawing *drawing, struct tb_rect rect, int i)
 {
     int x = (rect.x + i % rect.width) / drawing->shrink,
         y = (rect.y + i / rect.width) / drawing->shrink;
@@ -32,7 +32,7 @@ static struct pixel *pixel_of(const struct drawing *drawing, struct tb_rect rect
 
 static bool gather_tile(void *context, size_t tile, int worker, struct tb_error *err)
 {
-    struct drawing *drawing = context;
+    struct diff_drawing *drawing = context;
     struct tb_map *heights = drawing->pairs[0].maps[1];
     struct tb_rect rect = tb_tile_rect(tb_map_shape(heights), tile);
     int area = (int)tb_area(rect);
@@ -57,7 +57,7 @@ static bool gather_tile(void *context, size_t tile, int worker, struct tb_error 
     return true;
 }
 
-static void colour(const struct drawing *drawing, double spacing, uint8_t *rgb)
+static void colour(const struct diff_drawing *drawing, double spacing, uint8_t *rgb)
 {
     float largest = 0;
     for (int i = 0; i < drawing->width * drawing->height; i++)
@@ -81,7 +81,7 @@ bool tb_draw_differences(struct tb_run *run, const struct tb_terrain *terrain,
                          const struct tb_map_pair *pairs, int count, const char *path,
                          struct tb_error *err)
 {
-    struct drawing drawing = {.pairs = pairs, .count = count, .shrink = 1};
+    struct diff_drawing drawing = {.pairs = pairs, .count = count, .shrink = 1};
     while (TB_MAX(terrain->width, terrain->height) > drawing.shrink * LARGEST_SIDE)
         drawing.shrink *= 2;
     drawing.width = tb_ceil_div(terrain->width, drawing.shrink);

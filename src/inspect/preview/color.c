@@ -1,5 +1,7 @@
 #include "inspect/preview/color.h"
 
+#include "base/os/search.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -31,7 +33,7 @@ static const struct {
 
 static bool has_word(const char *name, const char *word)
 {
-    for (const char *at = name; (at = strcasestr(at, word)); at++)
+    for (const char *at = name; (at = tb_find_in_any_case(at, word)); at++)
         if (at == name || !isalpha((unsigned char)at[-1]) ||
             (isupper((unsigned char)at[0]) && islower((unsigned char)at[-1])))
             return true;

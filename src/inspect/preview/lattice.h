@@ -5,7 +5,7 @@
 #ifndef TB_PREVIEW_LATTICE_H
 #define TB_PREVIEW_LATTICE_H
 
-#include "stage/atlas_read.h"
+#include "stage/atlas/read.h"
 
 /* A column or a row. */
 struct tb_line {

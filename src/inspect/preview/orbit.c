@@ -2,8 +2,8 @@
 #include "inspect/preview/page.h"
 
 #include "inspect/preview/lattice.h"
-#include "stage/control.h"
-#include "stage/shader_terrain.h"
+#include "stage/atlas/shader_terrain.h"
+#include "stage/control/control.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
@@ -80,7 +80,7 @@ static void add_controls(struct tb_text *page, int levels, double exaggeration)
 
 static void add_settings(struct tb_text *page, const struct tb_terrain *terrain,
                          const struct tb_atlas *atlas, struct tb_rect blocks,
-                         struct tb_rect samples, const struct tb_picture *picture,
+                         struct tb_rect samples, const struct tb_preview_picture *picture,
                          const struct tb_camera *camera)
 {
     tb_text_add(page,
@@ -119,7 +119,7 @@ static bool add_decoder(struct tb_text *page, const struct tb_folder *folder,
 }
 
 bool tb_page_add_orbit(struct tb_text *page, struct tb_folder *folder,
-                       const struct tb_picture *picture, const struct tb_camera *camera,
+                       const struct tb_preview_picture *picture, const struct tb_camera *camera,
                        struct tb_error *err)
 {
     const struct tb_terrain *terrain = &folder->terrain;

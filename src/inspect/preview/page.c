@@ -2,8 +2,8 @@
 #include "inspect/preview/page.h"
 
 #include "base/gdal_api.h"
-#include "stage/atlas_geometry.h"
-#include "stage/control.h"
+#include "stage/atlas/geometry.h"
+#include "stage/control/control.h"
 #include "store/lone_file.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ static const unsigned char style[] = {
 
 enum { THUMBNAIL = 160, MOST_THUMBNAILS = 16 };
 
-struct writer {
+struct html_writer {
     struct tb_text *page;
     struct tb_folder *folder;
     struct tb_preview_options options;
@@ -35,8 +35,8 @@ void tb_page_add_base64(struct tb_text *page, const void *bytes, size_t size)
     CPLFree(text);
 }
 
-static struct tb_picture *draw(const struct writer *writer, enum tb_show show, enum tb_view view,
-                               struct tb_error *err)
+static struct tb_preview_picture *draw(const struct html_writer *writer, enum tb_show show,
+                                       enum tb_view view, struct tb_error *err)
 {
     struct tb_preview_options options = writer->options;
     options.show = show;
@@ -44,7 +44,8 @@ static struct tb_picture *draw(const struct writer *writer, enum tb_show show, e
     return tb_preview_draw(writer->folder, &options, err);
 }
 
-static bool add_image(struct writer *writer, const struct tb_picture *picture, struct tb_error *err)
+static bool add_image(struct html_writer *writer, const struct tb_preview_picture *picture,
+                      struct tb_error *err)
 {
     size_t size =
         tb_picture_encode(picture, writer->folder->files.run->compression, &writer->png, err);
@@ -62,7 +63,7 @@ static void add_swatch(struct tb_text *page, struct tb_color color)
     tb_text_add(page, "<i style=\"background:%s\"></i>", tb_color_text(color).text);
 }
 
-static bool add_figure(struct writer *writer, const struct tb_picture *picture,
+static bool add_figure(struct html_writer *writer, const struct tb_preview_picture *picture,
                        struct tb_error *err)
 {
     const struct tb_legend *legend = &picture->legend;
@@ -88,7 +89,7 @@ static bool add_figure(struct writer *writer, const struct tb_picture *picture,
     return true;
 }
 
-static bool add_figures(struct writer *writer, const struct tb_picture *shaded,
+static bool add_figures(struct html_writer *writer, const struct tb_preview_picture *shaded,
                         struct tb_error *err)
 {
     const struct tb_folder *folder = writer->folder;
@@ -120,7 +121,7 @@ static bool add_figures(struct writer *writer, const struct tb_picture *shaded,
     for (size_t i = 0; ok && i < TB_COUNT(figures); i++) {
         if (!figures[i].wanted)
             continue;
-        struct tb_picture *picture = draw(writer, figures[i].show, figures[i].view, err);
+        struct tb_preview_picture *picture = draw(writer, figures[i].show, figures[i].view, err);
         ok = picture && add_figure(writer, picture, err);
         tb_picture_free(picture);
     }
@@ -128,24 +129,25 @@ static bool add_figures(struct writer *writer, const struct tb_picture *shaded,
     return ok;
 }
 
-static bool add_thumbnail(struct writer *writer, int layer, struct tb_error *err)
+static bool add_thumbnail(struct html_writer *writer, int layer, struct tb_error *err)
 {
     struct tb_preview_options options = writer->options;
     options.show = TB_SHOW_WEIGHTS;
     options.view = TB_VIEW_PLAN;
     options.layer = writer->folder->terrain.layer_names[layer];
     options.pixels = THUMBNAIL;
-    struct tb_picture *picture = tb_preview_draw(writer->folder, &options, err);
+    struct tb_preview_picture *picture = tb_preview_draw(writer->folder, &options, err);
     bool ok = picture && add_image(writer, picture, err);
     tb_picture_free(picture);
     return ok;
 }
 
-static bool add_layers(struct writer *writer, const struct tb_picture *shaded, struct tb_error *err)
+static bool add_layers(struct html_writer *writer, const struct tb_preview_picture *shaded,
+                       struct tb_error *err)
 {
     const struct tb_terrain *terrain = &writer->folder->terrain;
     struct tb_text *page = writer->page;
-    struct tb_picture *source = draw(writer, TB_SHOW_WEIGHTS, TB_VIEW_PLAN, err);
+    struct tb_preview_picture *source = draw(writer, TB_SHOW_WEIGHTS, TB_VIEW_PLAN, err);
     bool ok = source != NULL;
     tb_text_add(page, "<section><h2>Layers</h2>\n<table id=layers><tr><th>Index<th "
                       "class=name>Name<th>Painted<th>Packed<th>Weight\n");
@@ -234,12 +236,12 @@ bool tb_page_write(struct tb_text *page, struct tb_folder *folder, const char *t
 {
     if (!tb_gdal_load("--html", "to escape a page's text", err))
         return false;
-    struct writer writer = {page, folder, *options, {0}};
+    struct html_writer writer = {page, folder, *options, {0}};
     writer.options.level = TB_UNSET;
     writer.options.layer = writer.options.field = NULL;
     add_head(page, title, &folder->terrain);
     add_warnings(page, folder);
-    struct tb_picture *shaded = draw(&writer, TB_SHOW_SHADED, TB_VIEW_PLAN, err);
+    struct tb_preview_picture *shaded = draw(&writer, TB_SHOW_SHADED, TB_VIEW_PLAN, err);
     bool ok = shaded && tb_page_add_orbit(page, folder, shaded, &options->camera, err) &&
               add_figures(&writer, shaded, err);
     tb_text_add(page, "<div class=tables>\n");

@@ -10,7 +10,7 @@ bool tb_page_write(struct tb_text *page, struct tb_folder *folder, const char *t
 
 /* The WebGL view of the atlas around the middle of a picture's window, or why there is none. */
 bool tb_page_add_orbit(struct tb_text *page, struct tb_folder *folder,
-                       const struct tb_picture *picture, const struct tb_camera *camera,
+                       const struct tb_preview_picture *picture, const struct tb_camera *camera,
                        struct tb_error *err);
 
 /* `before` and `after` are markup; `text` stays text, whatever it holds. */

@@ -12,7 +12,7 @@ enum { LARGEST_ZOOM = 32, NORTH_WEST = 315 };
 
 struct drawing {
     const struct tb_preview_options *options;
-    struct tb_picture *picture;
+    struct tb_preview_picture *picture;
     struct tb_atlas atlas;
     struct tb_lattice lattice;
     struct tb_subject subject;
@@ -127,7 +127,7 @@ static void draw_grid(const struct drawing *drawing, bool across)
 static bool draw_scene(struct drawing *drawing, bool lit, struct tb_error *err)
 {
     const struct tb_preview_options *options = drawing->options;
-    struct tb_picture *picture = drawing->picture;
+    struct tb_preview_picture *picture = drawing->picture;
     struct tb_scene *scene = &drawing->scene;
     struct tb_camera camera = options->camera;
     bool oblique = options->view == TB_VIEW_3D;
@@ -180,7 +180,7 @@ static bool draw(struct drawing *drawing, struct tb_folder *folder, struct tb_er
 {
     const struct tb_preview_options *options = drawing->options;
     struct tb_subject *subject = &drawing->subject;
-    struct tb_picture *picture = drawing->picture;
+    struct tb_preview_picture *picture = drawing->picture;
     struct tb_census means;
     subject->lattice = &drawing->lattice;
     subject->palette = &picture->palette;
@@ -197,8 +197,9 @@ static bool draw(struct drawing *drawing, struct tb_folder *folder, struct tb_er
     return true;
 }
 
-struct tb_picture *tb_preview_draw(struct tb_folder *folder,
-                                   const struct tb_preview_options *options, struct tb_error *err)
+struct tb_preview_picture *tb_preview_draw(struct tb_folder *folder,
+                                           const struct tb_preview_options *options,
+                                           struct tb_error *err)
 {
     struct drawing drawing = {.options = options,
                               .picture = tb_alloc(1, sizeof *drawing.picture, err)};
@@ -212,15 +213,15 @@ struct tb_picture *tb_preview_draw(struct tb_folder *folder,
     return NULL;
 }
 
-void tb_picture_free(struct tb_picture *picture)
+void tb_picture_free(struct tb_preview_picture *picture)
 {
     if (picture)
         free(picture->canvas.pixels);
     free(picture);
 }
 
-size_t tb_picture_encode(const struct tb_picture *picture, int compression, struct tb_buffer *bytes,
-                         struct tb_error *err)
+size_t tb_picture_encode(const struct tb_preview_picture *picture, int compression,
+                         struct tb_buffer *bytes, struct tb_error *err)
 {
     struct tb_png_shape shape = {picture->canvas.width, picture->canvas.height, 3, 8};
     return tb_png_encode(bytes, shape, compression, TB_DRAWN_MARK, picture->canvas.pixels, err);

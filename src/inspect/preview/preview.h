@@ -37,7 +37,7 @@ struct tb_preview_options {
     bool no_legend;
 };
 
-struct tb_picture {
+struct tb_preview_picture {
     struct tb_canvas canvas; /* without the legend */
     struct tb_legend legend;
     struct tb_palette palette;
@@ -47,12 +47,13 @@ struct tb_picture {
     double mean;        /* of the quantity, where it is of one; else NAN */
 };
 
-struct tb_picture *tb_preview_draw(struct tb_folder *folder,
-                                   const struct tb_preview_options *options, struct tb_error *err);
-void tb_picture_free(struct tb_picture *picture); /* takes NULL */
+struct tb_preview_picture *tb_preview_draw(struct tb_folder *folder,
+                                           const struct tb_preview_options *options,
+                                           struct tb_error *err);
+void tb_picture_free(struct tb_preview_picture *picture); /* takes NULL */
 
 /* The picture as a PNG file at the start of `bytes`. Returns the size, or 0 with err set. */
-size_t tb_picture_encode(const struct tb_picture *picture, int compression, struct tb_buffer *bytes,
-                         struct tb_error *err);
+size_t tb_picture_encode(const struct tb_preview_picture *picture, int compression,
+                         struct tb_buffer *bytes, struct tb_error *err);
 
 #endif

@@ -1,7 +1,7 @@
 /* subject.c: opening what a picture needs, and saying afterwards what it shows. */
 #include "inspect/preview/subject.h"
 
-#include "stage/control.h"
+#include "stage/control/control.h"
 
 #include <math.h>
 
@@ -154,7 +154,7 @@ static void set_ramp(struct tb_legend *legend, enum tb_ramp ramp, double low, do
 }
 
 static void describe_layers(const struct tb_subject *subject, const struct tb_census *means,
-                            struct tb_picture *picture)
+                            struct tb_preview_picture *picture)
 {
     const struct tb_terrain *terrain = &subject->lattice->folder->terrain;
     struct tb_legend *legend = &picture->legend;
@@ -179,7 +179,7 @@ static void describe_layers(const struct tb_subject *subject, const struct tb_ce
 }
 
 void tb_subject_describe(const struct tb_subject *subject, const struct tb_census *means,
-                         struct tb_picture *picture)
+                         struct tb_preview_picture *picture)
 {
     const struct tb_terrain *terrain = &subject->lattice->folder->terrain;
     const struct tb_field *field = &subject->layout.fields[subject->field];

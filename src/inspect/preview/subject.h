@@ -60,7 +60,7 @@ bool tb_subject_survey(struct tb_subject *subject, int factor, struct tb_scene *
 
 /* Sets the picture's shares and mean, and the legend's title, keys and ramp. */
 void tb_subject_describe(const struct tb_subject *subject, const struct tb_census *means,
-                         struct tb_picture *picture);
+                         struct tb_preview_picture *picture);
 
 enum { TB_HOLE_COLOR = 0xe5484d, TB_BLOCKED_COLOR = 0xe8a33d, TB_OPEN_COLOR = 0x56705f };
 

@@ -4,7 +4,7 @@
 
 #include "base/gdal_api.h"
 #include "source/blocks.h"
-#include "source/read/gdal.h"
+#include "source/gdal/gdal.h"
 
 #include <stdlib.h>
 #include <string.h>

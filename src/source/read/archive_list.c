@@ -4,9 +4,9 @@
 
 #include "base/gdal_api.h"
 #include "source/blocks.h"
-#include "source/read/gdal.h"
+#include "source/gdal/gdal.h"
+#include "source/read/not_a_raster.h"
 #include "source/read/readers.h"
-#include "source/read/stray.h"
 
 #include <stdlib.h>
 #include <string.h>

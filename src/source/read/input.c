@@ -1,10 +1,10 @@
 #include "source/read/input.h"
 
 #include "base/gdal_api.h"
-#include "source/read/gdal.h"
-#include "source/read/idle.h"
-#include "source/read/stray.h"
-#include "source/read/text.h"
+#include "source/gdal/gdal.h"
+#include "source/read/handle_pool.h"
+#include "source/read/not_a_raster.h"
+#include "source/table/split.h"
 
 #include <stdlib.h>
 #include <string.h>

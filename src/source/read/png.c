@@ -3,7 +3,7 @@
 #include "source/read/readers.h"
 
 #include "format/png.h"
-#include "source/read/gdal.h"
+#include "source/gdal/gdal.h"
 
 #include <png.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 enum { INPUT_SIZE = 1 << 16, BEST_DEFLATE_RATIO = 1032 };
 
 /* What is held only from the first row to the last, so that a tile set may have many files. */
-struct stream {
+struct png_stream {
     png_structp png;
     png_infop info;
     struct tb_file file;
@@ -31,7 +31,7 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
 
 static void on_error(png_structp png, const char *message)
 {
-    struct stream *stream = png_get_error_ptr(png);
+    struct png_stream *stream = png_get_error_ptr(png);
     tb_error_set(stream->err, TB_BAD_INPUT, "%s: truncated or damaged PNG (%s)",
                  stream->file.path.text, message);
     png_longjmp(png, 1);
@@ -39,7 +39,7 @@ static void on_error(png_structp png, const char *message)
 
 static void on_need(png_structp png, png_bytep data, size_t size)
 {
-    struct stream *stream = png_get_io_ptr(png);
+    struct png_stream *stream = png_get_io_ptr(png);
     while (size > 0) {
         if (stream->used == stream->filled) {
             stream->used = 0;
@@ -59,7 +59,7 @@ static void on_need(png_structp png, png_bytep data, size_t size)
 
 static void end_stream(struct tb_raster *raster)
 {
-    struct stream *stream = raster->state;
+    struct png_stream *stream = raster->state;
     if (!stream)
         return;
     png_destroy_read_struct(&stream->png, &stream->info, NULL);
@@ -69,7 +69,7 @@ static void end_stream(struct tb_raster *raster)
     raster->state = NULL;
 }
 
-static bool read_header(struct stream *stream)
+static bool read_header(struct png_stream *stream)
 {
     if (setjmp(png_jmpbuf(stream->png)))
         return false;
@@ -85,7 +85,7 @@ static bool read_header(struct stream *stream)
 static bool start_stream(struct tb_raster *raster, struct tb_error *err)
 {
     end_stream(raster);
-    struct stream *stream = raster->state = tb_alloc(1, sizeof *stream, err);
+    struct png_stream *stream = raster->state = tb_alloc(1, sizeof *stream, err);
     if (!stream || !tb_file_open(&stream->file, raster->path.text, err))
         return false;
     stream->err = err;
@@ -109,7 +109,7 @@ static void split_row(const struct tb_raster *raster, uint8_t *row, struct tb_re
 /* An interlaced file is one block, whose rows are all held until the last pass. */
 static void read_rows(const struct tb_raster *raster, struct tb_rect block, uint8_t *planes)
 {
-    struct stream *stream = raster->state;
+    struct png_stream *stream = raster->state;
     int passes = png_set_interlace_handling(stream->png);
     size_t row_size = (size_t)raster->width * raster->bands * tb_cell_size(raster->cell);
     if (block.y == 0) {
@@ -131,7 +131,7 @@ static void read_rows(const struct tb_raster *raster, struct tb_rect block, uint
 static bool try_rows(const struct tb_raster *raster, struct tb_rect block, void *planes,
                      struct tb_error *err)
 {
-    struct stream *stream = raster->state;
+    struct png_stream *stream = raster->state;
     stream->err = err;
     if (setjmp(png_jmpbuf(stream->png)))
         return false;
@@ -190,7 +190,7 @@ static bool open_png(struct tb_raster *raster, struct tb_error *err)
     raster->close = end_stream;
     if (!start_stream(raster, err))
         return false;
-    struct stream *stream = raster->state;
+    struct png_stream *stream = raster->state;
     int bits = png_get_bit_depth(stream->png, stream->info);
     raster->format = "PNG";
     raster->width = (int)png_get_image_width(stream->png, stream->info);

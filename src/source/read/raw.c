@@ -1,9 +1,9 @@
 /* Headerless files. All that they say is their name and their length. */
 #include "source/read/readers.h"
 
-#include "source/read/gdal.h"
+#include "source/gdal/gdal.h"
 #include "source/read/input.h"
-#include "source/read/stray.h"
+#include "source/read/not_a_raster.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static bool try_layout(struct tb_raster *raster, uint64_t length, int cell, int 
 }
 
 /* The types in the order that they are worth trying: for heights, and for masks. */
-static const struct pixel {
+static const struct raw_pixel {
     enum tb_cell cell;
     int channels;
 } usual_pixels[] = {{TB_CELL_U16, 1}, {TB_CELL_U8, 1},  {TB_CELL_U8, 4},
@@ -106,7 +106,7 @@ bool tb_refuse_raw_layout(struct tb_raster *raster, const char *cause, struct tb
     int cell = raster->cell, count = 0;
     struct tb_text fits = {0};
     for (int square = asked.width == 0; square < 2; square++)
-        for (const struct pixel *pixel = usual_pixels;
+        for (const struct raw_pixel *pixel = usual_pixels;
              pixel < usual_pixels + TB_COUNT(usual_pixels); pixel++)
             if (try_layout(raster, length, pixel->cell, pixel->channels,
                            square ? (struct tb_size){0} : asked) &&
@@ -147,7 +147,7 @@ static bool infer_layout(struct tb_raster *raster, uint64_t length, int named_ce
         if (cell != TB_UNSET &&
             try_layout(raster, length, cell, TB_MAX(raw->channels, 1), sizes[i]))
             return true;
-        for (const struct pixel *pixel = usual_pixels;
+        for (const struct raw_pixel *pixel = usual_pixels;
              pixel < usual_pixels + TB_COUNT(usual_pixels); pixel++)
             if ((named_cell == TB_UNSET || named_cell == (int)pixel->cell) &&
                 try_layout(raster, length, pixel->cell, pixel->channels, sizes[i]))

@@ -5,7 +5,7 @@
 #include "format/geotiff.h"
 #include "kernels/predictor.h"
 #include "source/fingerprint.h"
-#include "source/read/gdal.h"
+#include "source/gdal/gdal.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>

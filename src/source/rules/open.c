@@ -1,8 +1,8 @@
 /* open.c: gathering rules from presets, documents and flags. */
 #include "source/rules/rules.h"
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef TB_ATLAS_H
 #define TB_ATLAS_H
 
-#include "stage/changes.h"
-#include "stage/control.h"
+#include "stage/atlas/changes.h"
+#include "stage/control/control.h"
 #include "store/collector.h"
 
 /* With a collector, the finest words are made here and handed to it; without one they are read

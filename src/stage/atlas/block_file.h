@@ -3,7 +3,7 @@
 #ifndef TB_BLOCK_FILE_H
 #define TB_BLOCK_FILE_H
 
-#include "stage/atlas_geometry.h"
+#include "stage/atlas/geometry.h"
 
 #define TB_BLOCK_FILE "atlas/blocks.bin"
 

@@ -7,7 +7,7 @@
 #ifndef TB_FLAG_LEVELS_H
 #define TB_FLAG_LEVELS_H
 
-#include "stage/atlas_geometry.h"
+#include "stage/atlas/geometry.h"
 
 /* One block's texels at each level from 1, and the bits in them that hold the flag. */
 struct tb_flag_texels {

@@ -12,7 +12,7 @@ struct item {
     int page, band;
 };
 
-struct writer {
+struct page_writer {
     struct tb_folder *folder;
     const struct tb_atlas_sources *sources;
     const uint8_t *kinds;
@@ -32,7 +32,7 @@ static struct tb_rect blocks_of(const struct tb_atlas *atlas, int page)
 }
 
 /* Groups of pages that are together about `at_once` full pages wide, each from the top down. */
-static void order_items(struct writer *writer, int at_once)
+static void order_items(struct page_writer *writer, int at_once)
 {
     const struct tb_atlas *atlas = writer->sources->atlas;
     int pages = atlas->pages.width * atlas->pages.height;
@@ -52,12 +52,12 @@ static void order_items(struct writer *writer, int at_once)
 
 static size_t page_of(void *context, size_t item)
 {
-    return ((struct writer *)context)->items[item].page;
+    return ((struct page_writer *)context)->items[item].page;
 }
 
 static bool bake_band(void *context, size_t index, int worker, struct tb_error *err)
 {
-    struct writer *writer = context;
+    struct page_writer *writer = context;
     struct item item = writer->items[index];
     struct tb_band *band = &writer->slots[index % writer->slot_count];
     band->blocks = blocks_of(writer->sources->atlas, item.page);
@@ -68,7 +68,7 @@ static bool bake_band(void *context, size_t index, int worker, struct tb_error *
     return tb_band_bake(band, writer->sources, writer->records, writer->collector, worker, err);
 }
 
-static struct tb_ktx2_packing packing_for(const struct writer *writer, enum tb_atlas_kind kind)
+static struct tb_ktx2_packing packing_for(const struct page_writer *writer, enum tb_atlas_kind kind)
 {
     const struct tb_folder *folder = writer->folder;
     const struct tb_atlas *atlas = writer->sources->atlas;
@@ -85,7 +85,7 @@ static struct tb_ktx2_packing packing_for(const struct writer *writer, enum tb_a
 
 static bool store_band(void *context, size_t index, int sink, struct tb_error *err)
 {
-    struct writer *writer = context;
+    struct page_writer *writer = context;
     struct tb_publisher *files = &writer->folder->files;
     const struct tb_atlas *atlas = writer->sources->atlas;
     const struct tb_atlas_map *map = &atlas->maps[sink];
@@ -135,7 +135,7 @@ bool tb_write_pages(struct tb_folder *folder, const struct tb_atlas_sources *sou
     const struct tb_atlas *atlas = sources->atlas;
     int jobs = affordable_jobs(folder, atlas);
     size_t file_count = (size_t)atlas->pages.width * atlas->pages.height * atlas->map_count;
-    struct writer writer = {
+    struct page_writer writer = {
         .folder = folder,
         .sources = sources,
         .kinds = kinds,

@@ -3,9 +3,9 @@
 #ifndef TB_STRIP_H
 #define TB_STRIP_H
 
-#include "stage/atlas_geometry.h"
-#include "stage/control.h"
-#include "stage/weight_planes.h"
+#include "stage/atlas/geometry.h"
+#include "stage/control/control.h"
+#include "stage/control/weight_planes.h"
 
 /* What an atlas is cut from. A map is NULL where the folder has none or the atlas needs none. */
 struct tb_atlas_sources {

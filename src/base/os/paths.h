@@ -1,0 +1,15 @@
+/* paths.h: how paths lie to one another, with links followed. None of them need exist. */
+#ifndef TB_PATHS_H
+#define TB_PATHS_H
+
+#include "base/os/files.h"
+
+struct tb_path tb_path_absolute(const char *path);
+
+/* The way from `folder` to `path`. A last part that is a link is not followed. */
+struct tb_path tb_path_relative(const char *folder, const char *path);
+
+/* True for the folder itself too. */
+bool tb_path_is_within(const char *path, const char *folder);
+
+#endif

@@ -1,0 +1,44 @@
+#include "base/os/process.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+void tb_process_start(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+bool tb_stderr_is_terminal(void)
+{
+    return isatty(STDERR_FILENO);
+}
+
+double tb_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void tb_pause(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+void *tb_library_open(const char *name)
+{
+    return dlopen(name, RTLD_LAZY);
+}
+
+void *tb_library_function(void *library, const char *name)
+{
+    return dlsym(library, name);
+}
+
+const char *tb_library_failure(void)
+{
+    return dlerror();
+}

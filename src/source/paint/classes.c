@@ -1,0 +1,275 @@
+#include "source/paint/classes.h"
+
+#include "kernels/noise.h"
+#include "source/geo/reach.h"
+#include "source/paint/class_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_REACH = 256, OCTAVES = 3, MOST_LISTED = 12 };
+
+struct tb_classes {
+    struct tb_run *run;
+    struct tb_overlay overlay;
+    int band;
+    struct tb_class_table table;
+    struct tb_rect reach;
+    int64_t origin[2]; /* of the noise */
+    int radius;        /* of each of two box blurs, in samples */
+    float shift;       /* the most that noise moves an edge, in samples */
+    struct tb_noise noise[2][OCTAVES];
+    atomic_bool unknown[TB_CLASS_COUNT]; /* met, and not in the table */
+    atomic_bool has_fraction;
+};
+
+/* With no table, each class that the terrain has is a layer. */
+static bool list_classes(struct tb_classes *classes, const struct tb_grid *terrain,
+                         struct tb_error *err)
+{
+    struct tb_rect whole = {0, 0, terrain->width, terrain->height};
+    bool *seen = tb_alloc(TB_CLASS_COUNT, sizeof *seen, err);
+    float *numbers = tb_alloc_floats(TB_TILE * TB_TILE, err);
+    bool ok = seen && numbers;
+    for (int y = 0; ok && y < whole.height; y += TB_TILE)
+        for (int x = 0; ok && x < whole.width; x += TB_TILE) {
+            struct tb_rect rect = tb_rect_meet(whole, (struct tb_rect){x, y, TB_TILE, TB_TILE});
+            ok = tb_overlay_read(&classes->overlay, rect, classes->band, numbers, err);
+            for (size_t i = 0; ok && i < tb_area(rect); i++)
+                if (numbers[i] >= 0 && numbers[i] < TB_CLASS_COUNT)
+                    seen[(int)numbers[i]] = true;
+        }
+    const char *path = classes->overlay.raster->path.text;
+    for (int number = 0; ok && number < TB_CLASS_COUNT; number++)
+        ok = !seen[number] || tb_class_table_add(&classes->table, number,
+                                                 tb_phrase("class_%d", number).text, path, err);
+    free(seen);
+    free(numbers);
+    if (ok && classes->table.layer_count == 0)
+        return tb_fail(err, TB_BAD_INPUT, "%s: has no class anywhere on the terrain", path);
+    if (ok)
+        tb_note(classes->run, "no-class-table",
+                "%s: each of its classes is a layer; --class-table nlcd, worldcover or FILE groups "
+                "them",
+                path);
+    return ok;
+}
+
+/* How many of the terrain's samples one of the raster's cells spans. */
+static double cell_span(const struct tb_regrid *regrid, struct tb_rect reach)
+{
+    double column = reach.x + reach.width / 2.0, row = reach.y + reach.height / 2.0;
+    double x[] = {column, column + 1, column}, y[] = {row, row, row + 1};
+    tb_regrid_locate(regrid, 3, x, y);
+    double span = 1 / sqrt(fabs((x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])));
+    return isfinite(span) ? span : 1;
+}
+
+static bool plan_edges(struct tb_classes *classes, const struct tb_mask_options *options,
+                       double spacing, struct tb_error *err)
+{
+    double cell = cell_span(&classes->overlay.regrid, classes->reach);
+    double feather =
+        isnan(options->feather) ? TB_MIN(cell, MOST_REACH) : options->feather / spacing;
+    double shift = !isnan(options->edge_noise) ? options->edge_noise / spacing
+                   : cell < 2                  ? 0
+                                               : TB_MIN(cell, MOST_REACH);
+    if (feather > 2 * MOST_REACH || shift > MOST_REACH)
+        return tb_fail(err, TB_USAGE,
+                       "at this spacing --feather can be at most %g m and --edge-noise %g m",
+                       2 * MOST_REACH * spacing, MOST_REACH * spacing);
+    classes->radius = (int)lrint(feather / 4);
+    classes->radius += classes->radius == 0 && feather > 1.5;
+    classes->shift = (float)shift;
+    if (feather > 1.5 || cell > 1.5 || options->feather == 0)
+        tb_run_used(classes->run, "feather");
+    if (shift > 0.5 || cell >= 2 || options->edge_noise == 0)
+        tb_run_used(classes->run, "edge-noise");
+    if (shift > 0)
+        tb_run_used(classes->run, "seed");
+    for (int axis = 0; axis < 2; axis++)
+        for (int octave = 0; octave < OCTAVES; octave++)
+            classes->noise[axis][octave] =
+                tb_noise(tb_noise_hash(axis, octave, TB_MAX(options->seed, 0)),
+                         TB_MAX(1.3 * TB_MAX(cell, shift) / (1 << octave), 1));
+    return true;
+}
+
+static bool check_band(const struct tb_raster *raster, int chosen, struct tb_error *err)
+{
+    if (chosen != TB_UNSET)
+        return chosen <= raster->bands ||
+               tb_fail(err, TB_USAGE, "%s: has no band %d; --class-band can be 1 to %d",
+                       raster->path.text, chosen, raster->bands);
+    return raster->bands - raster->has_alpha == 1 ||
+           tb_fail(
+               err, TB_BAD_INPUT,
+               "%s: has %d bands%s; choose the one that holds class numbers with --class-band N. "
+               "`terrabake info` lists their ranges",
+               raster->path.text, raster->bands,
+               raster->is_rgb ? ", and colours are not classes" : "");
+}
+
+struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *frame,
+                                   const struct tb_mask_options *options, struct tb_error *err)
+{
+    struct tb_classes *classes = tb_alloc(1, sizeof *classes, err);
+    if (!classes)
+        return NULL;
+    classes->run = run;
+    tb_run_used(run, "class-band");
+    classes->band = TB_MAX(options->class_band, 1) - 1;
+    bool ok =
+        tb_overlay_open_numbers(&classes->overlay, frame, options->classes, classes->band, err) &&
+        check_band(classes->overlay.raster, options->class_band, err);
+    if (ok)
+        classes->reach = tb_regrid_reach(&classes->overlay.regrid, frame->reach);
+    memcpy(classes->origin, frame->origin, sizeof classes->origin);
+    if (ok && plan_edges(classes, options, frame->spacing, err) &&
+        (options->class_table ? tb_class_table_load(&classes->table, run, options->class_table, err)
+                              : list_classes(classes, &frame->terrain, err)))
+        return classes;
+    tb_classes_close(classes);
+    return NULL;
+}
+
+void tb_classes_close(struct tb_classes *classes)
+{
+    if (classes)
+        tb_overlay_close(&classes->overlay);
+    free(classes);
+}
+
+struct tb_rect tb_classes_reach(const struct tb_classes *classes)
+{
+    return classes->reach;
+}
+
+int tb_classes_layer_count(const struct tb_classes *classes)
+{
+    return classes->table.layer_count;
+}
+
+const char *tb_classes_layer_name(const struct tb_classes *classes, int layer)
+{
+    return classes->table.names[layer];
+}
+
+struct tb_phrase tb_classes_origin(const struct tb_classes *classes, int layer)
+{
+    struct tb_phrase origin =
+        tb_phrase("%s class", tb_path_name(classes->overlay.raster->path.text));
+    for (int number = 0, listed = 0; number < TB_CLASS_COUNT; number++)
+        if (tb_class_layer(&classes->table, number) == layer)
+            origin = tb_phrase("%s%s %d", origin.text, listed++ ? "," : "", number);
+    return origin;
+}
+
+/* What lies past the terrain's edge is nothing to warn of. */
+static uint8_t layer_of(struct tb_classes *classes, float number, bool on_terrain)
+{
+    if (isnan(number))
+        return TB_NO_LAYER;
+    if (!(number >= 0 && number < TB_CLASS_COUNT) || number != floorf(number)) {
+        if (on_terrain)
+            classes->has_fraction = true;
+        return TB_NO_LAYER;
+    }
+    uint8_t layer = tb_class_layer(&classes->table, (int)number);
+    if (layer == TB_NO_LAYER && on_terrain && !classes->unknown[(int)number])
+        classes->unknown[(int)number] = true;
+    return layer;
+}
+
+/* Each sample takes the layer of a point nearby, which noise chooses. Past the classes' reach the
+ * last sample repeats. */
+static bool read_layers(struct tb_classes *classes, struct tb_rect window, uint8_t *layers,
+                        struct tb_error *err)
+{
+    const struct tb_grid *terrain = &classes->overlay.regrid.to;
+    struct tb_rect reach =
+        tb_rect_meet(tb_rect_grow(window, (int)ceilf(classes->shift)), classes->reach);
+    size_t count = tb_area(window);
+    float *numbers = tb_alloc_floats(tb_area(reach), err);
+    float *shifts = tb_alloc(2 * count, sizeof *shifts, err);
+    bool ok =
+        numbers && shifts && tb_overlay_read(&classes->overlay, reach, classes->band, numbers, err);
+    for (int axis = 0; ok && classes->shift > 0 && axis < 2; axis++)
+        for (int octave = 0; octave < OCTAVES; octave++)
+            tb_noise_add(&classes->noise[axis][octave],
+                         classes->shift * 4 / 7 / (float)(1 << octave),
+                         classes->origin[0] + window.x, classes->origin[1] + window.y, window.width,
+                         window.height, shifts + axis * count);
+    for (int y = 0, i = 0; ok && y < window.height; y++)
+        for (int x = 0; x < window.width; x++, i++) {
+            int column = window.x + x + (int)lrintf(shifts[i]) - reach.x;
+            int row = window.y + y + (int)lrintf(shifts[count + i]) - reach.y;
+            column = TB_CLAMP(column, 0, reach.width - 1);
+            row = TB_CLAMP(row, 0, reach.height - 1);
+            size_t at = (size_t)row * reach.width + column;
+            bool on_terrain =
+                tb_rect_holds((struct tb_rect){0, 0, terrain->width, terrain->height},
+                              (struct tb_rect){reach.x + column, reach.y + row, 1, 1});
+            layers[i] = layer_of(classes, numbers[at], on_terrain);
+        }
+    free(numbers);
+    free(shifts);
+    return ok;
+}
+
+/* Sums of `span` values that are `gap` apart, in place. Whole numbers, so a sum does not depend
+ * on where the window starts. The last (span - 1) * gap are left meaningless. */
+static void sum_runs(double *values, size_t count, size_t gap, size_t span)
+{
+    for (size_t i = count - gap; i-- > 0;)
+        values[i] += values[i + gap];
+    for (size_t i = 0; i + span * gap < count; i++)
+        values[i] -= values[i + span * gap];
+}
+
+bool tb_classes_add(struct tb_classes *classes, struct tb_rect rect, const int *planes_of,
+                    float *amounts, struct tb_error *err)
+{
+    struct tb_rect window = tb_rect_grow(rect, 2 * classes->radius);
+    size_t count = tb_area(window), span = 2 * classes->radius + 1;
+    uint8_t *layers = tb_alloc(count, 1, err);
+    double *sums = tb_alloc(count, sizeof *sums, err), total = pow((double)span, 4);
+    bool ok = layers && sums && read_layers(classes, window, layers, err);
+    for (int layer = 0; ok && layer < classes->table.layer_count; layer++) {
+        if (planes_of[layer] < 0 || !memchr(layers, layer, count))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            sums[i] = layers[i] == layer;
+        for (int pass = 0; pass < 4 && span > 1; pass++)
+            sum_runs(sums, count, pass < 2 ? 1 : window.width, span);
+        float *plane = amounts + planes_of[layer] * tb_area(rect);
+        for (size_t y = 0; y < (size_t)rect.height; y++)
+            for (int x = 0; x < rect.width; x++)
+                plane[y * rect.width + x] += (float)(sums[y * window.width + x] / total);
+    }
+    free(layers);
+    free(sums);
+    return ok;
+}
+
+void tb_classes_report(const struct tb_classes *classes)
+{
+    const char *path = classes->overlay.raster->path.text;
+    struct tb_phrase list = {""};
+    int count = 0;
+    for (int number = 0; number < TB_CLASS_COUNT; number++)
+        if (classes->unknown[number] && count++ < MOST_LISTED)
+            list = tb_phrase("%s%s%d", list.text, count > 1 ? ", " : "", number);
+    if (count > 0)
+        tb_warn(classes->run, "unknown-classes",
+                "%s: has classes that --class-table lacks, which got no weight: %s%s; add them to "
+                "it, with - for a layer to leave one out",
+                path, list.text, count > MOST_LISTED ? " and more" : "");
+    if (classes->has_fraction)
+        tb_warn(
+            classes->run, "unknown-classes",
+            "%s: has values that are not whole numbers from 0 to %d, which got no weight; resample "
+            "land cover by nearest neighbour only",
+            path, TB_CLASS_COUNT - 1);
+}

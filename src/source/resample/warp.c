@@ -1,0 +1,214 @@
+/* Reprojecting and rotating. The source is first shrunk to about the result's spacing, and each
+ * result is then interpolated at its position there. Positions are exact on a lattice that is
+ * fixed to the result's grid, and bilinear between. */
+#include "source/resample/regrid.h"
+
+#include "source/resample/interpolate.h"
+
+#include <stdlib.h>
+
+enum { MOST_WINDOW = 1 << 20 }; /* source samples held at once */
+
+struct warp {
+    const struct tb_regrid *regrid;
+    const struct tb_surface *source;
+    struct tb_rect rect;
+    double *x, *y; /* each result's position in the shrunk source; NaN outside it */
+    float *samples;
+    size_t stride;
+};
+
+static int floor_div(int value, int divisor)
+{
+    return value / divisor - (value % divisor < 0);
+}
+
+/* The sample at or before a position, which is above -1. */
+static int before(double position)
+{
+    return (int)position - (position < 0);
+}
+
+static double bilinear(const double *corner, size_t stride, double s, double t)
+{
+    double top = corner[0] + (corner[1] - corner[0]) * s;
+    return top + (corner[stride] + (corner[stride + 1] - corner[stride]) * s - top) * t;
+}
+
+/* False across the seam of the globe, and where a corner has no image. */
+static bool is_smooth(const struct tb_regrid *regrid, const double *x, size_t stride)
+{
+    double widest = TB_MAX(fabs(x[1] - x[0]), fabs(x[stride + 1] - x[0])) + fabs(x[stride] - x[0]);
+    return !isnan(x[0] + x[1] + x[stride] + x[stride + 1]) &&
+           (regrid->turn == 0 || widest * fabs(regrid->from.transform[1]) < regrid->turn / 16);
+}
+
+static void locate_cell(const struct warp *warp, struct tb_rect cell, const double *x,
+                        const double *y, size_t stride)
+{
+    struct tb_rect part = tb_rect_meet(cell, warp->rect);
+    bool smooth = cell.width > 1 && is_smooth(warp->regrid, x, stride);
+    for (int row = part.y; row < part.y + part.height; row++) {
+        size_t first = (size_t)(row - warp->rect.y) * warp->rect.width + (part.x - warp->rect.x);
+        double t = (double)(row - cell.y) / cell.height, inverse = 1.0 / cell.width;
+        for (int i = 0; i < part.width; i++) {
+            double s = (part.x + i - cell.x) * inverse;
+            warp->x[first + i] = smooth           ? bilinear(x, stride, s, t)
+                                 : cell.width > 1 ? part.x + i
+                                                  : *x;
+            warp->y[first + i] = smooth ? bilinear(y, stride, s, t) : cell.width > 1 ? row : *y;
+        }
+        if (!smooth && cell.width > 1)
+            tb_regrid_locate(warp->regrid, part.width, warp->x + first, warp->y + first);
+    }
+}
+
+static double in_shrunk(double at, int side, struct tb_axis axis, const struct tb_regrid *regrid)
+{
+    if (!regrid->transform && fabs(at - rint(at)) < 1e-6) /* a quarter turn copies samples */
+        at = rint(at);
+    if (!(at >= -0.5 && at <= side - 0.5))
+        return NAN;
+    double reach =
+        regrid->method == TB_CUBIC_ONWARD ? 0.4999 : 0; /* the nearest sample stays its own */
+    return TB_CLAMP(at, -reach, side - 1 + reach) / axis.step;
+}
+
+static bool locate(const struct warp *warp, struct tb_error *err)
+{
+    const struct tb_regrid *regrid = warp->regrid;
+    struct tb_rect rect = warp->rect;
+    int cell = regrid->cell, left = floor_div(rect.x, cell), top = floor_div(rect.y, cell);
+    int columns = floor_div(rect.x + rect.width - 1, cell) - left + 2;
+    int rows = floor_div(rect.y + rect.height - 1, cell) - top + 2, count = columns * rows;
+    double *x = tb_alloc(count, 2 * sizeof *x, err);
+    if (!x)
+        return false;
+    double *y = x + count;
+    for (int row = 0, i = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++, i++) {
+            x[i] = (double)(left + column) * cell;
+            y[i] = (double)(top + row) * cell;
+        }
+    tb_regrid_locate(regrid, count, x, y);
+    for (int row = 0; row + 1 < rows; row++)
+        for (int column = 0, i = row * columns; column + 1 < columns; column++, i++)
+            locate_cell(warp,
+                        (struct tb_rect){(left + column) * cell, (top + row) * cell, cell, cell},
+                        x + i, y + i, columns);
+    free(x);
+    for (size_t i = 0; i < tb_area(rect); i++) {
+        warp->y[i] = in_shrunk(warp->y[i], regrid->from.height, regrid->down, regrid);
+        warp->x[i] = isnan(warp->y[i]) ? NAN
+                                       : in_shrunk(warp->x[i], regrid->from.width, regrid->across,
+                                                   regrid->method);
+    }
+    return true;
+}
+
+static inline float cubic(enum tb_resampling method, float a, float b, float c, float d, float t)
+{
+    return method == TB_CUBIC ? tb_cubic(a, b, c, d, t) : tb_cubic_onward(a, b, c, d, t);
+}
+
+/* `at` is the sample at or before the position, in a window with two more on every side. */
+static float interpolate(enum tb_resampling method, const float *at, ptrdiff_t stride, float s,
+                         float t)
+{
+    if (method == TB_NEAREST)
+        return at[(t >= 0.5F) * stride + (s >= 0.5F)];
+    if (method == TB_LINEAR)
+        return tb_linear(tb_linear(at[0], at[1], s), tb_linear(at[stride], at[stride + 1], s), t);
+    float rows[4];
+    for (int i = 0; i < 4; i++) {
+        const float *row = at + (i - 1) * stride;
+        rows[i] = cubic(method, row[-1], row[0], row[1], row[2], s);
+    }
+    return cubic(method, rows[0], rows[1], rows[2], rows[3], t);
+}
+
+/* `part` counts from the corner of warp->rect. */
+static struct tb_rect window_of(const struct warp *warp, struct tb_rect part)
+{
+    int left = INT_MAX, right = INT_MIN, top = INT_MAX, bottom = INT_MIN;
+    for (int row = part.y; row < part.y + part.height; row++)
+        for (int i = row * warp->rect.width + part.x, end = i + part.width; i < end; i++)
+            if (!isnan(warp->x[i])) {
+                left = TB_MIN(left, before(warp->x[i]));
+                right = TB_MAX(right, before(warp->x[i]));
+                top = TB_MIN(top, before(warp->y[i]));
+                bottom = TB_MAX(bottom, before(warp->y[i]));
+            }
+    return right < left ? (struct tb_rect){0}
+                        : (struct tb_rect){left - 1, top - 1, right - left + 4, bottom - top + 4};
+}
+
+static bool read_shrunk(void *context, struct tb_rect rect, float *samples, struct tb_error *err)
+{
+    const struct warp *warp = context;
+    const struct tb_regrid *regrid = warp->regrid;
+    return tb_resample(warp->source, regrid->across, regrid->down, regrid->method, rect, samples,
+                       err);
+}
+
+static bool sample_part(struct warp *warp, struct tb_rect part, struct tb_error *err)
+{
+    struct tb_rect window = window_of(warp, part);
+    if (tb_area(window) > MOST_WINDOW) {
+        struct tb_rect first = part, second = part;
+        if (part.width > part.height) {
+            second.x += first.width /= 2;
+            second.width -= first.width;
+        } else {
+            second.y += first.height /= 2;
+            second.height -= first.height;
+        }
+        return sample_part(warp, first, err) && sample_part(warp, second, err);
+    }
+    const struct tb_regrid *regrid = warp->regrid;
+    struct tb_surface shrunk = {regrid->shrunk.width, regrid->shrunk.height, warp, read_shrunk};
+    float *values = tb_alloc_floats(tb_area(window), err);
+    bool ok = values && (tb_area(window) == 0 || tb_surface_read(&shrunk, window, values, err));
+    for (int row = part.y; ok && row < part.y + part.height; row++)
+        for (int column = part.x; column < part.x + part.width; column++) {
+            double x = warp->x[row * warp->rect.width + column];
+            double y = warp->y[row * warp->rect.width + column];
+            float *sample = &warp->samples[row * warp->stride + column];
+            if (isnan(x)) {
+                *sample = NAN;
+                continue;
+            }
+            const float *at =
+                values + (before(y) - window.y) * window.width + (before(x) - window.x);
+            *sample = interpolate(regrid->method, at, window.width, (float)(x - before(x)),
+                                  (float)(y - before(y)));
+        }
+    free(values);
+    return ok;
+}
+
+bool tb_warp(const struct tb_regrid *regrid, const struct tb_surface *source, struct tb_rect rect,
+             float *samples, struct tb_error *err)
+{
+    enum { SIDE = TB_TILE + TB_TILE / 4 }; /* a tile and its margins are done in one piece */
+    size_t most = (size_t)TB_MIN(rect.width, SIDE) * TB_MIN(rect.height, SIDE);
+    double *positions = tb_alloc(most, 2 * sizeof *positions, err);
+    bool ok = positions != NULL;
+    for (int y = 0; ok && y < rect.height; y += SIDE)
+        for (int x = 0; ok && x < rect.width; x += SIDE) {
+            struct tb_rect part = {0, 0, TB_MIN(SIDE, rect.width - x),
+                                   TB_MIN(SIDE, rect.height - y)};
+            struct warp warp = {
+                .regrid = regrid,
+                .source = source,
+                .rect = {rect.x + x, rect.y + y, part.width, part.height},
+                .x = positions,
+                .y = positions + most,
+                .samples = samples + (size_t)y * rect.width + x,
+                .stride = rect.width,
+            };
+            ok = locate(&warp, err) && sample_part(&warp, part, err);
+        }
+    free(positions);
+    return ok;
+}

@@ -1,0 +1,162 @@
+#include "stage/control/packing.h"
+
+#include "kernels/cells.h"
+#include "store/tile_codec.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const tb_select_names[] = {"top2", "smooth", NULL};
+
+static bool read_choice(const struct tb_folder *folder, enum tb_stage stage, const char *key,
+                        const char *const *names, int *choice, struct tb_error *err)
+{
+    const char *name = json_string_value(json_object_get(folder->stages[stage], key));
+    *choice = !folder->stages[stage] ? 0 : name ? tb_name_index(names, name) : -1;
+    return *choice >= 0 || tb_fail(err, TB_BAD_INPUT,
+                                   "%s/terrain.json: \"%s\" is not valid; run `terrabake %s` again",
+                                   folder->files.folder.text, key, tb_stage_names[stage]);
+}
+
+bool tb_packing_of(struct tb_packing *packing, const struct tb_folder *folder, struct tb_error *err)
+{
+    int select, order;
+    if (!read_choice(folder, TB_DERIVE, "select", tb_select_names, &select, err) ||
+        !read_choice(folder, TB_PACK, "order", tb_order_names, &order, err))
+        return false;
+    packing->select = select;
+    packing->order = order;
+    if (!folder->stages[TB_PACK])
+        return tb_layout_load(&packing->layout, tb_layout_presets[0], false, err);
+    return tb_layout_from_json(&packing->layout, json_object_get(folder->stages[TB_PACK], "layout"),
+                               tb_path_join(folder->files.folder.text, "terrain.json").text, err);
+}
+
+void tb_packing_record(const struct tb_packing *packing, struct tb_folder *folder,
+                       enum tb_stage stage)
+{
+    folder->stages[stage] = stage == TB_DERIVE
+                                ? json_pack("{ss}", "select", tb_select_names[packing->select])
+                                : json_pack("{so ss}", "layout", tb_layout_json(&packing->layout),
+                                            "order", tb_order_names[packing->order]);
+}
+
+struct tb_phrase tb_field_map_name(const struct tb_layout *layout, int field)
+{
+    return tb_phrase("%s%s%s.tif", field >= TB_FIRST_CUSTOM ? "custom_" : "",
+                     layout->fields[field].name, field == TB_HOLE ? "s" : "");
+}
+
+static bool check_custom_values(struct tb_folder *folder, const char *name,
+                                const struct tb_field *field, struct tb_error *err)
+{
+    struct tb_map *map = tb_folder_open_map(folder, name, err);
+    uint32_t *values = map ? tb_alloc(TB_TILE_SAMPLES, sizeof *values, err) : NULL, largest = 0;
+    size_t too_large = 0;
+    bool ok = values;
+    for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
+        struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
+        ok = tb_map_read(map, rect, 0, values, err);
+        for (size_t i = 0; i < tb_area(rect); i++) {
+            too_large += values[i] > tb_field_max(field);
+            largest = TB_MAX(largest, values[i]);
+        }
+    }
+    if (ok && too_large > 0)
+        tb_warn(folder->files.run, "field-clamped",
+                "%s: %zu values, up to %u, do not fit the field's %d bits and were clamped to %u; "
+                "widen the field in --layout",
+                name, too_large, largest, field->bits, tb_field_max(field));
+    free(values);
+    tb_map_close(map);
+    return ok;
+}
+
+static double packed_scale(const struct tb_layout *layout, double multiplier)
+{
+    return tb_layout_unpack(
+               layout, tb_field_put(&layout->fields[TB_SCALE], tb_layout_scale(layout, multiplier)))
+        .scale;
+}
+
+static bool check_scales(struct tb_folder *folder, const struct tb_layout *layout,
+                         struct tb_error *err)
+{
+    struct tb_map *map = tb_folder_open_map(folder, "scale.tif", err);
+    float *values = map ? tb_alloc(TB_TILE_SAMPLES, sizeof *values, err) : NULL;
+    double lowest = INFINITY, highest = -INFINITY;
+    bool ok = values;
+    for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
+        struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
+        ok = tb_map_read(map, rect, 0, values, err);
+        struct tb_survey survey;
+        TB_BEST(tb_survey_floats, &survey, values, tb_area(rect));
+        lowest = fmin(lowest, survey.lowest);
+        highest = fmax(highest, survey.highest);
+    }
+    const double far = 1e6, slack = 1.05;
+    double least = packed_scale(layout, -far), most = packed_scale(layout, far);
+    if (ok && (lowest * slack < least || highest > most * slack))
+        tb_warn(folder->files.run, "field-clamped",
+                "scale.tif: runs from %.3g to %.3g, and the layout holds only %.3g to %.3g; narrow "
+                "it, or set scale_min and scale_step in --layout",
+                lowest, highest, least, most);
+    free(values);
+    tb_map_close(map);
+    return ok;
+}
+
+static void warn_of_unpacked_maps(const struct tb_layout *layout, const struct tb_folder *folder)
+{
+    const char *name;
+    json_t *hash;
+    json_object_foreach (folder->files.outputs, name, hash) {
+        bool fills_a_field = strncmp(name, "custom_", strlen("custom_")) == 0, has_room = false;
+        for (int field = TB_ROTATION; field < layout->field_count; field++)
+            if (strcmp(name, tb_field_map_name(layout, field).text) == 0) {
+                fills_a_field = true;
+                has_room = layout->fields[field].bits > 0;
+            }
+        if (fills_a_field && !has_room)
+            tb_warn(
+                folder->files.run, "map-not-packed",
+                "%s: the layout has no field for it, so the control words leave it out; add one "
+                "with --layout FILE.json",
+                name);
+    }
+}
+
+bool tb_packing_check(const struct tb_packing *packing, struct tb_folder *folder,
+                      struct tb_error *err)
+{
+    const struct tb_layout *layout = &packing->layout;
+    struct tb_run *run = folder->files.run;
+    int layers = folder->terrain.layer_count, numbered = 1 << layout->fields[TB_BASE].bits;
+    if (layers > numbered)
+        return tb_fail(err, TB_BAD_INPUT,
+                       "%s: has %d layers, and the %s layout's %d texture bits number only %d; use "
+                       "fewer, or --layout '{\"texture_bits\": %d}'",
+                       folder->files.folder.text, layers, layout->name,
+                       layout->fields[TB_BASE].bits, numbered, 32 - __builtin_clz(layers - 1));
+    if (tb_layout_bits(layout) > 32)
+        tb_warn(run, "layout-overflow", "the layout asks for %d bits; the highest %d are dropped",
+                tb_layout_bits(layout), tb_layout_bits(layout) - 32);
+    warn_of_unpacked_maps(layout, folder);
+    if (layout->fields[TB_SCALE].bits > 0 && tb_folder_has(folder, "scale.tif") &&
+        !check_scales(folder, layout, err))
+        return false;
+    for (int i = TB_FIRST_CUSTOM; i < layout->field_count; i++) {
+        const struct tb_field *field = &layout->fields[i];
+        struct tb_phrase name = tb_field_map_name(layout, i);
+        if (field->bits == 0)
+            continue;
+        if (!tb_folder_has(folder, name.text))
+            tb_warn(run, "field-empty",
+                    "the field \"%s\" has no map, so it is 0; import one with --custom %s=FILE",
+                    field->name, field->name);
+        else if (!check_custom_values(folder, name.text, field, err))
+            return false;
+    }
+    return true;
+}

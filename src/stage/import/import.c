@@ -1,0 +1,225 @@
+#include "stage/import/parts.h"
+
+#include "source/mosaic/mosaic.h"
+#include "stage/import/regions.h"
+#include "stage/import/surroundings.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool check_options(const struct tb_import_options *options, struct tb_error *err)
+{
+    const struct tb_mask_options *masks = &options->masks;
+    const struct tb_extra_options *extras = &options->extras;
+    bool has_masks = masks->weights.count > 0 || masks->classes;
+    if (extras->control && !extras->from_layout)
+        return tb_fail(err, TB_USAGE,
+                       "--control needs --from-layout compact, terrain3d or FILE.json");
+    if (extras->from_layout && !extras->control)
+        return tb_fail(err, TB_USAGE, "--from-layout needs --control FILE");
+    if (extras->control && has_masks && !extras->control_is_adopted)
+        return tb_fail(err, TB_USAGE,
+                       "--control holds the weights already; drop --weights and --classes");
+    if (!masks->classes &&
+        (masks->class_table || !isnan(masks->feather) || !isnan(masks->edge_noise)))
+        return tb_fail(err, TB_USAGE,
+                       "--class-table, --feather and --edge-noise need --classes FILE");
+    if (!has_masks && masks->invert.count + masks->levels.count > 0)
+        return tb_fail(err, TB_USAGE, "--invert and --mask-levels need --weights or --classes");
+    if (!has_masks && masks->base_layer && extras->control)
+        return tb_fail(err, TB_USAGE,
+                       "a control map covers all the ground, and leaves none for --base-layer");
+    return true;
+}
+
+/* `dem` is NULL when the heights come from elsewhere. */
+static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
+                          void *context, struct tb_error *err)
+{
+    if (!tb_void_policy(importer->options->dem.voids, &importer->voids, err) ||
+        !tb_import_height_map(importer, dem, heights, context, err))
+        return false;
+    if (dem)
+        tb_report_sources(importer->run, dem);
+    tb_report_ground(importer->run, &importer->folder->terrain, importer->void_count,
+                     tb_void_fate(importer->voids).text);
+    return true;
+}
+
+static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
+                       void *context, struct tb_error *err)
+{
+    struct tb_folder *folder = importer->folder;
+    struct tb_painter *painter = NULL;
+    struct tb_extra_sources *extras = NULL;
+    tb_folder_outdate(folder, TB_IMPORT);
+    tb_run_used(importer->run, "height-range");
+    importer->origins = json_array();
+    importer->margin_width = TB_HEIGHT_MARGIN;
+    bool ok = (!importer->options->extras.control ||
+               (importer->unpacker = tb_unpacker_open(importer, err))) &&
+              (painter = tb_painter_open(importer, err)) &&
+              (extras = tb_extra_sources_open(importer, err)) &&
+              write_heights(importer, dem, heights, context, err) &&
+              tb_extra_sources_write(extras, err) &&
+              (!importer->unpacker || tb_unpacker_write_fields(importer->unpacker, err)) &&
+              tb_painter_write(painter, err);
+    if (ok) {
+        folder->stages[TB_IMPORT] = json_pack("{sI so*}", "voids", (json_int_t)importer->void_count,
+                                              "regions", tb_unpacker_regions(importer->unpacker));
+        tb_report_layers(importer);
+        ok = tb_painter_write_margin(painter, err) && tb_stage_height_margin(importer, err);
+    }
+    tb_extra_sources_close(extras);
+    tb_painter_close(painter);
+    tb_unpacker_close(importer->unpacker);
+    tb_map_close(importer->unfilled);
+    tb_map_close(importer->surroundings.map);
+    tb_map_close(importer->heights);
+    json_decref(importer->origins);
+    return ok;
+}
+
+bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *context,
+                       const struct tb_import_options *options, struct tb_error *err)
+{
+    const struct tb_terrain *terrain = &folder->terrain;
+    struct tb_grid grid = {terrain->width, terrain->height,
+                           .transform = {0, terrain->spacing, 0, 0, 0, -terrain->spacing}};
+    if (terrain->georef.known)
+        grid = tb_grid_of(&terrain->georef, (struct tb_size){terrain->width, terrain->height});
+    struct tb_importer importer = {
+        .run = folder->files.run,
+        .folder = folder,
+        .options = options,
+        .name = folder->files.folder.text,
+        .frame = {tb_sources_open(folder->files.run, folder->files.staging.text, err), grid, grid,
+                  terrain->spacing, terrain->georef.known, .raw = options->dem.raw},
+    };
+    if (options->landscape) {
+        importer.frame.reach = tb_rect_grow(tb_terrain_and_margin(&importer, 0), TB_MAX_REACH);
+        memcpy(importer.frame.origin, options->landscape->origin, sizeof importer.frame.origin);
+        importer.beyond = (struct tb_map_content){.fill = heights, .context = context};
+    }
+    bool ok = importer.frame.sources && check_options(options, err) &&
+              write_maps(&importer, NULL, heights, context, err);
+    tb_sources_close(importer.frame.sources);
+    return ok;
+}
+
+struct detailed_view {
+    struct tb_dem_view *view;
+    int x, y; /* where the view starts on the terrain */
+    struct tb_detail detail;
+};
+
+static bool fill_from_view(void *context, struct tb_rect rect, void *planes, int worker,
+                           struct tb_error *err)
+{
+    (void)worker;
+    const struct detailed_view *source = context;
+    if (!tb_dem_read(source->view, tb_rect_move(rect, -source->x, -source->y), planes, err))
+        return false;
+    if (source->detail.deviation > 0)
+        tb_detail_add(&source->detail, rect, planes);
+    return true;
+}
+
+static void plan_detail(const struct tb_importer *importer, const struct tb_dem *dem,
+                        const struct tb_plan *plan, struct tb_detail *detail)
+{
+    const struct tb_import_options *options = importer->options;
+    const double *cell = tb_finest_sheet(dem)->spacing;
+    double samples = fmax(cell[0], cell[1]) / plan->spacing;
+    tb_detail_init(detail, &plan->place, samples, options->detail,
+                   options->masks.seed == TB_UNSET ? 0 : options->masks.seed);
+    tb_run_used(importer->run, "detail");
+    tb_run_used(importer->run, "seed");
+    if (samples < 1.5)
+        tb_warn(importer->run, "not-enlarged",
+                "%s: is not enlarged, so --detail only disturbs what was measured; give a finer "
+                "--resolution or a larger --size",
+                importer->name);
+}
+
+static bool view_surroundings(struct tb_importer *importer, struct tb_dem *dem,
+                              const struct tb_plan *plan, struct detailed_view *beyond,
+                              struct tb_error *err)
+{
+    if (tb_area(plan->reach) == 0)
+        return true;
+    importer->frame.reach = plan->reach;
+    importer->frame.origin[0] = -plan->reach.x;
+    importer->frame.origin[1] = -plan->reach.y;
+    importer->beyond = (struct tb_map_content){.fill = fill_from_view, .context = beyond};
+    struct tb_rect rect = tb_terrain_and_margin(importer, TB_FARTHEST_SURROUNDINGS);
+    struct tb_georef place = plan->place;
+    place.west += rect.x * place.step;
+    place.north -= rect.y * place.step;
+    beyond->x = rect.x;
+    beyond->y = rect.y;
+    beyond->view = tb_dem_view(dem, &place, (struct tb_size){rect.width, rect.height}, err);
+    return beyond->view;
+}
+
+static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const struct tb_plan *plan,
+                           const struct tb_import_options *options, bool heights_alone,
+                           struct tb_error *err)
+{
+    tb_terrain_from_plan(&folder->terrain, plan);
+    struct tb_importer importer = {
+        .run = folder->files.run,
+        .folder = folder,
+        .options = options,
+        .name = dem->pieces[0].raster->path.text,
+        .frame = {dem->sources, tb_grid_of(&plan->place, plan->size), tb_finest_sheet(dem)->grid,
+                  plan->spacing, dem->placed, .raw = options->dem.raw,
+                  .arrangement = dem->arrangement},
+    };
+    struct tb_dem_view *view = tb_dem_view(dem, &plan->place, plan->size, err);
+    if (view)
+        tb_dem_view_stream(view);
+    struct detailed_view source = {.view = view};
+    if (options->detail > 0)
+        plan_detail(&importer, dem, plan, &source.detail);
+    struct detailed_view beyond = {.detail = source.detail};
+    bool ok =
+        view && view_surroundings(&importer, dem, plan, &beyond, err) &&
+        (heights_alone ? write_heights : write_maps)(&importer, dem, fill_from_view, &source, err);
+    tb_dem_view_close(beyond.view);
+    tb_dem_view_close(view);
+    return ok;
+}
+
+static bool import_sources(struct tb_folder *folder, struct tb_list sources,
+                           const struct tb_import_options *options, bool heights_alone,
+                           struct tb_error *err)
+{
+    double started = tb_seconds();
+    struct tb_run *run = folder->files.run;
+    struct tb_plan plan;
+    struct tb_dem *dem = NULL;
+    struct tb_adopted_regions regions;
+    struct tb_import_options completed = *options;
+    options = &completed;
+    bool ok = tb_adopt_regions(run, &sources, &completed, &regions, err) &&
+              check_options(options, err) &&
+              (dem = tb_dem_open(run, sources, &options->dem, folder->files.staging.text, err)) &&
+              tb_plan_grid(dem, &options->plan, &plan, err);
+    tb_run_timed(run, "opening the heights", started);
+    ok = ok && import_planned(folder, dem, &plan, options, heights_alone, err);
+    tb_dem_close(dem);
+    return ok;
+}
+
+bool tb_import(struct tb_folder *folder, struct tb_list sources,
+               const struct tb_import_options *options, struct tb_error *err)
+{
+    return import_sources(folder, sources, options, false, err);
+}
+
+bool tb_import_heights_alone(struct tb_folder *folder, struct tb_list sources,
+                             const struct tb_import_options *options, struct tb_error *err)
+{
+    return import_sources(folder, sources, options, true, err);
+}

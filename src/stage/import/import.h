@@ -1,0 +1,44 @@
+/* import.h: sources in; height.tif, weights.tif and the optional maps out. */
+#ifndef TB_IMPORT_H
+#define TB_IMPORT_H
+
+#include "source/generate.h"
+#include "source/geo/plan.h"
+#include "source/paint/masks.h"
+#include "source/rules/rules.h"
+#include "store/folder.h"
+
+/* Paths, or NULL. */
+struct tb_extra_options {
+    const char *holes, *navigable, *rotation, *scale, *color;
+    struct tb_list custom; /* NAME=FILE */
+    const char *control, *from_layout;
+    bool control_is_adopted; /* from the Terrain3D regions that give the heights */
+};
+
+struct tb_import_options {
+    struct tb_dem_options dem;
+    struct tb_plan_options plan;
+    struct tb_mask_options masks;
+    struct tb_extra_options extras;
+    struct tb_rules_options rules;
+    double detail;                        /* metres of noise to add to a DEM */
+    const struct tb_landscape *landscape; /* what generated heights are a window of; or NULL */
+};
+
+/* Stages the maps into a folder opened with TB_CREATE, and fills folder->terrain and
+ * folder->stages[TB_IMPORT], an object. It does not commit. Every file that is read goes to
+ * tb_run_read. */
+bool tb_import(struct tb_folder *folder, struct tb_list sources,
+               const struct tb_import_options *options, struct tb_error *err);
+
+/* The second half alone, for heights in metres from anywhere. Set the size, spacing and place in
+ * folder->terrain first. Of options->dem, only height_range, voids and raw count here. */
+bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *context,
+                       const struct tb_import_options *options, struct tb_error *err);
+
+/* Says what import would understand of a source, and writes nothing. */
+bool tb_describe_source(struct tb_run *run, const char *path,
+                        const struct tb_import_options *options, struct tb_error *err);
+
+#endif
