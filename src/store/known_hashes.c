@@ -6,36 +6,43 @@
 
 #include <string.h>
 
-static void remember(struct tb_run *run, struct tb_stamp stamp, uint64_t hash)
+void tb_remember_fact(struct tb_run *run, const char *key, const char *fact)
 {
     tb_lock(&run->lock);
-    json_object_set_new(run->hashes, tb_stamp_text(stamp).text,
-                        json_string(tb_hash_text(hash).text));
+    json_object_set_new(run->hashes, key, json_string(fact));
     tb_unlock(&run->lock);
+}
+
+struct tb_phrase tb_known_fact(struct tb_run *run, const char *key)
+{
+    tb_lock(&run->lock);
+    json_t *known = json_object_get(run->hashes, key);
+    if (!known && (known = json_object_get(run->earlier_hashes, key)))
+        json_object_set(run->hashes, key, known);
+    struct tb_phrase fact = tb_phrase("%s", json_is_string(known) ? json_string_value(known) : "");
+    tb_unlock(&run->lock);
+    return fact;
 }
 
 bool tb_known_hash(struct tb_run *run, const char *path, uint64_t *hash, struct tb_error *err)
 {
     struct tb_stamp stamp = tb_path_stamp(path);
-    struct tb_phrase key = tb_stamp_text(stamp);
-    tb_lock(&run->lock);
-    const json_t *known = json_object_get(run->hashes, key.text);
-    known = known ? known : json_object_get(run->earlier_hashes, key.text);
-    bool found = json_is_string(known);
-    *hash = found ? tb_hash_from_text(json_string_value(known)) : 0;
-    tb_unlock(&run->lock);
-
-    bool settled = found || tb_stamp_is_settled(stamp);
-    if (!found && !tb_hash_file(path, hash, err))
+    struct tb_phrase key = tb_stamp_text(stamp), known = tb_known_fact(run, key.text);
+    if (known.text[0]) {
+        *hash = tb_hash_from_text(known.text);
+        return true;
+    }
+    bool settled = tb_stamp_is_settled(stamp);
+    if (!tb_hash_file(path, hash, err))
         return false;
     if (settled)
-        remember(run, stamp, *hash);
+        tb_remember_fact(run, key.text, tb_hash_text(*hash).text);
     return true;
 }
 
 void tb_remember_hash(struct tb_run *run, const char *path, uint64_t hash)
 {
-    remember(run, tb_path_stamp(path), hash);
+    tb_remember_fact(run, tb_stamp_text(tb_path_stamp(path)).text, tb_hash_text(hash).text);
 }
 
 void tb_load_known_hashes(struct tb_run *run, const char *path)

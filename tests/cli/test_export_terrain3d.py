@@ -14,6 +14,7 @@ from engines import (
 from support import (
     UTM,
     manifest,
+    note_ids,
     random_heights,
     random_weights,
     read_raster,
@@ -271,3 +272,13 @@ def test_import_settings_become_godots(terrain, tmp_path):
     import_terrain(tmp_path, HEIGHTS, random_weights(150, 70, 2))
     assert warning_ids(regions(terrain)) == [] and regions(terrain)["outcome"] == "skipped"
     assert [path.read_text() for path in settings] == ["as Godot fills it in"] * 5
+
+
+def test_a_custom_map_is_written_beside_the_regions(tmp_path):
+    wetness = write_tiff("wetness.tif", WEIGHTS[0])
+    terrain = import_terrain(tmp_path, HEIGHTS, WEIGHTS, "--custom", f"wet={wetness}")
+    report = regions(terrain, "--only", "height")
+    assert warning_ids(report) == [] and {"map-beside", "option-unused"} <= set(note_ids(report))
+    beside = read_raster(terrain / "terrain3d/custom_wet.png")
+    assert np.array_equal(beside[0, :70, :150], WEIGHTS[0])
+    assert "option-unused" not in note_ids(regions(terrain, "--only", "color"))

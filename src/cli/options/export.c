@@ -82,13 +82,15 @@ static const struct tb_option export_options[] = {
      .min = 64,
      .max = 2048,
      .value = "N",
-     .help = "terrain3d: samples along a region's side, a power of two (default: 256, or more "
+     .help = "terrain3d: samples along a region's side, a power of two (default: that of imported "
+             "regions, or 256, or more "
              "where the world needs it)"},
     {.name = "only",
      .kind = TB_OPT_TEXT,
      .at = AT(only),
      .value = "MAPS",
-     .help = "terrain3d: in regions that exist, replace just these of height,control,color"},
+     .help = "terrain3d: in regions that exist, replace just these of height,control,color",
+     .idle = "no region was there yet, so all three maps were written"},
     {.name = "images",
      .kind = TB_OPT_TEXT,
      .at = AT(images),

@@ -84,7 +84,7 @@ static bool open_control(struct tb_region_maps *maps, struct tb_export_job *job,
         return false;
     if (!order_chosen)
         packing->order = packing->layout.default_order;
-    if (!tb_packing_check(packing, job->folder, err) ||
+    if (!tb_packing_check_values(packing, job->folder, err) ||
         (tb_fit_resamples(&maps->world->fit) && !resample_inputs(maps, job, err)))
         return false;
     maps->control =

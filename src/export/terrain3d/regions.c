@@ -14,7 +14,7 @@
 struct outcome {
     uint64_t hashes[TB_REGION_MAPS];
     enum tb_region_cover cover;
-    bool written, was_damaged, kept_instances;
+    bool written, existed, was_damaged, kept_instances;
 };
 
 struct region_writing {
@@ -143,6 +143,7 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
     bool keeps = existing.is_readable && (job->options->only || region->has_instances);
     outcome->written =
         outcome->cover != TB_REGION_EMPTY || keeps || (existing.is_there && !existing.is_ours);
+    outcome->existed = existing.is_there;
     outcome->was_damaged = existing.is_there && !existing.is_readable;
     outcome->kept_instances = keeps && region->has_instances;
     if (ok && keeps) {
@@ -238,6 +239,8 @@ static void record(const struct region_writing *writing)
             json_array_append_new(hashes, json_string(tb_hash_text(outcome->hashes[map]).text));
         json_object_set_new(writing->job->state, name.text, hashes);
         planted += outcome->kept_instances;
+        if (outcome->existed)
+            tb_run_used(run, "only");
         if (outcome->was_damaged)
             tb_note(run, "region-damaged", "%s could not be read, and was replaced whole",
                     name.text);

@@ -1,5 +1,6 @@
 /* The terrain3d target: region files for Godot's Terrain3D, and a scene that loads them. */
 #include "export/common/place.h"
+#include "export/common/side_maps.h"
 #include "export/common/starters.h"
 #include "export/terrain3d/world.h"
 
@@ -203,7 +204,9 @@ static bool write_terrain3d(struct tb_export_job *job, struct tb_error *err)
         !tb_write_regions(job, &world, err))
         return false;
     report(job, &world);
-    return tb_write_region_scene(job, &world, err);
+    static const char *const taken[] = {"color", "holes", "navigable", "rotation", "scale", NULL};
+    return tb_write_region_scene(job, &world, err) &&
+           tb_write_side_maps(job, "terrain3d", &world.fit, (struct tb_pictures){0}, taken, err);
 }
 
 const struct tb_target tb_target_terrain3d = {

@@ -1,8 +1,10 @@
 #include "stage/control/packing.h"
 
-#include "kernels/cells.h"
+#include "base/hash.h"
+#include "store/known_hashes.h"
 #include "store/tile_codec.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,29 +50,68 @@ struct tb_phrase tb_field_map_name(const struct tb_layout *layout, int field)
                      layout->fields[field].name, field == TB_HOLE ? "s" : "");
 }
 
-static bool check_custom_values(struct tb_folder *folder, const char *name,
-                                const struct tb_field *field, struct tb_error *err)
+struct value_range {
+    double lowest, highest;
+    double too_large; /* how many are above the limit */
+};
+
+static bool walk_range(struct tb_folder *folder, const char *name, double limit,
+                       struct value_range *range, struct tb_error *err)
 {
     struct tb_map *map = tb_folder_open_map(folder, name, err);
-    uint32_t *values = map ? tb_alloc(TB_TILE_SAMPLES, sizeof *values, err) : NULL, largest = 0;
-    size_t too_large = 0;
-    bool ok = values;
+    void *values = map ? tb_alloc(TB_TILE_SAMPLES, sizeof(uint32_t), err) : NULL;
+    bool ok = values, floats = ok && tb_map_shape(map)->sample == TB_F32;
+    *range = (struct value_range){FLT_MAX, -FLT_MAX, 0};
     for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
         struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
         ok = tb_map_read(map, rect, 0, values, err);
         for (size_t i = 0; i < tb_area(rect); i++) {
-            too_large += values[i] > tb_field_max(field);
-            largest = TB_MAX(largest, values[i]);
+            double value = floats ? (double)((float *)values)[i] : ((uint32_t *)values)[i];
+            range->lowest = value < range->lowest ? value : range->lowest;
+            range->highest = value > range->highest ? value : range->highest;
+            range->too_large += value > limit;
         }
     }
-    if (ok && too_large > 0)
-        tb_warn(folder->files.run, "field-clamped",
-                "%s: %zu values, up to %u, do not fit the field's %d bits and were clamped to %u; "
-                "widen the field in --layout",
-                name, too_large, largest, field->bits, tb_field_max(field));
     free(values);
     tb_map_close(map);
     return ok;
+}
+
+/* Remembered by the map's hash, so that a build with nothing to do decodes nothing. */
+static bool find_range(struct tb_folder *folder, const char *name, double limit,
+                       struct value_range *range, struct tb_error *err)
+{
+    struct tb_run *run = folder->files.run;
+    uint64_t hash;
+    if (!tb_known_hash(run, tb_publisher_path(&folder->files, name).text, &hash, err))
+        return false;
+    struct tb_phrase key = tb_phrase("range of %s against %.17g", tb_hash_text(hash).text, limit);
+    double known[3];
+    if (tb_parse_numbers(tb_known_fact(run, key.text).text, ",", TB_COUNT(known), known)) {
+        *range = (struct value_range){known[0], known[1], known[2]};
+        return true;
+    }
+    if (!walk_range(folder, name, limit, range, err))
+        return false;
+    tb_remember_fact(
+        run, key.text,
+        tb_phrase("%.17g,%.17g,%.17g", range->lowest, range->highest, range->too_large).text);
+    return true;
+}
+
+static bool check_custom_values(struct tb_folder *folder, const char *name,
+                                const struct tb_field *field, struct tb_error *err)
+{
+    struct value_range range;
+    if (!find_range(folder, name, tb_field_max(field), &range, err))
+        return false;
+    if (range.too_large > 0)
+        tb_warn(
+            folder->files.run, "field-clamped",
+            "%s: %.0f values, up to %.0f, do not fit the field's %d bits and were clamped to %u; "
+            "widen the field in --layout",
+            name, range.too_large, range.highest, field->bits, tb_field_max(field));
+    return true;
 }
 
 static double packed_scale(const struct tb_layout *layout, double multiplier)
@@ -83,28 +124,17 @@ static double packed_scale(const struct tb_layout *layout, double multiplier)
 static bool check_scales(struct tb_folder *folder, const struct tb_layout *layout,
                          struct tb_error *err)
 {
-    struct tb_map *map = tb_folder_open_map(folder, "scale.tif", err);
-    float *values = map ? tb_alloc(TB_TILE_SAMPLES, sizeof *values, err) : NULL;
-    double lowest = INFINITY, highest = -INFINITY;
-    bool ok = values;
-    for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
-        struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
-        ok = tb_map_read(map, rect, 0, values, err);
-        struct tb_survey survey;
-        TB_BEST(tb_survey_floats, &survey, values, tb_area(rect));
-        lowest = fmin(lowest, survey.lowest);
-        highest = fmax(highest, survey.highest);
-    }
+    struct value_range range;
+    if (!find_range(folder, "scale.tif", INFINITY, &range, err))
+        return false;
     const double far = 1e6, slack = 1.05;
     double least = packed_scale(layout, -far), most = packed_scale(layout, far);
-    if (ok && (lowest * slack < least || highest > most * slack))
+    if (range.lowest * slack < least || range.highest > most * slack)
         tb_warn(folder->files.run, "field-clamped",
                 "scale.tif: runs from %.3g to %.3g, and the layout holds only %.3g to %.3g; narrow "
                 "it, or set scale_min and scale_step in --layout",
-                lowest, highest, least, most);
-    free(values);
-    tb_map_close(map);
-    return ok;
+                range.lowest, range.highest, least, most);
+    return true;
 }
 
 static void warn_of_unpacked_maps(const struct tb_layout *layout, const struct tb_folder *folder)
@@ -127,8 +157,8 @@ static void warn_of_unpacked_maps(const struct tb_layout *layout, const struct t
     }
 }
 
-bool tb_packing_check(const struct tb_packing *packing, struct tb_folder *folder,
-                      struct tb_error *err)
+bool tb_packing_check_values(const struct tb_packing *packing, struct tb_folder *folder,
+                             struct tb_error *err)
 {
     const struct tb_layout *layout = &packing->layout;
     struct tb_run *run = folder->files.run;
@@ -142,7 +172,6 @@ bool tb_packing_check(const struct tb_packing *packing, struct tb_folder *folder
     if (tb_layout_bits(layout) > 32)
         tb_warn(run, "layout-overflow", "the layout asks for %d bits; the highest %d are dropped",
                 tb_layout_bits(layout), tb_layout_bits(layout) - 32);
-    warn_of_unpacked_maps(layout, folder);
     if (layout->fields[TB_SCALE].bits > 0 && tb_folder_has(folder, "scale.tif") &&
         !check_scales(folder, layout, err))
         return false;
@@ -159,4 +188,11 @@ bool tb_packing_check(const struct tb_packing *packing, struct tb_folder *folder
             return false;
     }
     return true;
+}
+
+bool tb_packing_check(const struct tb_packing *packing, struct tb_folder *folder,
+                      struct tb_error *err)
+{
+    warn_of_unpacked_maps(&packing->layout, folder);
+    return tb_packing_check_values(packing, folder, err);
 }

@@ -26,6 +26,10 @@ void tb_packing_record(const struct tb_packing *packing, struct tb_folder *folde
 bool tb_packing_check(const struct tb_packing *packing, struct tb_folder *folder,
                       struct tb_error *err);
 
+/* The same, for a caller that finds another place for the maps that have no field. */
+bool tb_packing_check_values(const struct tb_packing *packing, struct tb_folder *folder,
+                             struct tb_error *err);
+
 /* The map that fills a field after the blend: "holes.tif", "custom_wetness.tif". */
 struct tb_phrase tb_field_map_name(const struct tb_layout *layout, int field);
 
