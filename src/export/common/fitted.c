@@ -198,7 +198,8 @@ bool tb_warn_of_clamping(struct tb_run *run, const struct tb_fitted *fitted, str
     free(metres);
     if (ok && outside > 0)
         tb_warn(run, "heights-clamped",
-                "%zu heights lie outside %.9g to %.9g m, and were clamped; widen --height-range",
+                "%zu heights lie outside %.9g to %.9g m, and were clamped; widen --height-range "
+                "and, if it also gives a picture its heights, give those as --source-range",
                 outside, terrain->height_min, terrain->height_max);
     return ok;
 }

@@ -69,8 +69,8 @@ static double in_shrunk(double at, int side, struct tb_axis axis, const struct t
         at = rint(at);
     if (!(at >= -0.5 && at <= side - 0.5))
         return NAN;
-    double reach =
-        regrid->method == TB_CUBIC_ONWARD ? 0.4999 : 0; /* the nearest sample stays its own */
+    /* The nearest sample stays its own. */
+    double reach = regrid->method == TB_CUBIC_ONWARD ? 0.4999 : 0;
     return TB_CLAMP(at, -reach, side - 1 + reach) / axis.step;
 }
 
@@ -99,9 +99,9 @@ static bool locate(const struct warp *warp, struct tb_error *err)
     free(x);
     for (size_t i = 0; i < tb_area(rect); i++) {
         warp->y[i] = in_shrunk(warp->y[i], regrid->from.height, regrid->down, regrid);
-        warp->x[i] = isnan(warp->y[i]) ? NAN
-                                       : in_shrunk(warp->x[i], regrid->from.width, regrid->across,
-                                                   regrid->method);
+        warp->x[i] = isnan(warp->y[i])
+                         ? NAN
+                         : in_shrunk(warp->x[i], regrid->from.width, regrid->across, regrid);
     }
     return true;
 }

@@ -120,7 +120,8 @@ static bool warn_of_clamping(struct tb_folder *folder, struct tb_error *err)
     }
     if (ok)
         tb_warn(folder->files.run, "heights-clamped",
-                "%zu heights lie outside %.9g to %.9g m, and were clamped; widen --height-range",
+                "%zu heights lie outside %.9g to %.9g m, and were clamped; widen --height-range "
+                "and, if it also gives a picture its heights, give those as --source-range",
                 outside, terrain->height_min, terrain->height_max);
     free(metres);
     tb_map_close(map);
