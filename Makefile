@@ -51,6 +51,9 @@ $(BUILD)/terrabake: $(BUILD)/src/cli/main.o $(OBJECTS)
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(OBJECTS)
 	$(LINK) $(shell pkg-config --libs check)
 
+$(BUILD)/poisoned: $(BUILD)/src/cli/main.o $(BUILD)/tests/shims/poison.o $(OBJECTS)
+	$(LINK) $(foreach name,node_new window read_input read_floats,-Xlinker --wrap=tb_$(name))
+
 $(BUILD)/write_reference: $(patsubst %.c,$(BUILD)/%.o,$(wildcard scripts/reference/*.c)) $(OBJECTS)
 	$(LINK)
 
@@ -109,7 +112,7 @@ test:
 	@$(MAKE) --no-print-directory demo
 	@$(AGAIN) run-tests
 
-run-tests: $(BUILD)/terrabake $(BUILD)/unit-tests $(BUILD)/reference/written
+run-tests: $(BUILD)/terrabake $(BUILD)/poisoned $(BUILD)/unit-tests $(BUILD)/reference/written
 	$(BUILD)/unit-tests
 	$(PYTEST) tests/cli --one-in $(or $(ONE_IN),1)
 

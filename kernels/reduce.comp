@@ -1,5 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#define TB_OWN_WORDS TB_REDUCE_WORDS
 #include "arena.glsl"
 #include "reduce_taps.h"
 

@@ -1,5 +1,6 @@
 /* step.h: one run of one kernel. C and GLSL both include this file: on the GPU a step is the push
- * constants, so it holds 32-bit words only, and at most 32 of them.
+ * constants, so it holds 32-bit words only: 12 that all kernels share, and up to 20 of a kernel's
+ * own.
  *
  * Kernels work in one arena of memory, and every place is a byte offset into it. Planes start on
  * multiples of TB_PLANE_ALIGN and are padded to that many texels, so kernels need no tails. */
@@ -28,6 +29,21 @@
 #define TB_HIGHEST 2U
 #define TB_FIRST 3U
 
+/* cut and crop: the source has width x height texels, and its edges repeat. The first block starts
+ * `left` and `above` texels outside it; each next one `advance` further. */
+#define TB_CUT_WORDS uint32_t width, height, left, above, advance;
+
+#define TB_REDUCE_WORDS uint32_t taps, pinned;
+
+/* smooth and judge read a choice, with the survey as `aside`: see choice.h. smooth visits the
+ * texels whose index has this parity. */
+#define TB_SMOOTH_WORDS uint32_t sweep, parity;
+
+/* pack: `aside` is a plane of words to OR in, or TB_NOWHERE for the constant `fill`. */
+#define TB_PACK_WORDS                                                                            \
+    uint32_t base_shift, overlay_shift, blend_shift, blend_max, blend_mask, by_layer, avoid_nan, \
+        fill;
+
 struct tb_step {
     uint32_t kernel;
     uint32_t from, to, aside;
@@ -36,24 +52,25 @@ struct tb_step {
     uint32_t texels;                 /* in each plane that is written */
     uint32_t texel_size;             /* cut and reduce: 1, 2 or 4 bytes */
     uint32_t side;                   /* cut and reduce: of a block that is written */
-
-    /* cut: the source has width x height texels in rows `pitch` apart, and its edges repeat. The
-     * first block starts `left` and `above` texels outside it; each next one `advance` further. */
-    uint32_t width, height, pitch, left, above, advance;
-
-    /* reduce */
-    uint32_t taps, pinned;
-
-    /* derive: `aside` lists each plane's layer, ascending, a word each; the rest are all zero. */
+    uint32_t pitch;                  /* texels from one row that is read to the next */
+    /* derive and survey: `aside` lists each plane's layer, ascending, a word each; the rest are
+     * zero. */
     uint32_t layers;
 
-    /* survey is told what derive is, and `pitch`. smooth and judge read a choice, with the survey
-     * as `aside`: see choice.h. smooth visits the texels whose index has this parity. */
-    uint32_t sweep, parity;
-
-    /* pack: `aside` is a plane of words to OR in, or TB_NOWHERE for the constant `fill`. */
-    uint32_t base_shift, overlay_shift, blend_shift, blend_max, blend_mask, by_layer, avoid_nan,
-        fill;
+    /* GLSL has no unions, so a shader names its own words before it includes this. */
+    /* clang-format off */
+#ifndef VULKAN
+    union {
+        uint32_t own[20];
+        struct { TB_CUT_WORDS };
+        struct { TB_REDUCE_WORDS };
+        struct { TB_SMOOTH_WORDS };
+        struct { TB_PACK_WORDS };
+    };
+#elif defined(TB_OWN_WORDS)
+    TB_OWN_WORDS
+#endif
+    /* clang-format on */
 };
 
 #endif

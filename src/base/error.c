@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void tb_error_set(struct tb_error *err, enum tb_status status, const char *format, ...)
 {
@@ -37,4 +38,20 @@ void *tb_reserve(struct tb_buffer *buffer, size_t size, struct tb_error *err)
         return out_of_memory((double)capacity, err);
     *buffer = (struct tb_buffer){data, capacity};
     return data;
+}
+
+bool tb_append(struct tb_buffer *buffer, size_t *used, const void *bytes, size_t size,
+               struct tb_error *err)
+{
+    char *data = tb_reserve(buffer, *used + size, err);
+    if (data && size > 0) {
+        memcpy(data + *used, bytes, size);
+        *used += size;
+    }
+    return data;
+}
+
+float *tb_alloc_floats(size_t count, struct tb_error *err)
+{
+    return tb_reserve(&(struct tb_buffer){0}, count * sizeof(float), err);
 }

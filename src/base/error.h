@@ -41,4 +41,11 @@ struct tb_buffer {
 /* Grows the buffer to at least size bytes, keeping its contents. NULL with err set on failure. */
 void *tb_reserve(struct tb_buffer *buffer, size_t size, struct tb_error *err);
 
+/* Copies bytes to the end of the `*used` that a buffer holds, and counts them. */
+bool tb_append(struct tb_buffer *buffer, size_t *used, const void *bytes, size_t size,
+               struct tb_error *err);
+
+/* Memory that is not cleared first, or NULL with err set. Release it with free. */
+float *tb_alloc_floats(size_t count, struct tb_error *err);
+
 #endif

@@ -1,9 +1,11 @@
 #include "base/gdal_api.h"
 
 #include "base/grid.h"
+#include "base/os/files.h"
 #include "base/os/process.h"
 #include "base/os/sync.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #define DEFINE(name) __typeof__(tb_gdal_##name) tb_gdal_##name;
@@ -16,6 +18,7 @@ static const struct {
 } functions[] = {TB_GDAL_FUNCTIONS(ROW)};
 
 static char failure[512];
+static void *_Atomic loaded;
 
 static void load(void)
 {
@@ -24,7 +27,9 @@ static void load(void)
         found = tb_library_function(library, functions[i].name);
         memcpy(functions[i].pointer, &found, sizeof found);
     }
-    if (!found)
+    if (found)
+        loaded = library;
+    else
         snprintf(failure, sizeof failure, "%s", tb_library_failure());
 }
 
@@ -37,4 +42,22 @@ bool tb_gdal_load(const char *subject, const char *need, struct tb_error *err)
                    "%s: GDAL is needed %s, and cannot be loaded (%s); install GDAL %d.%d, which "
                    "Debian and Ubuntu call " TB_GDAL_PACKAGE,
                    subject, need, failure, GDAL_VERSION_MAJOR, GDAL_VERSION_MINOR);
+}
+
+json_t *tb_library_stamp(const char *path)
+{
+    struct tb_stamp stamp = tb_path_stamp(path);
+    return json_pack("[II]", (json_int_t)stamp.size, (json_int_t)stamp.modified_ns);
+}
+
+json_t *tb_gdal_libraries(void)
+{
+    static const char *const one_of_each[] = {"GDALAllRegister", "proj_info"};
+    json_t *libraries = json_object();
+    for (size_t i = 0; loaded && i < TB_COUNT(one_of_each); i++) {
+        const char *path = tb_library_path(tb_library_function(loaded, one_of_each[i]));
+        if (path)
+            json_object_set_new(libraries, path, tb_library_stamp(path));
+    }
+    return libraries;
 }

@@ -16,10 +16,16 @@
 #include <cpl_vsi.h>
 #include <gdal.h>
 #include <gdal_frmts.h>
+#include <jansson.h>
 #include <ogr_srs_api.h>
 
 /* Call before any of them, from any thread. `need` ends the sentence "GDAL is needed ...". */
 bool tb_gdal_load(const char *subject, const char *need, struct tb_error *err);
+
+/* {path: stamp} for the files of GDAL and PROJ, or {} until they are loaded. A later run can tell
+ * an upgrade by tb_library_stamp, without loading them. Both give a new reference. */
+json_t *tb_gdal_libraries(void);
+json_t *tb_library_stamp(const char *path);
 
 #include <gdal_functions.h>
 

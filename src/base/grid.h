@@ -12,7 +12,7 @@
 #define TB_CLAMP(value, low, high) TB_MIN(TB_MAX(value, low), high)
 
 enum {
-    TB_MAX_SIDE = 1 << 18, /* samples along a terrain's side */
+    TB_MAX_SIDE = 1 << 18,  /* samples along a terrain's side */
     TB_MAX_REACH = 1 << 28, /* samples of ground on one side of a terrain that was cut from it */
     TB_MAX_LAYERS = 255,
     TB_UNSET = INT_MIN, /* a whole-number option that was not given */
@@ -41,6 +41,12 @@ struct tb_list {
 static inline int tb_ceil_div(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;
+}
+
+static inline void tb_fill_floats(float *samples, size_t count, float value)
+{
+    for (size_t i = 0; i < count; i++)
+        samples[i] = value;
 }
 
 static inline size_t tb_area(struct tb_rect rect)
@@ -72,6 +78,22 @@ static inline struct tb_rect tb_rect_meet(struct tb_rect a, struct tb_rect b)
     int right = TB_MIN(a.x + a.width, b.x + b.width);
     int bottom = TB_MIN(a.y + a.height, b.y + b.height);
     return (struct tb_rect){x, y, TB_MAX(right - x, 0), TB_MAX(bottom - y, 0)};
+}
+
+/* Round both; one with no area counts for nothing. */
+static inline struct tb_rect tb_rect_join(struct tb_rect a, struct tb_rect b)
+{
+    if (tb_area(a) == 0 || tb_area(b) == 0)
+        return tb_area(a) ? a : b;
+    int x = TB_MIN(a.x, b.x), y = TB_MIN(a.y, b.y);
+    return (struct tb_rect){x, y, TB_MAX(a.x + a.width, b.x + b.width) - x,
+                            TB_MAX(a.y + a.height, b.y + b.height) - y};
+}
+
+/* Where a sample is among those of a rectangle, which has no padding. */
+static inline size_t tb_index_in(struct tb_rect rect, int x, int y)
+{
+    return (size_t)(y - rect.y) * (size_t)rect.width + (size_t)(x - rect.x);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/hash.h"
 #include "base/os/files.h"
 #include "base/text.h"
 
@@ -142,4 +143,12 @@ bool tb_json_check_keys(const json_t *object, const char *const *known, const ch
         return tb_fail(err, TB_BAD_INPUT, "%s: unknown key \"%s\"%s", where, key, hint.text);
     }
     return true;
+}
+
+uint64_t tb_hash_json(const json_t *value)
+{
+    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+    uint64_t hash = text ? tb_hash(text, strlen(text), 0) : 0;
+    free(text);
+    return hash;
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <jansson.h>
+#include <stdint.h>
 
 /* NULL with err set, naming the line, when the file is not JSON or repeats a key. */
 json_t *tb_json_load(const char *path, struct tb_error *err);
@@ -26,5 +27,7 @@ json_t *tb_json_string(const char *text);
 /* Refuses an object with a key that is not in `known`, naming the nearest that is. */
 bool tb_json_check_keys(const json_t *object, const char *const *known, const char *where,
                         struct tb_error *err);
+
+uint64_t tb_hash_json(const json_t *value);
 
 #endif

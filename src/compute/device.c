@@ -19,17 +19,19 @@ struct tb_device {
     struct tb_gpu *_Atomic gpu; /* NULL until it is ready */
     atomic_bool gpu_worked, gpu_failed;
     struct tb_error failure;
-    struct tb_job jobs[];
+    struct tb_mutex lock;
+    struct tb_job *idle;
 };
 
 struct tb_device *tb_device_open(struct tb_run *run, enum tb_device_choice choice,
                                  struct tb_error *err)
 {
-    struct tb_device *device = tb_alloc(1, sizeof *device + run->jobs * sizeof(struct tb_job), err);
+    struct tb_device *device = tb_alloc(1, sizeof *device, err);
     if (!device)
         return NULL;
     device->run = run;
     device->choice = choice;
+    device->lock = (struct tb_mutex)TB_MUTEX_INIT;
     struct tb_gpu *gpu = choice == TB_DEVICE_GPU ? tb_gpu_open(true, err) : NULL;
     device->gpu = gpu;
     if (choice == TB_DEVICE_GPU && !gpu) {
@@ -67,9 +69,10 @@ void tb_device_close(struct tb_device *device)
     tb_result(run, "device", json_string(tb_device_names[gpu ? TB_DEVICE_GPU : TB_DEVICE_CPU]));
     tb_result(run, "device_name",
               tb_json_string(gpu ? tb_gpu_name(device->gpu) : tb_isa_names[tb_isa()]));
-    for (int i = 0; i < run->jobs; i++) {
-        tb_gpu_lane_close(device->jobs[i].lane);
-        free(device->jobs[i].memory.data);
+    for (struct tb_job *job; (job = device->idle); free(job)) {
+        device->idle = job->next_idle;
+        tb_gpu_lane_close(job->lane);
+        free(job->memory.data);
     }
     tb_gpu_close(device->gpu);
     free(device);
@@ -108,12 +111,27 @@ size_t tb_device_job_texels(struct tb_device *device)
     return working_gpu(device) ? GPU_JOB_TEXELS : CPU_JOB_TEXELS;
 }
 
-struct tb_job *tb_device_job(struct tb_device *device, int worker)
+struct tb_job *tb_job_take(struct tb_device *device, struct tb_error *err)
 {
-    struct tb_job *job = &device->jobs[worker];
+    tb_lock(&device->lock);
+    struct tb_job *job = device->idle;
+    device->idle = job ? job->next_idle : NULL;
+    tb_unlock(&device->lock);
+    if (!job && !(job = tb_alloc(1, sizeof *job, err)))
+        return NULL;
     job->device = device;
     tb_program_clear(&job->program);
     return job;
+}
+
+void tb_job_give_back(struct tb_job *job)
+{
+    if (!job)
+        return;
+    tb_lock(&job->device->lock);
+    job->next_idle = job->device->idle;
+    job->device->idle = job;
+    tb_unlock(&job->device->lock);
 }
 
 static bool open_on_cpu(struct tb_job *job, struct tb_error *err)

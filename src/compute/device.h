@@ -1,6 +1,6 @@
 /* device.h: running programs on the CPU or a GPU, with the same bytes from either.
  *
- * A worker takes its job, adds planes and steps to job->program, opens the job, fills the inputs,
+ * A thread takes a job, adds planes and steps to job->program, opens the job, fills the inputs,
  * runs it and reads the outputs. If the GPU fails, the CPU runs that job and all that follow. */
 #ifndef TB_DEVICE_H
 #define TB_DEVICE_H
@@ -43,10 +43,12 @@ struct tb_job {
     bool on_gpu;
     struct tb_buffer memory;
     struct tb_gpu_lane *lane;
+    struct tb_job *next_idle;
 };
 
-/* The worker's job, with an empty program. */
-struct tb_job *tb_device_job(struct tb_device *device, int worker);
+/* A job with an empty program, for one thread until it is given back. Its memory is reused. */
+struct tb_job *tb_job_take(struct tb_device *device, struct tb_error *err);
+void tb_job_give_back(struct tb_job *job); /* takes NULL */
 bool tb_job_open(struct tb_job *job, struct tb_error *err);
 bool tb_job_run(struct tb_job *job, struct tb_error *err);
 

@@ -1,9 +1,8 @@
 /* The heights are imported into a hidden folder beside the output, which is never committed. */
 #include "export/convert.h"
 
-#include "export/common/fitted.h"
 #include "export/common/picture_file.h"
-#include "kernels/heights.h"
+#include "stage/atlas/atlas.h"
 #include "stage/import/parts.h"
 
 #include <stdlib.h>
@@ -25,23 +24,16 @@ static const struct output_kind {
     {".tiff", TB_IMAGE_GEOTIFF, TB_DEPTH_F32, "f32 metres"},
 };
 
-static bool copy_rows(const struct tb_terrain *terrain, struct tb_map *heights, enum tb_depth depth,
-                      struct tb_picture_file *file, struct tb_error *err)
+static bool copy_rows(struct tb_node *samples, struct tb_picture_file *file, struct tb_error *err)
 {
-    size_t most = (size_t)terrain->width * STRIP_ROWS;
-    float *metres = tb_alloc_floats(2 * most, err);
-    bool ok = metres != NULL;
-    for (int y = 0; ok && y < terrain->height; y += STRIP_ROWS) {
-        struct tb_rect strip = {0, y, terrain->width, TB_MIN(STRIP_ROWS, terrain->height - y)};
-        uint16_t *steps = (uint16_t *)(metres + most);
-        ok = tb_map_read(heights, strip, 0, metres, err);
-        if (ok && depth == TB_DEPTH_U16)
-            TB_BEST(tb_quantise_heights, steps, metres, tb_area(strip), terrain->height_min,
-                    terrain->height_max);
-        ok = ok && tb_picture_add(file, depth == TB_DEPTH_U16 ? (void *)steps : metres,
-                                  strip.height, err);
+    struct tb_shape shape = samples->shape;
+    float *rows = tb_alloc_floats((size_t)shape.width * STRIP_ROWS, err);
+    bool ok = rows != NULL;
+    for (int y = 0; ok && y < shape.height; y += STRIP_ROWS) {
+        struct tb_rect strip = {0, y, shape.width, TB_MIN(STRIP_ROWS, shape.height - y)};
+        ok = tb_read(samples, strip, 0, rows, err) && tb_picture_add(file, rows, strip.height, err);
     }
-    free(metres);
+    free(rows);
     return ok;
 }
 
@@ -52,17 +44,22 @@ static bool write_file(struct tb_folder *folder, const struct output_kind *kind,
     const struct tb_terrain *terrain = &folder->terrain;
     struct tb_path draft = tb_path_join(folder->files.staging.text, "converted");
     struct tb_picture picture = tb_picture("height", kind->format, kind->depth, 1);
-    struct tb_fitted whole = {.fit = tb_fit_none(terrain), .terrain = terrain};
+    struct tb_node *heights = tb_folder_open_map(folder, "height.tif", err);
+    struct tb_node *samples =
+        kind->depth == TB_DEPTH_U16
+            ? tb_height_steps(heights, terrain->height_min, terrain->height_max, err)
+            : heights;
     struct tb_picture_file *file = NULL;
-    bool ok = (whole.height = tb_folder_open_map(folder, "height.tif", err)) &&
-              (kind->depth != TB_DEPTH_U16 || tb_warn_of_clamping(run, &whole, err)) &&
+    bool ok = samples &&
+              (kind->depth != TB_DEPTH_U16 ||
+               tb_warn_of_clamping(run, terrain, tb_share(heights), err)) &&
               (file = tb_picture_create(
                    &picture, draft.text, (struct tb_rect){0, 0, terrain->width, terrain->height},
                    &terrain->georef,
                    run->compression == TB_UNSET ? TB_COMPRESS_FAST : run->compression, err)) &&
-              copy_rows(terrain, whole.height, kind->depth, file, err);
+              copy_rows(samples, file, err);
     tb_picture_close(file);
-    tb_fitted_close(&whole);
+    tb_node_close(samples);
     return ok && tb_run_may_publish(run, err) && tb_rename(draft.text, output, err);
 }
 

@@ -1,6 +1,7 @@
 #include "export/key.h"
 
 #include "base/hash.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,14 +14,6 @@ static bool is_input(const char *name, enum tb_stage needs)
     if (strncmp(name, "atlas/", 6) == 0)
         return needs >= TB_ATLAS;
     return strcmp(name, "control.tif") == 0 ? needs >= TB_PACK : strcmp(name, "pairs.tif") != 0;
-}
-
-uint64_t tb_hash_json(const json_t *value)
-{
-    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
-    uint64_t hash = text ? tb_hash(text, strlen(text), 0) : 0;
-    free(text);
-    return hash;
 }
 
 static json_t *hash_of(const json_t *value)

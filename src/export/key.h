@@ -11,6 +11,4 @@ json_t *tb_export_key(const struct tb_export *export, const struct tb_folder *fo
  * it does not. */
 struct tb_phrase tb_export_change(json_t *key, const struct tb_folder *folder);
 
-uint64_t tb_hash_json(const json_t *value);
-
 #endif

@@ -103,7 +103,7 @@ static bool fill(void *context, struct tb_rect rect, void *const *pictures, int 
     free(planes);
     return tb_fitted_steps(fitted, fitted->terrain->height_min, fitted->terrain->height_max, rect,
                            pictures[0], err) &&
-           (!fitted->color || tb_fitted_color(fitted, rect, pictures[2], err));
+           (!fitted->color || tb_read_rgba(fitted->color, rect, pictures + 2, err));
 }
 
 static bool write_maps(struct tb_export_job *job, struct terra *terra, struct tb_error *err)
@@ -215,8 +215,8 @@ static bool write_ogre(struct tb_export_job *job, struct tb_error *err)
     if (ok)
         report(job, &terra);
     ok = ok && tb_convert_atlas(job, container_for(job, &atlas), false, samplers, err) &&
-         tb_warn_of_clamping(job->run, &terra.fitted, err) && write_maps(job, &terra, err) &&
-         write_material(job, &terra, samplers, err);
+         tb_warn_of_clamping(job->run, terra.fitted.terrain, tb_share(terra.fitted.height), err) &&
+         write_maps(job, &terra, err) && write_material(job, &terra, samplers, err);
     tb_fitted_close(&terra.fitted);
     json_decref(samplers);
     return ok;

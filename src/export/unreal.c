@@ -292,7 +292,7 @@ static bool write_unreal(struct tb_export_job *job, struct tb_error *err)
         if (tb_fitted_has_holes(&fitted))
             tb_say(job->run, "  Import visibility.png into the Visibility layer; the material "
                              "needs a Landscape Visibility Mask node.");
-        ok = tb_warn_of_clamping(job->run, &fitted, err) &&
+        ok = tb_warn_of_clamping(job->run, fitted.terrain, tb_share(fitted.height), err) &&
              tb_pictures_write(job, &landscape.pictures, err) &&
              tb_write_side_maps(job, "unreal", &landscape.fit, landscape.pictures,
                                 (const char *const[]){"holes", NULL}, err);

@@ -249,7 +249,7 @@ static bool write_vixen(struct tb_export_job *job, struct tb_error *err)
     bool ok =
         plan(&fit, &vixen.tile, job->folder, job->options, err) &&
         tb_fitted_open(&vixen.fitted, job->folder, &fit, err) &&
-        tb_warn_of_clamping(job->run, &vixen.fitted, err) &&
+        tb_warn_of_clamping(job->run, vixen.fitted.terrain, tb_share(vixen.fitted.height), err) &&
         tb_publisher_stage(&job->files, "terrain.vxterrain", &path, err) &&
         tb_file_create(&vixen.file, path.text, err) && lay_out(&vixen, err) &&
         tb_parallel(job->run->jobs, tb_ceil_div(fit.y.size, STRIP), write_strip, &vixen, err) &&

@@ -8,12 +8,12 @@
 static bool read_sample(struct tb_folder *folder, const char *name, int x, int y, void *values,
                         struct tb_error *err)
 {
-    struct tb_map *map = tb_folder_open_map(folder, name, err);
+    struct tb_node *map = tb_folder_open_map(folder, name, err);
     bool ok = map;
-    for (int band = 0; ok && band < tb_map_shape(map)->bands; band++)
-        ok = tb_map_read(map, (struct tb_rect){x, y, 1, 1}, band,
-                         (uint8_t *)values + band * tb_sample_size(tb_map_shape(map)->sample), err);
-    tb_map_close(map);
+    for (int band = 0; ok && band < map->shape.bands; band++)
+        ok = tb_read(map, (struct tb_rect){x, y, 1, 1}, band,
+                     (uint8_t *)values + band * tb_cell_size(map->shape.cell), err);
+    tb_node_close(map);
     return ok;
 }
 

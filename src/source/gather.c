@@ -1,6 +1,5 @@
 #include "source/gather.h"
 
-#include "source/blocks.h"
 #include "source/mosaic/abut.h"
 #include "source/mosaic/named_tiles.h"
 #include "source/read/archive.h"

@@ -1,7 +1,6 @@
 #include "source/raster.h"
 
 #include "base/hash.h"
-#include "source/blocks.h"
 #include "source/gdal/gdal.h"
 #include "source/read/archive.h"
 #include "source/read/handle_pool.h"
@@ -10,14 +9,12 @@
 #include "source/read/regions.h"
 #include "source/read/sidecars.h"
 #include "source/read/srtm_name.h"
-#include "source/trace.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SIDE = 1 << 24, STRIP_ROWS = 32, STRIP_BYTES = 4 << 20 };
-enum { TILE_SIDE = 256 };
 
 const char *const tb_cell_names[] = {"u8", "u16", "i16", "u32", "i32", "f32", NULL};
 
@@ -124,13 +121,13 @@ static bool open_file(struct tb_raster *raster, struct tb_error *err)
     if (!tb_locate(raster->sources, path, &file, err) ||
         (tb_is_archive(&file) && !locate_only_member(raster, &file, err)))
         return false;
-    tb_run_read(raster->run, file.file.text);
+    tb_raster_reads(raster, file.file.text);
     if (file.length == 0)
         return tb_fail(err, TB_BAD_INPUT, "%s: the file is empty; copy or download it again", path);
     if (!tb_check_not_stand_in(path, (const char *)file.head, file.head_size, err) ||
         (file.packed && !tb_raster_set_packed(raster, file.name.text, file.length, err)))
         return false;
-    /* A member's archive is among the other files that a fingerprint takes in whole. */
+    /* A member's archive is its companion, which a fingerprint takes in whole. */
     const char *member = path + strlen(file.file.text);
     raster->file_hash = *member ? tb_hash(member, strlen(member), 0) : 0;
     const struct tb_reader *reader =
@@ -173,6 +170,25 @@ static struct tb_raster *open_as_headerless(const struct tb_raster *failed)
     return NULL;
 }
 
+struct tb_sources *tb_sources_open(struct tb_run *run, const char *scratch, struct tb_error *err)
+{
+    struct tb_sources *sources = tb_alloc(1, sizeof *sources, err);
+    if (sources)
+        *sources = (struct tb_sources){
+            run, {.folder = tb_path("%s", scratch)}, TB_MUTEX_INIT, json_object(), json_object()};
+    return sources;
+}
+
+void tb_sources_close(struct tb_sources *sources)
+{
+    if (!sources)
+        return;
+    tb_file_close(&sources->spool.file);
+    json_decref(sources->companions);
+    json_decref(sources->packed_lengths);
+    free(sources);
+}
+
 struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,
                                 const struct tb_raster_request *request, struct tb_error *err)
 {
@@ -199,8 +215,8 @@ void tb_raster_use_strips(struct tb_raster *raster)
 void tb_raster_group_chunks(struct tb_raster *raster, int width, int height)
 {
     tb_raster_use_strips(raster);
-    int least_height = width >= raster->width ? raster->block_height : TILE_SIDE;
-    raster->block_width = width * TB_MAX(TILE_SIDE / width, 1);
+    int least_height = width >= raster->width ? raster->block_height : TB_TILE;
+    raster->block_width = width * TB_MAX(TB_TILE / width, 1);
     raster->block_height = height * TB_MAX(least_height / height, 1);
 }
 
@@ -227,6 +243,13 @@ bool tb_refuse_short_file(const struct tb_raster *raster, struct tb_error *err)
         raster->path.text, (uintmax_t)raster->length, raster->width, raster->height);
 }
 
+static bool decode_block(void *context, struct tb_rect block, int band, void *planes,
+                         struct tb_error *err)
+{
+    struct tb_raster *raster = context;
+    return raster->decode(raster, block, band, planes, err);
+}
+
 bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)
 {
     static const double largest[] = {UINT8_MAX, UINT16_MAX, INT16_MAX, UINT32_MAX, INT32_MAX, 1};
@@ -245,7 +268,18 @@ bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)
         raster->full_scale = largest[raster->cell];
     if (raster->block_width == 0)
         tb_raster_use_strips(raster);
-    return raster->read || tb_blocks_open(raster, err);
+    struct tb_block_source source = {raster->run,
+                                     path,
+                                     {raster->width, raster->height, raster->bands, raster->cell},
+                                     raster->block_width,
+                                     raster->block_height,
+                                     raster->separate_bands,
+                                     raster->sequential,
+                                     raster->run->memory / 2,
+                                     &raster->sources->spool,
+                                     decode_block,
+                                     raster};
+    return raster->read || (raster->blocks = tb_blocks_open(&source, err));
 }
 
 struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
@@ -261,9 +295,6 @@ struct tb_raster *tb_raster_open(struct tb_sources *sources, const char *path,
         tb_raster_close(raster);
         return NULL;
     }
-    tb_lock(&sources->lock);
-    json_object_set_new_nocheck(sources->opened, path, json_true());
-    tb_unlock(&sources->lock);
     /* A DEM's palette only tints it, but a picture's holds its values. */
     bool expands =
         request->role == TB_ROLE_HEIGHTS ? raster->is_picture : request->role != TB_ROLE_NUMBERS;
@@ -276,7 +307,7 @@ void tb_raster_close(struct tb_raster *raster)
 {
     if (!raster)
         return;
-    tb_blocks_close(raster);
+    tb_blocks_close(raster->blocks);
     if (raster->close)
         raster->close(raster);
     if (raster->packed_name)
@@ -291,9 +322,8 @@ bool tb_raster_read(struct tb_raster *raster, struct tb_rect rect, int band, voi
 {
     if (tb_area(rect) == 0)
         return true;
-    if (raster->trace_number > 0)
-        tb_trace_read(raster->trace_number, rect);
-    return (raster->read ? raster->read : tb_blocks_read)(raster, rect, band, cells, stride, err);
+    return raster->read ? raster->read(raster, rect, band, cells, stride, err)
+                        : tb_blocks_read(raster->blocks, rect, band, cells, stride, err);
 }
 
 bool tb_raster_read_floats(struct tb_raster *raster, struct tb_rect rect, int band, float *samples,
@@ -314,14 +344,14 @@ bool tb_raster_holds(struct tb_raster *raster, int bands, double least, double m
                      struct tb_error *err)
 {
     struct tb_rect whole = {0, 0, raster->width, raster->height};
-    float *values = tb_alloc((size_t)STRIP_ROWS * TILE_SIDE, sizeof *values, err);
+    float *values = tb_alloc((size_t)STRIP_ROWS * TB_TILE, sizeof *values, err);
     bool ok = values != NULL;
     *found = false;
     for (int y = 0; ok && !*found && y < whole.height; y += STRIP_ROWS)
-        for (int x = 0; ok && !*found && x < whole.width; x += TILE_SIDE)
+        for (int x = 0; ok && !*found && x < whole.width; x += TB_TILE)
             for (int band = 0; ok && band < bands; band++) {
                 struct tb_rect rect =
-                    tb_rect_meet(whole, (struct tb_rect){x, y, TILE_SIDE, STRIP_ROWS});
+                    tb_rect_meet(whole, (struct tb_rect){x, y, TB_TILE, STRIP_ROWS});
                 ok = tb_raster_read_floats(raster, rect, band, values, err);
                 for (size_t i = 0; ok && i < tb_area(rect); i++)
                     *found |= values[i] >= least && values[i] <= most;

@@ -5,7 +5,7 @@
 #include "base/grid.h"
 #include "base/os/files.h"
 #include "base/run.h"
-#include "kernels/cells.h"
+#include "graph/cache.h"
 
 #include <stdatomic.h>
 
@@ -44,8 +44,14 @@ struct tb_raster_request {
     bool quiet;        /* another tile of its set has made the same guesses known */
 };
 
-/* What the open rasters of a run share: a cache of decoded blocks and a place for scratch files. */
-struct tb_sources;
+/* What the open rasters of a run share. */
+struct tb_sources {
+    struct tb_run *run;
+    struct tb_cache_spool spool; /* its folder is the place for any scratch file */
+    struct tb_mutex lock;        /* guards the rest */
+    json_t *companions;          /* {a raster's path: {each other file that it reads: true}} */
+    json_t *packed_lengths;      /* {name: length} of the archives that have been checked */
+};
 
 struct tb_sources *tb_sources_open(struct tb_run *run, const char *scratch, struct tb_error *err);
 void tb_sources_close(struct tb_sources *sources); /* after its rasters; takes NULL */
@@ -92,23 +98,19 @@ struct tb_raster {
     /* Instead of decode, for a raster that needs no cache: as tb_raster_read. */
     bool (*read)(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
                  size_t stride, struct tb_error *err);
-    /* Optional: as tb_fingerprint_samples, for less than the whole file. */
+    /* Optional: as tb_raster_fingerprint, for less than the whole file. */
     uint64_t (*fingerprint)(struct tb_raster *raster, struct tb_rect rect);
     void (*close)(struct tb_raster *raster); /* releases `state`, after a failed open too */
 
-    /* A user that will read each cell once, in this many bands, says so: blocks are then freed as
-     * soon as they have been read. */
-    int bands_streamed;
-    struct tb_blocks *blocks;   /* the cache's */
-    int trace_number;           /* from 1; or 0, and its reads are not traced */
-    _Atomic uint64_t file_hash; /* 0 until it is needed */
+    struct tb_blocks *blocks;                    /* in the cache; NULL with `read` */
+    _Atomic uint64_t file_hash, companions_hash; /* 0 until they are needed */
 };
 
 /* A format. Readers are listed in raster.c, and the first that recognises a source opens it. */
 struct tb_reader {
     /* `head` holds a file's first bytes and then a NUL, or none for a folder. */
     bool (*recognises)(const char *path, const uint8_t *head, size_t size);
-    /* The source itself has been passed to tb_run_read; pass any other file that is read. */
+    /* Pass any other file that is read to tb_raster_reads. */
     bool (*open)(struct tb_raster *raster, struct tb_error *err);
 };
 
@@ -120,6 +122,18 @@ void tb_raster_close(struct tb_raster *raster); /* takes NULL */
 struct tb_raster *tb_raster_new(struct tb_sources *sources, const char *path,
                                 const struct tb_raster_request *request, struct tb_error *err);
 bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err);
+
+void tb_raster_reads(struct tb_raster *raster, const char *path);
+
+/* Its stored cells as a leaf of the graph, void past its edges. The raster must outlast it. */
+struct tb_node *tb_raster_node(struct tb_raster *raster, struct tb_error *err);
+
+/* Of the stored bytes behind a rectangle: its own chunks where the format has them, or else the
+ * whole file; and of the file's companions. TB_NO_KEY if it cannot tell. Safe from many threads. */
+uint64_t tb_raster_fingerprint(struct tb_raster *raster, struct tb_rect rect);
+
+/* Goes on from `hash`, with what decides how those bytes are understood. */
+uint64_t tb_raster_hash_header(const struct tb_raster *raster, uint64_t hash);
 
 /* The name by which GDAL opens the file. */
 const char *tb_raster_name(const struct tb_raster *raster);
@@ -145,7 +159,8 @@ bool tb_is_dem_companion(const char *name);
 /* Whether a folder is one source to some reader, and not a collection of them. */
 bool tb_raster_is_folder_format(const char *path);
 
-/* Reads a rectangle inside the raster; rows are `stride` cells apart. Safe from many threads. */
+/* For readers, and for studying a file before it joins a graph: a rectangle inside the raster, to
+ * rows that are `stride` cells apart. Safe from many threads. */
 bool tb_raster_read(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
                     size_t stride, struct tb_error *err);
 

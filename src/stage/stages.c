@@ -25,9 +25,8 @@ bool tb_derive(struct tb_folder *folder, struct tb_device *device, const struct 
     struct tb_control *control = open_control(folder, device, packing, err);
     if (!control)
         return false;
-    struct tb_tally tally = {0};
-    control->tally = &tally;
-    bool ok = tb_folder_write_map(folder, "pairs.tif", tb_control_read_pairs, control, err) &&
+    bool ok = tb_control_derive(control, true, err) &&
+              tb_folder_write_map(folder, "pairs.tif", tb_share(control->pairs), err) &&
               tb_record_quality(folder, control, NULL, err);
     tb_control_close(control);
     return ok;
@@ -41,7 +40,7 @@ bool tb_pack(struct tb_folder *folder, struct tb_device *device, const struct tb
     if (!tb_packing_check(packing, folder, err))
         return false;
     struct tb_control *control = open_control(folder, device, packing, err);
-    bool ok = control && tb_folder_write_map(folder, "control.tif", tb_control_read, control, err);
+    bool ok = control && tb_folder_write_map(folder, "control.tif", tb_share(control->words), err);
     tb_control_close(control);
     return ok;
 }
@@ -54,20 +53,21 @@ bool tb_cut_atlas(struct tb_folder *folder, struct tb_device *device, const stru
         return false;
     tb_folder_outdate(folder, TB_ATLAS);
     tb_atlas_record(atlas, folder);
-    struct tb_changes changes = {0};
-    struct tb_control *control = open_control(folder, device, &packing, err);
-    bool ok = control && tb_changes_find(&changes, folder, &packing, "it was asked for", err) &&
-              tb_stage_atlas(folder, atlas, control, &changes, NULL, err);
-    tb_changes_free(&changes);
-    tb_control_close(control);
+    expect(device, folder, &packing, (double)folder->terrain.width * folder->terrain.height);
+    struct tb_atlas_sources sources = {0};
+    bool ok = tb_atlas_sources_open(&sources, folder, device, &packing, atlas, err) &&
+              tb_atlas_use_words(&sources, tb_folder_open_map(folder, "control.tif", err)) &&
+              tb_atlas_find_stale(&sources, folder, "it was asked for", err) &&
+              tb_stage_atlas(folder, &sources, NULL, err);
+    tb_atlas_sources_close(&sources);
     return ok;
 }
 
 /* Where the tiles of control.tif are to be had without making them. */
 struct ready_words {
-    const struct tb_tile_set *stale;
+    const struct tb_stale *stale;
     const struct tb_collector *collector;
-    struct tb_map *earlier;
+    struct tb_node *earlier;
 };
 
 static bool recall_words(void *context, size_t tile, struct tb_stored_tile *stored,
@@ -79,14 +79,13 @@ static bool recall_words(void *context, size_t tile, struct tb_stored_tile *stor
     return !ready->earlier || tb_map_read_stored(ready->earlier, tile, stored, err);
 }
 
-static bool stage_words(struct tb_folder *folder, struct tb_control *control,
-                        const struct tb_changes *changes, const struct tb_collector *collector,
-                        struct tb_error *err)
+static bool stage_words(struct tb_folder *folder, const struct tb_atlas_sources *sources,
+                        const struct tb_collector *collector, struct tb_error *err)
 {
     static const char name[] = "control.tif";
-    struct ready_words ready = {&changes->tiles[TB_ATLAS_CONTROL], collector, NULL};
-    size_t total = tb_tile_set_total(ready.stale), redone = tb_tile_set_count(ready.stale);
-    const char *reason = changes->reasons[TB_ATLAS_CONTROL].text;
+    struct ready_words ready = {&sources->stale[TB_ATLAS_CONTROL], collector, NULL};
+    size_t total = tb_tile_count(&ready.stale->shape), redone = ready.stale->count;
+    const char *reason = ready.stale->reason.text;
     if (redone < total && !(ready.earlier = tb_folder_open_earlier_map(folder, name))) {
         redone = total;
         reason = "it was missing or edited";
@@ -96,10 +95,30 @@ static bool stage_words(struct tb_folder *folder, struct tb_control *control,
     bool moved = !json_equal(json_object_get(now, "georeference"),
                              json_object_get(folder->files.old_manifest, "georeference"));
     json_decref(now);
-    struct tb_map_content content = {tb_control_read, control, recall_words, &ready};
+    struct tb_map_content content = {sources->control->words, &ready, .recall = recall_words};
     bool ok = redone == 0 && !moved ? tb_publisher_keep(&folder->files, name)
                                     : tb_folder_write_content(folder, name, content, err);
-    tb_map_close(ready.earlier);
+    tb_node_close(ready.earlier);
+    return ok;
+}
+
+/* The atlas makes the finest words on its way, and control.tif takes them from it. When it makes
+ * all of them, their quality is judged on the way too. */
+static bool bake_stale(struct tb_folder *folder, struct tb_atlas_sources *sources,
+                       struct tb_error *err)
+{
+    struct tb_control *control = sources->control;
+    const struct tb_stale *stale = &sources->stale[TB_ATLAS_CONTROL];
+    expect(control->device, folder, &control->packing, (double)stale->count * TB_TILE_SAMPLES);
+    if (stale->count == tb_tile_count(&stale->shape) &&
+        !(tb_control_derive(control, true, err) &&
+          tb_atlas_use_words(sources, tb_share(control->words))))
+        return false;
+    struct tb_collector *collector = tb_collector_open(folder, stale, err);
+    bool ok = collector && (!sources->atlas || tb_stage_atlas(folder, sources, collector, err)) &&
+              stage_words(folder, sources, collector, err) &&
+              tb_record_quality(folder, control, sources->earlier, err);
+    tb_collector_close(collector);
     return ok;
 }
 
@@ -120,26 +139,11 @@ bool tb_bake(struct tb_folder *folder, struct tb_device *device, const struct tb
     if (cut)
         tb_atlas_record(&atlas, folder);
 
-    struct tb_changes changes;
-    struct tb_control *control = NULL;
-    struct tb_collector *collector = NULL;
+    struct tb_atlas_sources sources = {0};
     bool ok =
-        tb_changes_find(&changes, folder, &plan->packing, plan->force ? "--force" : NULL, err);
-    if (ok) {
-        const struct tb_tile_set *stale = &changes.tiles[TB_ATLAS_CONTROL];
-        expect(device, folder, &plan->packing,
-               (double)tb_tile_set_count(stale) * TB_TILE * TB_TILE);
-        struct tb_tally tally = {0};
-        control = tb_control_open(folder, device, &plan->packing, err);
-        if (control && tb_tile_set_count(stale) == tb_tile_set_total(stale))
-            control->tally = &tally;
-        ok = control && (collector = tb_collector_open(folder, stale, err)) &&
-             (!cut || tb_stage_atlas(folder, &atlas, control, &changes, collector, err)) &&
-             stage_words(folder, control, &changes, collector, err) &&
-             tb_record_quality(folder, control, stale, err);
-    }
-    tb_collector_close(collector);
-    tb_control_close(control);
-    tb_changes_free(&changes);
+        tb_atlas_sources_open(&sources, folder, device, &plan->packing, cut ? &atlas : NULL, err) &&
+        tb_atlas_find_stale(&sources, folder, plan->force ? "--force" : NULL, err) &&
+        bake_stale(folder, &sources, err);
+    tb_atlas_sources_close(&sources);
     return ok;
 }

@@ -25,9 +25,9 @@ struct worker {
 };
 
 struct tb_collector {
-    struct tb_map_shape shape;
+    struct tb_shape shape;
     enum tb_compression compression;
-    const struct tb_tile_set *wanted;
+    const struct tb_stale *wanted;
     struct tile *tiles;
     struct tb_file spool;
     _Atomic uint64_t spool_end;
@@ -38,20 +38,19 @@ struct tb_collector {
 };
 
 struct tb_collector *tb_collector_open(const struct tb_folder *folder,
-                                       const struct tb_tile_set *wanted, struct tb_error *err)
+                                       const struct tb_stale *wanted, struct tb_error *err)
 {
     int jobs = folder->files.run->jobs;
     struct tb_collector *collector =
         tb_alloc(1, sizeof *collector + jobs * sizeof(struct worker), err);
     if (!collector)
         return NULL;
-    collector->shape =
-        (struct tb_map_shape){folder->terrain.width, folder->terrain.height, 1, TB_U32, false};
+    collector->shape = wanted->shape;
     collector->compression = folder->compression;
     collector->wanted = wanted;
     collector->jobs = jobs;
     collector->lock = (struct tb_mutex)TB_MUTEX_INIT;
-    collector->tiles = tb_alloc(tb_tile_set_total(wanted), sizeof *collector->tiles, err);
+    collector->tiles = tb_alloc(tb_tile_count(&wanted->shape), sizeof *collector->tiles, err);
     if (collector->tiles && tb_file_scratch(&collector->spool, folder->files.staging.text, err))
         return collector;
     tb_collector_close(collector);
@@ -62,7 +61,7 @@ void tb_collector_close(struct tb_collector *collector)
 {
     if (!collector)
         return;
-    for (size_t i = 0; collector->tiles && i < tb_tile_set_total(collector->wanted); i++)
+    for (size_t i = 0; collector->tiles && i < tb_tile_count(&collector->shape); i++)
         free(collector->tiles[i].canvas);
     for (struct canvas *next; collector->idle; collector->idle = next) {
         next = collector->idle->next_idle;
@@ -95,10 +94,10 @@ static struct canvas *canvas_of(struct tb_collector *collector, struct tile *til
 static bool spool(struct tb_collector *collector, struct tile *tile, struct tb_rect rect,
                   struct worker *worker, struct tb_error *err)
 {
-    uint8_t *stored = tb_reserve(&worker->stored, tb_tile_bound(TB_U32), err);
+    uint8_t *stored = tb_reserve(&worker->stored, tb_tile_bound(TB_CELL_U32), err);
     if (stored)
-        tile->stored_size = tb_tile_encode(&worker->codec, TB_U32, collector->compression, rect,
-                                           tile->canvas->words, stored, err);
+        tile->stored_size = tb_tile_encode(&worker->codec, TB_CELL_U32, collector->compression,
+                                           rect, tile->canvas->words, stored, err);
     tb_lock(&collector->lock);
     tile->canvas->next_idle = collector->idle;
     collector->idle = tile->canvas;
@@ -114,7 +113,7 @@ bool tb_collector_add(struct tb_collector *collector, struct tb_rect rect, const
 {
     for (int row = rect.y / TB_TILE; row * TB_TILE < rect.y + rect.height; row++)
         for (int column = rect.x / TB_TILE; column * TB_TILE < rect.x + rect.width; column++) {
-            size_t index = (size_t)row * collector->wanted->across + column;
+            size_t index = (size_t)row * tb_tiles_across(&collector->shape) + column;
             if (!collector->wanted->marks[index])
                 continue;
             struct tile *tile = &collector->tiles[index];

@@ -3,14 +3,14 @@
 #ifndef TB_COLLECTOR_H
 #define TB_COLLECTOR_H
 
+#include "graph/key.h"
 #include "store/folder.h"
-#include "store/tile_set.h"
 
 struct tb_collector;
 
 /* Only the tiles in `wanted` are gathered; that set must outlive the collector. */
 struct tb_collector *tb_collector_open(const struct tb_folder *folder,
-                                       const struct tb_tile_set *wanted, struct tb_error *err);
+                                       const struct tb_stale *wanted, struct tb_error *err);
 void tb_collector_close(struct tb_collector *collector); /* takes NULL */
 
 /* Rows are `pitch` words apart, and no two pieces overlap. Safe from many threads. */

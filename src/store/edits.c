@@ -62,7 +62,8 @@ static struct tb_phrase free_name(const struct tb_publisher *publisher, const ch
 static struct tb_phrase way_to_use(const struct tb_publisher *publisher, const char *name)
 {
     static const char custom[] = "custom_", *const optional[] = {"weights",  "holes", "navigable",
-                                                                 "rotation", "scale", "color", NULL};
+                                                                 "rotation", "scale", "color",
+                                                                 NULL};
     struct tb_phrase stem = tb_phrase("%.*s", (int)strcspn(name, "."), name);
     if (!is_terrain(publisher) || strcmp(stem.text, "pairs") == 0)
         return tb_phrase("make the change in a source");

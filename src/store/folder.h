@@ -2,7 +2,6 @@
 #ifndef TB_FOLDER_H
 #define TB_FOLDER_H
 
-#include "store/margin.h"
 #include "store/memos.h"
 #include "store/publish.h"
 #include "store/warning_log.h"
@@ -49,29 +48,37 @@ void tb_folder_outdate(struct tb_folder *folder, enum tb_stage stage);
 /* Maps are named as their files are: "height.tif". */
 bool tb_folder_has(const struct tb_folder *folder, const char *name);
 
-struct tb_map_shape tb_folder_map_shape(const struct tb_folder *folder, const char *name);
+struct tb_shape tb_folder_map_shape(const struct tb_folder *folder, const char *name);
 
-/* Stages a map on the terrain's grid. The name decides its sample type and bands, so
- * folder->terrain must already hold the size, the place and, for weights, the layer count. */
-bool tb_folder_write_map(struct tb_folder *folder, const char *name, tb_tile_filler *fill,
-                         void *context, struct tb_error *err);
+/* Takes a node of that shape, and stages it as a map. Where memos are wanted, only the tiles that
+ * have changed are made. folder->terrain must already hold the place. */
+bool tb_folder_write_map(struct tb_folder *folder, const char *name, struct tb_node *node,
+                         struct tb_error *err);
 
+/* For a caller that knows better which tiles it has. The node stays the caller's. */
 bool tb_folder_write_content(struct tb_folder *folder, const char *name,
                              struct tb_map_content content, struct tb_error *err);
 
-/* Stages a map's margin, as "height.margin", and adds where it lies to folder->stages[TB_IMPORT].
- * From then on the map is opened with it. */
-bool tb_folder_write_margin(struct tb_folder *folder, const char *name,
-                            struct tb_margin_content content, bool odd, struct tb_error *err);
+/* Takes a node, and stages what it has between a map's edges and `outer` as the map's margin, such
+ * as "height.margin". From then on the map is opened with it, so that whatever looks at neighbours
+ * gives at the map's edge what it would have given on uncut ground. `odd` is as for derive. */
+bool tb_folder_write_margin(struct tb_folder *folder, const char *name, struct tb_node *node,
+                            struct tb_rect outer, bool odd, struct tb_error *err);
+bool tb_folder_margin_is_odd(const struct tb_folder *folder, const char *name);
 
-/* The map as it was last published, if it is intact and has today's shape; else NULL. */
-struct tb_map *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name);
+/* The folder as it was last published, for its records and maps alone; NULL if it never was. */
+struct tb_folder *tb_folder_open_earlier(const struct tb_folder *folder);
+void tb_folder_close_earlier(struct tb_folder *earlier); /* takes NULL */
+
+/* For its stored tiles: the published map, if it is intact and has today's shape; else NULL. */
+struct tb_node *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name);
 
 /* Opens a staged or published map; one that differs from its hash is refused. */
-struct tb_map *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err);
+struct tb_node *tb_folder_open_map(struct tb_folder *folder, const char *name,
+                                   struct tb_error *err);
 
-struct tb_map *tb_folder_open_unverified_map(const struct tb_folder *folder, const char *name,
-                                             struct tb_error *err);
+struct tb_node *tb_folder_open_unverified_map(const struct tb_folder *folder, const char *name,
+                                              struct tb_error *err);
 
 /* A file in .cache, which holds what is particular to this machine and may vanish at any time. */
 struct tb_path tb_folder_cache_path(const struct tb_folder *folder, const char *name);

@@ -40,7 +40,9 @@ bool tb_journal_write(const char *folder, const char *manifest_name, json_t *ren
     struct tb_path path = journal_path(folder), draft = tb_path_draft(path.text);
     json_t *journal = json_pack("{ss sO sO}", "manifest", manifest_name, "renames", renames,
                                 "removals", removals);
-    bool ok = tb_sync_file(tb_staged_path(folder, manifest_name).text, err) && tb_json_save(draft.text, journal, err) && tb_sync_file(draft.text, err) && tb_rename(draft.text, path.text, err);
+    bool ok = tb_sync_file(tb_staged_path(folder, manifest_name).text, err) &&
+              tb_json_save(draft.text, journal, err) && tb_sync_file(draft.text, err) &&
+              tb_rename(draft.text, path.text, err);
     json_decref(journal);
     return ok;
 }

@@ -56,24 +56,24 @@ static bool write_failed(const struct tb_map_file *map, struct tb_error *err)
 
 static bool describe(const struct tb_map_file *map)
 {
-    const struct tb_map_shape *shape = &map->shape;
+    const struct tb_shape *shape = &map->shape;
     TIFF *tiff = map->tiff;
-    bool is_float = shape->sample == TB_F32;
+    bool is_float = shape->cell == TB_CELL_F32;
     /* Unspecified, even for colour: its fourth band is data too, and must not mask the others. */
     const uint16_t extra_kinds[TB_MAX_LAYERS] = {EXTRASAMPLE_UNSPECIFIED};
-    int extras = shape->bands - (shape->color ? 3 : 1);
+    int extras = shape->bands - (map->color ? 3 : 1);
     return TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, shape->width) &&
            TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, shape->height) &&
            TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TB_TILE) &&
            TIFFSetField(tiff, TIFFTAG_TILELENGTH, TB_TILE) &&
            TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, shape->bands) &&
-           TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)tb_sample_size(shape->sample)) &&
+           TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)tb_cell_size(shape->cell)) &&
            TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
                         is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT) &&
            TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
                         shape->bands > 1 ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG) &&
            TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-                        shape->color ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) &&
+                        map->color ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) &&
            (extras == 0 || TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, extras, extra_kinds)) &&
            TIFFSetField(tiff, TIFFTAG_COMPRESSION,
                         map->compressed ? COMPRESSION_ZSTD : COMPRESSION_NONE) &&
@@ -81,17 +81,19 @@ static bool describe(const struct tb_map_file *map)
             TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_FLOATINGPOINT));
 }
 
-bool tb_map_file_create(struct tb_map_file *map, const char *path, const struct tb_map_shape *shape,
-                        const struct tb_georef *georef, bool compressed, struct tb_error *err)
+bool tb_map_file_create(struct tb_map_file *map, const char *path, const struct tb_shape *shape,
+                        struct tb_map_style style, struct tb_error *err)
 {
-    *map = (struct tb_map_file){.shape = *shape, .compressed = compressed};
+    static const struct tb_georef nowhere;
+    *map = (struct tb_map_file){
+        .shape = *shape, .compressed = style.compression != TB_COMPRESS_NONE, .color = style.color};
     if (!tb_file_create(&map->file, path, err))
         return false;
-    uint64_t at_most = tb_tile_count(shape) * shape->bands * tb_tile_bound(shape->sample);
+    uint64_t at_most = tb_tile_count(shape) * shape->bands * tb_tile_bound(shape->cell);
     bool big = at_most > 4000000000U;
     if (!attach(map, big ? "wl8" : "wl") || !describe(map))
         return write_failed(map, err);
-    return tb_geotiff_tag(map->tiff, georef, err);
+    return tb_geotiff_tag(map->tiff, style.georef ? style.georef : &nowhere, err);
 }
 
 bool tb_map_file_add(struct tb_map_file *map, size_t tile, int band, const void *stored,
@@ -134,14 +136,13 @@ static bool read_directory(struct tb_map_file *map)
     int compression = short_tag(tiff, TIFFTAG_COMPRESSION);
     bool is_float = short_tag(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP;
     map->compressed = compression == COMPRESSION_ZSTD;
-    map->shape = (struct tb_map_shape){
+    map->shape = (struct tb_shape){
         .width = (int)width,
         .height = (int)height,
         .bands = short_tag(tiff, TIFFTAG_SAMPLESPERPIXEL),
-        .sample = bits == 8  ? TB_U8
-                  : is_float ? TB_F32
-                             : TB_U32,
-        .color = short_tag(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_RGB,
+        .cell = bits == 8  ? TB_CELL_U8
+                : is_float ? TB_CELL_F32
+                           : TB_CELL_U32,
     };
     /* A margin is larger than the terrain that it surrounds. */
     return TB_MAX(width, height) <= 2 * TB_MAX_SIDE && (bits == 8 || bits == 32) &&

@@ -10,8 +10,8 @@
 /* Start from {0}, keep it in one place, and close it whatever happens. */
 struct tb_map_file {
     struct tb_file file;
-    struct tb_map_shape shape;
-    bool compressed;
+    struct tb_shape shape;
+    bool compressed, color;
     TIFF *tiff;
     uint64_t position;
     struct tb_error failure; /* of the file, while libtiff was using it */
@@ -19,8 +19,8 @@ struct tb_map_file {
     const uint64_t *offsets, *sizes;
 };
 
-bool tb_map_file_create(struct tb_map_file *map, const char *path, const struct tb_map_shape *shape,
-                        const struct tb_georef *georef, bool compressed, struct tb_error *err);
+bool tb_map_file_create(struct tb_map_file *map, const char *path, const struct tb_shape *shape,
+                        struct tb_map_style style, struct tb_error *err);
 bool tb_map_file_add(struct tb_map_file *map, size_t tile, int band, const void *stored,
                      size_t size, struct tb_error *err);
 bool tb_map_file_finish(struct tb_map_file *map, struct tb_error *err);

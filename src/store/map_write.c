@@ -8,6 +8,7 @@
 struct tile_packer {
     struct tb_tile_codec codec;
     struct tb_buffer planes;
+    struct tb_reports reports;
 };
 
 struct map_writer {
@@ -25,27 +26,30 @@ static bool pack_tile(void *context, size_t tile, int index, struct tb_error *er
     struct map_writer *writer = context;
     struct tile_packer *worker = &writer->workers[index];
     struct tb_stored_tile *packed = &writer->slots[tile % writer->slot_count];
-    const struct tb_map_shape *shape = &writer->file.shape;
+    const struct tb_shape *shape = &writer->file.shape;
     struct tb_rect rect = tb_tile_rect(shape, tile);
-    size_t plane_size = tb_area(rect) * tb_sample_size(shape->sample);
+    size_t plane_size = tb_area(rect) * tb_cell_size(shape->cell);
 
     const struct tb_map_content *content = &writer->content;
     packed->size = 0;
-    if (content->recall && !content->recall(content->recall_context, tile, packed, err))
+    if (content->recall && !content->recall(content->context, tile, packed, err))
         return false;
     if (packed->size > 0)
         return true;
 
     uint8_t *planes = tb_reserve(&worker->planes, plane_size * shape->bands, err);
-    if (!planes || !content->fill(content->context, rect, planes, index, err))
+    struct tb_reports *reports = content->made ? &worker->reports : NULL;
+    worker->reports = (struct tb_reports){.bytes = worker->reports.bytes};
+    if (!planes || !tb_read_reporting(content->node, rect, TB_ALL_BANDS, planes, reports, err) ||
+        (content->made && !content->made(content->context, tile, reports, err)))
         return false;
     size_t used = 0;
     for (int band = 0; band < shape->bands; band++) {
-        uint8_t *bytes = tb_reserve(&packed->bytes, used + tb_tile_bound(shape->sample), err);
+        uint8_t *bytes = tb_reserve(&packed->bytes, used + tb_tile_bound(shape->cell), err);
         if (!bytes)
             return false;
         packed->band_sizes[band] =
-            tb_tile_encode(&worker->codec, shape->sample, writer->compression, rect,
+            tb_tile_encode(&worker->codec, shape->cell, writer->compression, rect,
                            planes + band * plane_size, bytes + used, err);
         if (packed->band_sizes[band] == 0)
             return false;
@@ -68,21 +72,13 @@ static bool store_tile(void *context, size_t tile, int sink, struct tb_error *er
     return true;
 }
 
-bool tb_map_write(struct tb_run *run, const char *path, const struct tb_map_shape *shape,
-                  const struct tb_georef *georef, enum tb_compression compression,
-                  tb_tile_filler *fill, void *context, struct tb_error *err)
+bool tb_map_write(struct tb_run *run, const char *path, struct tb_map_style style,
+                  struct tb_map_content content, struct tb_error *err)
 {
-    struct tb_map_content content = {.fill = fill, .context = context};
-    return tb_map_write_content(run, path, shape, georef, compression, content, err);
-}
-
-bool tb_map_write_content(struct tb_run *run, const char *path, const struct tb_map_shape *shape,
-                          const struct tb_georef *georef, enum tb_compression compression,
-                          struct tb_map_content content, struct tb_error *err)
-{
+    const struct tb_shape *shape = &content.node->shape;
     struct map_writer writer = {
         .run = run,
-        .compression = compression,
+        .compression = style.compression,
         .content = content,
         .workers = tb_alloc(run->jobs, sizeof(struct tile_packer), err),
         .slot_count = 4 * run->jobs,
@@ -96,19 +92,34 @@ bool tb_map_write_content(struct tb_run *run, const char *path, const struct tb_
         .produce = pack_tile,
         .consume = store_tile,
     };
-    bool compressed = compression != TB_COMPRESS_NONE;
     bool ok = writer.workers && writer.slots &&
-              tb_map_file_create(&writer.file, path, shape, georef, compressed, err) &&
+              tb_map_file_create(&writer.file, path, shape, style, err) &&
               tb_pipeline_run(run->jobs, &pipeline, err) && tb_map_file_finish(&writer.file, err);
 
     tb_map_file_close(&writer.file);
     for (int i = 0; writer.workers && i < run->jobs; i++) {
         tb_tile_codec_free(&writer.workers[i].codec);
         free(writer.workers[i].planes.data);
+        free(writer.workers[i].reports.bytes.data);
     }
     for (int i = 0; writer.slots && i < writer.slot_count; i++)
         free(writer.slots[i].bytes.data);
     free(writer.workers);
     free(writer.slots);
     return ok;
+}
+
+struct tb_node *tb_map_spool(struct tb_run *run, const char *folder,
+                             enum tb_compression compression, struct tb_node *node,
+                             struct tb_error *err)
+{
+    struct tb_path path = tb_path_draft(tb_path_join(folder, "spool.tif").text);
+    struct tb_node *map = NULL;
+    if (node && tb_map_write(run, path.text, (struct tb_map_style){.compression = compression},
+                             (struct tb_map_content){.node = node}, err))
+        map = tb_map_adopt(run, path.text, node->shape.width, err);
+    else
+        tb_remove_file(path.text, &(struct tb_error){0});
+    tb_node_close(node);
+    return map;
 }

@@ -13,9 +13,9 @@ static const uint8_t zero_words[] = {0x28, 0xB5, 0x2F, 0xFD, 0xA0, 0, 0,    0x04
                                      0x02, 0,    0x10, 0,    0x03, 0, 0x10, 0};
 
 static const struct tb_zstd_effort fast_efforts[] = {
-    [TB_U8] = {.level = -1, .shortest_match = 7, .hash_log = 8},
-    [TB_U32] = {.level = 1, .hash_log = 10},
-    [TB_F32] = {.level = 1, .shortest_match = 7, .hash_log = 8},
+    [TB_CELL_U8] = {.level = -1, .shortest_match = 7, .hash_log = 8},
+    [TB_CELL_U32] = {.level = 1, .hash_log = 10},
+    [TB_CELL_F32] = {.level = 1, .shortest_match = 7, .hash_log = 8},
 };
 
 void tb_tile_codec_free(struct tb_tile_codec *codec)
@@ -26,14 +26,14 @@ void tb_tile_codec_free(struct tb_tile_codec *codec)
     free(codec->coded.data);
 }
 
-size_t tb_tile_bound(enum tb_sample sample)
+size_t tb_tile_bound(enum tb_cell cell)
 {
-    return ZSTD_compressBound(TB_TILE_SAMPLES * tb_sample_size(sample));
+    return ZSTD_compressBound(TB_TILE_SAMPLES * tb_cell_size(cell));
 }
 
-size_t tb_zero_tile_size(enum tb_sample sample)
+size_t tb_zero_tile_size(enum tb_cell cell)
 {
-    return sample == TB_U8 ? sizeof zero_bytes : sizeof zero_words;
+    return cell == TB_CELL_U8 ? sizeof zero_bytes : sizeof zero_words;
 }
 
 static bool all_zero(const uint8_t *bytes, size_t size)
@@ -55,14 +55,14 @@ static const void *pad(struct tb_tile_codec *codec, size_t sample_size, struct t
     return padded;
 }
 
-size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
+size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_cell cell,
                       enum tb_compression compression, struct tb_rect rect, const void *samples,
                       uint8_t *stored, struct tb_error *err)
 {
-    size_t sample_size = tb_sample_size(sample), size = TB_TILE_SAMPLES * sample_size;
+    size_t sample_size = tb_cell_size(cell), size = TB_TILE_SAMPLES * sample_size;
     if (compression != TB_COMPRESS_NONE && all_zero(samples, tb_area(rect) * sample_size)) {
-        memcpy(stored, sample == TB_U8 ? zero_bytes : zero_words, tb_zero_tile_size(sample));
-        return tb_zero_tile_size(sample);
+        memcpy(stored, cell == TB_CELL_U8 ? zero_bytes : zero_words, tb_zero_tile_size(cell));
+        return tb_zero_tile_size(cell);
     }
     const void *tile = pad(codec, sample_size, rect, samples, err);
     if (!tile)
@@ -71,7 +71,7 @@ size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
         memcpy(stored, tile, size);
         return size;
     }
-    if (sample == TB_F32) {
+    if (cell == TB_CELL_F32) {
         if (!tb_reserve(&codec->coded, size, err))
             return 0;
         TB_BEST(tb_predict_floats, codec->coded.data, tile, TB_TILE, TB_TILE);
@@ -82,49 +82,26 @@ size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
     size_t packed = 0;
     if (codec->packer) {
         tb_zstd_set_effort(codec->packer,
-                           compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast_efforts[sample]);
-        packed = ZSTD_compress2(codec->packer, stored, tb_tile_bound(sample), tile, size);
+                           compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast_efforts[cell]);
+        packed = ZSTD_compress2(codec->packer, stored, tb_tile_bound(cell), tile, size);
     }
     if (packed == 0 || ZSTD_isError(packed))
         return tb_fail(err, TB_SYSTEM, "out of memory compressing a tile; try fewer --jobs");
     return packed;
 }
 
-bool tb_tile_decode(struct tb_tile_codec *codec, enum tb_sample sample, const uint8_t *stored,
+bool tb_tile_decode(struct tb_tile_codec *codec, enum tb_cell cell, const uint8_t *stored,
                     size_t size, void *samples)
 {
     struct tb_error ignored;
-    size_t expected = TB_TILE_SAMPLES * tb_sample_size(sample);
-    void *coded = sample == TB_F32 ? tb_reserve(&codec->coded, expected, &ignored) : samples;
+    size_t expected = TB_TILE_SAMPLES * tb_cell_size(cell);
+    void *coded = cell == TB_CELL_F32 ? tb_reserve(&codec->coded, expected, &ignored) : samples;
     if (!codec->unpacker)
         codec->unpacker = ZSTD_createDCtx();
     if (!coded || !codec->unpacker ||
         ZSTD_decompressDCtx(codec->unpacker, coded, expected, stored, size) != expected)
         return false;
-    if (sample == TB_F32)
+    if (cell == TB_CELL_F32)
         TB_BEST(tb_unpredict_floats, samples, coded, TB_TILE, TB_TILE);
     return true;
-}
-
-int tb_tiles_across(const struct tb_map_shape *shape)
-{
-    return tb_ceil_div(shape->width, TB_TILE);
-}
-
-size_t tb_tile_count(const struct tb_map_shape *shape)
-{
-    return (size_t)tb_tiles_across(shape) * tb_ceil_div(shape->height, TB_TILE);
-}
-
-size_t tb_tile_at(const struct tb_map_shape *shape, int x, int y)
-{
-    return (size_t)(y / TB_TILE) * tb_tiles_across(shape) + x / TB_TILE;
-}
-
-struct tb_rect tb_tile_rect(const struct tb_map_shape *shape, size_t tile)
-{
-    size_t across = tb_tiles_across(shape);
-    int x = (int)(tile % across) * TB_TILE, y = (int)(tile / across) * TB_TILE;
-    return (struct tb_rect){x, y, TB_MIN(TB_TILE, shape->width - x),
-                            TB_MIN(TB_TILE, shape->height - y)};
 }

@@ -6,8 +6,6 @@
 
 #include <zstd.h>
 
-enum { TB_TILE_SAMPLES = TB_TILE * TB_TILE };
-
 /* Start from {0}. It belongs to one thread at a time. */
 struct tb_tile_codec {
     ZSTD_CCtx *packer;
@@ -18,25 +16,19 @@ struct tb_tile_codec {
 void tb_tile_codec_free(struct tb_tile_codec *codec);
 
 /* The most that one band of a tile can take. */
-size_t tb_tile_bound(enum tb_sample sample);
+size_t tb_tile_bound(enum tb_cell cell);
 
 /* Stores rect.width x rect.height samples as a whole tile. Returns the size, or 0 with err set. */
-size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_sample sample,
+size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_cell cell,
                       enum tb_compression compression, struct tb_rect rect, const void *samples,
                       uint8_t *stored, struct tb_error *err);
 
 /* Gives TB_TILE_SAMPLES samples from a compressed tile. False when it is damaged. */
-bool tb_tile_decode(struct tb_tile_codec *codec, enum tb_sample sample, const uint8_t *stored,
+bool tb_tile_decode(struct tb_tile_codec *codec, enum tb_cell cell, const uint8_t *stored,
                     size_t size, void *samples);
 
 /* Most layers are absent from most tiles, so a tile of zeros is always stored the same way, in
  * this many bytes. No other tile is that short, and its size alone gives it away. */
-size_t tb_zero_tile_size(enum tb_sample sample);
-
-/* Tiles count along rows. Those at the east and south edges are cut to the map. */
-int tb_tiles_across(const struct tb_map_shape *shape);
-size_t tb_tile_count(const struct tb_map_shape *shape);
-size_t tb_tile_at(const struct tb_map_shape *shape, int x, int y); /* holding that sample */
-struct tb_rect tb_tile_rect(const struct tb_map_shape *shape, size_t tile);
+size_t tb_zero_tile_size(enum tb_cell cell);
 
 #endif

@@ -1,5 +1,7 @@
 """Importing only the tiles whose sources changed gives the files and report of a clean build."""
 
+import json
+import os
 import shutil
 from pathlib import Path
 
@@ -137,3 +139,70 @@ def test_random_edits_with_voids_and_faults(ground, seed, write):
         weights[:, x, y] = rng.choice([0, 90])
         rebuild_and_compare(write(heights, weights))
     rebuild_and_compare(write(*ground))
+
+
+def write_painted_sources(rng):
+    side = (HEIGHT // 3, WIDTH // 3)
+    place = (300000, 6.1, 0, 4200000, 0, -6.1)
+    write_tiff("classes.tif", rng.integers(1, 5, side, "u1"), place, options=TILED)
+    write_tiff("wet.tif", rng.integers(0, 256, side, "u1"), place, options=TILED)
+    write_tiff("other.tif", rng.random(side, "f4") * 1.2, place, options=TILED)
+
+
+# Each is a list of rivals, of which a build has one.
+IMPORT_OPTIONS = [
+    ["", "--z-scale 1.5", "--z-offset 7", "--units feet", "--nodata 0", "--smooth-steps"],
+    ["", "--voids hole", "--voids 3", "--voids 4"],
+    ["", "--window 10,20,700,600", "--window 11,20,700,600", "--resolution 2.6",
+     "--resolution 2.6 --detail 1", "--resolution 2.6 --detail 2"],
+    ["", "--seed 1", "--seed 2"],
+    ["", "--weights masks.tif", "--weights masks.tif --combine stack",
+     "--weights a,b,c=masks.tif --invert a", "--weights a,b,c=masks.tif --invert b",
+     "--weights a,b,c=masks.tif --mask-levels a=0.1:0.7", "--weights wet.tif --base-layer dry",
+     "--classes classes.tif", "--classes classes.tif --feather 12",
+     "--classes classes.tif --edge-noise 3", '--classes classes.tif --class-table {"1":"a","2":"b"}'],
+    ["", "--paint rock,slope=20:", "--paint rock,slope=21:", "--paint rock,height=50%:",
+     "--paint mud,mask=wet --mask wet=wet.tif", "--paint mud,mask=wet --mask wet=other.tif",
+     "--navigable-slope 20", "--navigable-slope 25 --navigable wet.tif", "--vary-scale 0.8:1.2",
+     "--vary-scale 0.7:1.2"],
+    ["", "--holes wet.tif", "--color wet.tif", "--color other.tif", "--rotation wet.tif",
+     "--custom a=other.tif", "--custom a=wet.tif"],
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_import_options_and_edits_give_a_clean_build(ground, seed):
+    rng = np.random.default_rng(seed)
+    heights, weights = (array.copy() for array in ground)
+    heights[700:710, 1000:1010] = np.nan
+    write_painted_sources(rng)
+    tiled(heights, weights)
+    chosen = [rng.choice(rivals) for rivals in IMPORT_OPTIONS]
+    for step in range(int(os.environ.get("STEPS", 8))):
+        group = rng.integers(len(IMPORT_OPTIONS) + 2)
+        if group < len(IMPORT_OPTIONS):
+            chosen[group] = rng.choice(IMPORT_OPTIONS[group])
+        else:
+            dataset = gdal.Open(rng.choice(["dem.tif", "classes.tif", "wet.tif"]), gdal.GA_Update)
+            x, y = (int(rng.choice([84, 85, 252, 255])) for _ in range(2))
+            dataset.GetRasterBand(1).WriteArray(np.full((2, 2), 2 + step % 5), x, y)
+            del dataset
+        rebuild_and_compare(["dem.tif", *" ".join(chosen).split()])
+
+
+def test_an_option_redoes_only_the_maps_that_it_reaches(ground):
+    dem = write_tiff("dem.tif", ground[0], options=TILED)
+    build([dem, "--paint", "rock,slope=20:"])
+    steps = {step["step"]: step for step in build([dem, "--paint", "rock,slope=25:"])["explain"]}
+    assert steps["height.tif"]["redone"] == 0 and steps["weights.tif"]["redone"] == 20
+    assert "rule" in steps["weights.tif"]["reason"]
+
+
+def test_an_upgrade_of_proj_is_noticed(ground):
+    inputs = reprojected_and_ruled(*ground)
+    build(inputs)
+    record = json.loads(Path("t/.cache/import.json").read_text())
+    (proj,) = (path for path in record["libraries"] if "libproj" in path)
+    record["libraries"][proj][0] += 1
+    Path("t/.cache/import.json").write_text(json.dumps(record))
+    assert build(inputs)["explain"][0]["reason"] == "terrabake or a library changed"

@@ -116,7 +116,7 @@ def make_seeds(work):
         "map": [terrain / "height.tif"],
         "blocks": [terrain / "atlas/blocks.bin"],
         "pmtiles": [work / "tiles.pmtiles"],
-        "rules": (ROOT / "src/source/rules").glob("*.json.in"),
+        "rules": (ROOT / "src/ops/rules").glob("*.json.in"),
     }
     seeds = {target: [path.read_bytes() for path in paths] for target, paths in files.items()}
     for target, texts in TYPED.items():

@@ -8,6 +8,7 @@
 #include "format/png.h"
 #include "store/map.h"
 
+#include "graph/work.h"
 #include "suites.h"
 
 #include <png.h>
@@ -206,11 +207,9 @@ START_TEST(a_region_keeps_every_bit)
 }
 END_TEST
 
-static bool fill_noise(void *context, struct tb_rect rect, void *planes, int worker,
-                       struct tb_error *failure)
+static bool fill_noise(struct tb_work *work)
 {
-    (void)context, (void)worker, (void)failure;
-    memcpy(planes, noise, tb_area(rect) * sizeof *noise);
+    memcpy(work->out, noise, work->count * sizeof *noise);
     return true;
 }
 
@@ -218,10 +217,14 @@ START_TEST(libtiff_reads_a_map)
 {
     struct tb_run run;
     static uint32_t tile[TB_TILE][TB_TILE];
-    struct tb_map_shape shape = {WIDTH, HEIGHT, 1, .sample = _i ? TB_F32 : TB_U32};
+    struct tb_shape shape = {WIDTH, HEIGHT, 1, _i ? TB_CELL_F32 : TB_CELL_U32};
     tb_run_init(&run);
-    must(tb_map_write(&run, path.text, &shape, &(struct tb_georef){0}, TB_COMPRESS_FAST, fill_noise,
-                      NULL, &err));
+    static const struct tb_op op = {"noise", .fill = fill_noise};
+    struct tb_node *node = tb_node_new(&op, shape, TB_NO_INPUTS, TB_NO_PARAMS, &err);
+    must(node &&
+         tb_map_write(&run, path.text, (struct tb_map_style){.compression = TB_COMPRESS_FAST},
+                      (struct tb_map_content){.node = node}, &err));
+    tb_node_close(node);
     tb_run_free(&run);
     TIFF *tiff = TIFFOpen(path.text, "r");
     ck_assert(tiff && TIFFReadEncodedTile(tiff, 0, tile, sizeof tile) == sizeof tile);

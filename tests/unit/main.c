@@ -4,6 +4,7 @@ int main(void)
 {
     Suite *suite = suite_create("terrabake");
     add_format_tests(suite);
+    add_graph_tests(suite);
     add_kernel_tests(suite);
     add_text_tests(suite);
     add_thread_tests(suite);

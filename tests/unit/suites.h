@@ -4,6 +4,7 @@
 #include <check.h>
 
 void add_format_tests(Suite *suite);
+void add_graph_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
 void add_text_tests(Suite *suite);
 void add_thread_tests(Suite *suite);

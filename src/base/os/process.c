@@ -42,3 +42,9 @@ const char *tb_library_failure(void)
 {
     return dlerror();
 }
+
+const char *tb_library_path(const void *function)
+{
+    Dl_info info;
+    return function && dladdr(function, &info) ? info.dli_fname : NULL;
+}

@@ -17,4 +17,7 @@ void *tb_library_open(const char *name);
 void *tb_library_function(void *library, const char *name);
 const char *tb_library_failure(void);
 
+/* The file that holds a loaded function; NULL for NULL. */
+const char *tb_library_path(const void *function);
+
 #endif

@@ -1,9 +1,11 @@
 #include "cli/build/last_import.h"
 
+#include "base/gdal_api.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/os/paths.h"
 #include "cli/build/namesakes.h"
+#include "graph/key.h"
 #include "store/known_hashes.h"
 #include "store/manifest.h"
 
@@ -84,17 +86,17 @@ static json_t *imported_part(const json_t *manifest)
     return part;
 }
 
-static struct tb_phrase changed_key(json_t *before, json_t *after)
+static bool are_unchanged(json_t *libraries)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach (after, key, value)
-        if (!json_equal(value, json_object_get(before, key)))
-            return tb_phrase("%s changed", key);
-    json_object_foreach (before, key, value)
-        if (!json_object_get(after, key))
-            return tb_phrase("%s is no longer given", key);
-    return (struct tb_phrase){""};
+    const char *path;
+    json_t *then;
+    bool same = true;
+    json_object_foreach (libraries, path, then) {
+        json_t *now = tb_library_stamp(path);
+        same &= json_equal(then, now);
+        json_decref(now);
+    }
+    return same;
 }
 
 /* Empty when the published import is what importing again would give. */
@@ -107,13 +109,14 @@ static struct tb_phrase reason_to_import(const struct tb_call *call, struct tb_f
     json_t *published = imported_part(old), *now = tb_folder_manifest(folder);
     bool known = json_equal(published, json_object_get(last, "manifest"));
     bool same_tools =
-        json_equal(json_object_get(old, "made_with"), json_object_get(now, "made_with"));
+        json_equal(json_object_get(old, "made_with"), json_object_get(now, "made_with")) &&
+        are_unchanged(json_object_get(last, "libraries"));
     json_decref(published);
     json_decref(now);
     if (!known || !same_tools)
         return tb_phrase("%s", same_tools ? "the cache does not say what was last imported"
                                           : "terrabake or a library changed");
-    struct tb_phrase reason = changed_key(json_object_get(last, "options"), options);
+    struct tb_phrase reason = tb_first_change(json_object_get(last, "options"), options);
     const char *name;
     json_t *folders = json_object();
     json_object_foreach (json_object_get(last, "inputs"), name, value) {
@@ -186,23 +189,11 @@ static bool import_and_record(struct tb_call *call, struct tb_folder *folder, tb
     record->paths = run->inputs;
     run->inputs = read_before;
     if (ok)
-        record->saved = json_pack("{so so}", "options", json_deep_copy(options), "report",
-                                  tb_run_since(run, mark));
+        record->saved = json_pack("{so so so}", "options", json_deep_copy(options), "libraries",
+                                  tb_gdal_libraries(), "report", tb_run_since(run, mark));
     if (record->saved)
         tb_chore_start(&record->hashing, run->jobs, fingerprint_inputs, record);
     return ok;
-}
-
-static uint64_t memo_key(const struct tb_folder *folder, json_t *options)
-{
-    json_t *manifest = tb_folder_manifest(folder);
-    json_t *facts = json_pack("[OO]", options, json_object_get(manifest, "made_with"));
-    char *text = json_dumps(facts, JSON_SORT_KEYS);
-    uint64_t key = text ? tb_hash(text, strlen(text), 0) : 0;
-    free(text);
-    json_decref(facts);
-    json_decref(manifest);
-    return key;
 }
 
 bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb_importer *import,
@@ -214,7 +205,7 @@ bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb
     json_t *options = options_of(call, groups);
     struct tb_phrase reason =
         force ? tb_phrase("--force") : reason_to_import(call, folder, last, options);
-    folder->memos = (struct tb_memos){.key = memo_key(folder, options), .distrusted = force};
+    folder->memos = (struct tb_memos){.wanted = true, .distrusted = force};
     tb_run_explain(call->run, "import", reason.text[0] != '\0', 1, "run", reason.text);
     bool ok = reason.text[0] ? import_and_record(call, folder, import, options, record, err)
                              : repeat(call, folder, last, err);
@@ -230,7 +221,6 @@ void tb_remember_import(struct tb_folder *folder, struct tb_import_record *recor
         return;
     json_object_set_new(record->saved, "manifest", imported_part(folder->files.old_manifest));
     tb_json_save_hint(tb_folder_cache_path(folder, cache_name).text, record->saved, JSON_COMPACT);
-    tb_memos_save(&folder->memos, &folder->files);
 }
 
 void tb_import_record_free(struct tb_import_record *record)

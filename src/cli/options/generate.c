@@ -117,14 +117,6 @@ static bool read_given(struct tb_call *call, struct given *given, struct tb_erro
     return true;
 }
 
-static bool fill_heights(void *landscape, struct tb_rect rect, void *heights, int worker,
-                         struct tb_error *err)
-{
-    (void)worker, (void)err;
-    tb_landscape_read(landscape, rect, heights, rect.width);
-    return true;
-}
-
 static void record(struct tb_call *call, struct tb_folder *folder,
                    const struct tb_landscape_options *options, const struct tb_landscape *landscape)
 {
@@ -167,7 +159,7 @@ bool tb_call_generate(struct tb_call *call, struct tb_folder *folder, struct tb_
     folder->terrain.height = given.size.height;
     folder->terrain.spacing = given.landscape.spacing;
     folder->terrain.georef = (struct tb_georef){0};
-    if (!tb_import_heights(folder, fill_heights, &landscape, &options, err))
+    if (!tb_generate(folder, &options, err))
         return false;
     record(call, folder, &given.landscape, &landscape);
     return true;

@@ -1,6 +1,7 @@
 #include "export/common/side_maps.h"
 
 #include "export/common/fitted.h"
+#include "ops/ops.h"
 
 #include <string.h>
 
@@ -20,40 +21,29 @@ static const struct side_map_kind {
     {"custom_", "a number's bytes, the lowest in red", TB_IMAGE_PNG, TB_DEPTH_U8, 4, false},
 };
 
-struct side_map_reading {
-    const struct side_map_kind *kind;
-    struct tb_fitted fitted;
-    struct tb_map *map;
-};
-
-static bool fill(void *context, struct tb_rect rect, void *const *pictures, int worker,
+static bool fill(void *node, struct tb_rect rect, void *const *pictures, int worker,
                  struct tb_error *err)
 {
     (void)worker;
-    const struct side_map_reading *reading = context;
-    uint8_t *bytes = pictures[0];
-    if (tb_map_shape(reading->map)->color)
-        return tb_fitted_color(&reading->fitted, rect, bytes, err);
-    bool ok = tb_fitted_band(&reading->fitted.fit, reading->map, 0, false, rect, bytes, err);
-    for (size_t i = 0; ok && reading->kind->flags && i < tb_area(rect); i++)
-        bytes[i] = bytes[i] ? UINT8_MAX : 0;
-    return ok;
+    return tb_shape_of(node).bands > 1 ? tb_read_rgba(node, rect, pictures, err)
+                                       : tb_read(node, rect, 0, pictures[0], err);
 }
 
 static bool write_map(struct tb_export_job *job, const char *target, const char *file,
-                      struct side_map_reading reading, struct tb_pictures pictures,
-                      struct tb_error *err)
+                      const struct side_map_kind *kind, const struct tb_fit *fit,
+                      struct tb_pictures pictures, struct tb_error *err)
 {
-    const struct side_map_kind *kind = reading.kind;
     struct tb_picture picture = tb_picture(tb_phrase("%.*s", (int)strcspn(file, "."), file).text,
                                            kind->format, kind->depth, kind->channels);
-    reading.fitted.color = reading.map = tb_folder_open_map(job->folder, file, err);
+    struct tb_node *map = tb_folder_open_map(job->folder, file, err);
+    map = tb_fit_map(fit, kind->flags ? tb_flags(map, UINT8_MAX, 0, err) : map,
+                     strcmp(kind->name, "color") == 0, err);
     pictures.items = &picture;
     pictures.count = 1;
     pictures.fill = fill;
-    pictures.context = &reading;
-    bool ok = reading.map && tb_pictures_write(job, &pictures, err);
-    tb_map_close(reading.map);
+    pictures.context = map;
+    bool ok = map && tb_pictures_write(job, &pictures, err);
+    tb_node_close(map);
 
     struct tb_phrase name = tb_phrase("%s%s.%s", picture.stem, tb_tile_pattern(pictures.numbering),
                                       tb_picture_extension(&picture));
@@ -78,8 +68,7 @@ bool tb_write_side_maps(struct tb_export_job *job, const char *target, const str
         json_object_foreach (job->folder->files.outputs, file, hash)
             if (strncmp(file, kind->name, strlen(kind->name)) == 0 && tb_ends_with(file, ".tif") &&
                 tb_name_index(taken, kind->name) < 0 &&
-                !write_map(job, target, file, (struct side_map_reading){kind, .fitted.fit = *fit},
-                           cutting, err))
+                !write_map(job, target, file, kind, fit, cutting, err))
                 return false;
     return true;
 }

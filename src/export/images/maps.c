@@ -2,57 +2,40 @@
 #include "export/common/fitted.h"
 #include "export/common/starters.h"
 #include "export/images/images.h"
-#include "kernels/heights.h"
+#include "ops/ops.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct image_reading {
-    struct tb_fitted fitted;
-    struct tb_map *map;
+    const struct tb_terrain *terrain;
+    struct tb_node *map;
 };
 
 static bool fill_band(void *context, struct tb_rect rect, void *const *pictures, int worker,
                       struct tb_error *err)
 {
     (void)worker;
-    return tb_map_read(((struct image_reading *)context)->map, rect, 0, pictures[0], err);
-}
-
-static bool fill_flags(void *context, struct tb_rect rect, void *const *pictures, int worker,
-                       struct tb_error *err)
-{
-    uint8_t *flags = pictures[0];
-    bool ok = fill_band(context, rect, pictures, worker, err);
-    for (size_t i = 0; ok && i < tb_area(rect); i++)
-        flags[i] = flags[i] ? 255 : 0;
-    return ok;
+    return tb_read(((struct image_reading *)context)->map, rect, 0, pictures[0], err);
 }
 
 static bool fill_layers(void *context, struct tb_rect rect, void *const *pictures, int worker,
                         struct tb_error *err)
 {
     (void)worker;
-    const struct tb_fitted *fitted = &((struct image_reading *)context)->fitted;
-    for (int layer = 0; layer < fitted->terrain->layer_count; layer++)
-        if (!tb_map_read(fitted->weights, rect, layer, pictures[layer], err))
+    struct tb_node *weights = ((struct image_reading *)context)->map;
+    for (int layer = 0; layer < weights->shape.bands; layer++)
+        if (!tb_read(weights, rect, layer, pictures[layer], err))
             return false;
     return true;
 }
 
-static bool fill_weights(void *context, struct tb_rect rect, void *const *pictures, int worker,
-                         struct tb_error *err)
+static bool fill_rgba(void *context, struct tb_rect rect, void *const *pictures, int worker,
+                      struct tb_error *err)
 {
     (void)worker;
-    return tb_fitted_weight_maps(&((struct image_reading *)context)->fitted, rect, pictures, err);
-}
-
-static bool fill_color(void *context, struct tb_rect rect, void *const *pictures, int worker,
-                       struct tb_error *err)
-{
-    (void)worker;
-    return tb_fitted_color(&((struct image_reading *)context)->fitted, rect, pictures[0], err);
+    return tb_read_rgba(((struct image_reading *)context)->map, rect, pictures, err);
 }
 
 /* East, north and up. A tile's edge takes its slope from the ground beyond it. */
@@ -60,33 +43,23 @@ static bool fill_normals(void *context, struct tb_rect rect, void *const *pictur
                          struct tb_error *err)
 {
     (void)worker;
-    const struct tb_fitted *fitted = &((struct image_reading *)context)->fitted;
-    struct tb_rect around = tb_rect_grow(rect, 1);
     size_t texels = tb_area(rect);
-    float *metres = tb_alloc(tb_area(around), sizeof *metres, err);
     uint8_t *parts = tb_alloc(2, texels, err), *rgb = pictures[0];
-    bool ok = metres && parts && tb_map_read(fitted->height, around, 0, metres, err);
-    if (ok) {
-        struct tb_rect reach = tb_map_reach(fitted->height);
-        tb_extend_slopes(metres, tb_rect_move(around, -reach.x, -reach.y), reach.width,
-                         reach.height);
-        TB_BEST(tb_height_normals, parts, parts + texels, metres, rect.width, rect.height,
-                (float)fitted->terrain->spacing);
-    }
+    bool ok =
+        parts && tb_read(((struct image_reading *)context)->map, rect, TB_ALL_BANDS, parts, err);
     for (size_t i = 0; ok && i < texels; i++) {
         int east = 2 * parts[i] - 255, north = 2 * parts[texels + i] - 255;
         *rgb++ = parts[i];
         *rgb++ = parts[texels + i];
         *rgb++ = (uint8_t)(128 + sqrt(TB_MAX(255 * 255 - east * east - north * north, 0)) / 2);
     }
-    free(metres);
     free(parts);
     return ok;
 }
 
 static struct tb_phrase layer_stem(void *context, int layer)
 {
-    return tb_layer_stem(((struct image_reading *)context)->fitted.terrain, layer);
+    return tb_layer_stem(((struct image_reading *)context)->terrain, layer);
 }
 
 static struct tb_phrase weights_stem(void *context, int index)
@@ -103,13 +76,13 @@ static const struct image_kind {
     struct tb_phrase (*stem)(void *context, int index);
 } kinds[] = {
     {"height", NULL, TB_MEANS_METRES, 1, fill_band, NULL},
-    {"weights", NULL, TB_MEANS_SHARES, 4, fill_weights, weights_stem},
+    {"weights", NULL, TB_MEANS_SHARES, 4, fill_rgba, weights_stem},
     {"layers", "weights", TB_MEANS_SHARES, 1, fill_layers, layer_stem},
     {"normal", "height", TB_MEANS_SHARES, 3, fill_normals, NULL},
     {"control", NULL, TB_MEANS_WORDS, 1, fill_band, NULL},
-    {"holes", NULL, TB_MEANS_SHARES, 1, fill_flags, NULL},
-    {"navigable", NULL, TB_MEANS_SHARES, 1, fill_flags, NULL},
-    {"color", NULL, TB_MEANS_SHARES, 4, fill_color, NULL},
+    {"holes", NULL, TB_MEANS_SHARES, 1, fill_band, NULL},
+    {"navigable", NULL, TB_MEANS_SHARES, 1, fill_band, NULL},
+    {"color", NULL, TB_MEANS_SHARES, 4, fill_rgba, NULL},
     {"rotation", NULL, TB_MEANS_NUMBERS, 1, fill_band, NULL},
     {"scale", NULL, TB_MEANS_NUMBERS, 1, fill_band, NULL},
 };
@@ -170,8 +143,7 @@ bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_e
                 name);
         return true;
     }
-    struct image_reading reading = {0};
-    struct tb_fit fit = tb_fit_none(terrain);
+    struct image_reading reading = {terrain, NULL};
     struct tb_image_source source = {
         .meaning = kind.meaning,
         .count = kind.stem ? tb_ceil_div(terrain->layer_count, kind.channels) : 1,
@@ -184,11 +156,14 @@ bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_e
         .context = &reading,
     };
     bool steps = kind.meaning == TB_MEANS_METRES && tb_stores_steps(format);
-    bool ok = tb_fitted_open(&reading.fitted, job->folder, &fit, err) &&
-              (reading.map = tb_folder_open_map(job->folder, file_of(&kind).text, err)) &&
-              (!steps || tb_warn_of_clamping(job->run, &reading.fitted, err)) &&
+    reading.map = tb_folder_open_map(job->folder, file_of(&kind).text, err);
+    if (kind.fill == fill_normals)
+        reading.map = tb_normals(reading.map, terrain->spacing, err);
+    else if (kind.fill == fill_band && kind.meaning == TB_MEANS_SHARES)
+        reading.map = tb_flags(reading.map, UINT8_MAX, 0, err);
+    bool ok = reading.map &&
+              (!steps || tb_warn_of_clamping(job->run, terrain, tb_share(reading.map), err)) &&
               tb_write_images(job, &source, err);
-    tb_map_close(reading.map);
-    tb_fitted_close(&reading.fitted);
+    tb_node_close(reading.map);
     return ok;
 }

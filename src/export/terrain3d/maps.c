@@ -1,8 +1,9 @@
 /* A region's height, control and colour, from the terrain folder. */
 #include "export/terrain3d/world.h"
+#include "ops/ops.h"
 #include "stage/control/control.h"
-#include "store/tile_codec.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,66 +11,27 @@ struct tb_region_maps {
     const struct tb_region_world *world;
     struct tb_fitted fitted;
     struct tb_packing packing;
-    struct tb_folder *resampled; /* NULL when the terrain's own samples are written */
     struct tb_control *control;
-    struct tb_map *imported; /* the words that import found in regions, or NULL */
-    bool opaque;             /* no colour has an alpha of its own */
+    struct tb_node *words;
+    struct tb_node *imported; /* the words that import found in regions, or NULL */
+    bool opaque;              /* no colour has an alpha of its own */
 };
 
-struct copying {
-    const struct tb_fitted *fitted;
-    struct tb_map *map;
-};
-
-static bool copy_weights(void *context, struct tb_rect rect, void *planes, int worker,
-                         struct tb_error *err)
+/* Words cannot be resampled. What they are made from is, and they are derived and packed from that.
+ */
+static struct tb_node *fit_words(const struct tb_fit *fit, struct tb_control *control,
+                                 struct tb_error *err)
 {
-    (void)worker;
-    const struct tb_fitted *fitted = ((struct copying *)context)->fitted;
-    uint8_t *weights = tb_fitted_weights(fitted, rect, err);
-    if (!weights)
-        return false;
-    memcpy(planes, weights, tb_area(rect) * fitted->terrain->layer_count);
-    free(weights);
-    return true;
-}
-
-static bool copy_nearest(void *context, struct tb_rect rect, void *samples, int worker,
-                         struct tb_error *err)
-{
-    (void)worker;
-    const struct copying *copying = context;
-    return tb_fitted_band(&copying->fitted->fit, copying->map, 0, false, rect, samples, err);
-}
-
-/* Words cannot be resampled. What they are made from is, into a terrain folder that is never
- * committed, and they are derived and packed from that. */
-static bool resample_inputs(struct tb_region_maps *maps, struct tb_export_job *job,
-                            struct tb_error *err)
-{
-    static const char *const names[] = {"weights.tif", "holes.tif", "navigable.tif", "rotation.tif",
-                                        "scale.tif"};
-    struct tb_path path = tb_path_join(job->files.staging.text, ".resampled");
-    struct tb_folder *folder = maps->resampled =
-        tb_folder_open(job->run, path.text, TB_CREATE, err);
-    if (!folder)
-        return false;
-    folder->terrain = job->folder->terrain;
-    folder->terrain.width = maps->world->fit.x.ground;
-    folder->terrain.height = maps->world->fit.y.ground;
-    folder->terrain.georef.known = false;
-    folder->compression = TB_COMPRESS_FAST;
-    bool ok = true;
-    for (size_t i = 0; ok && i < TB_COUNT(names); i++) {
-        if (!tb_folder_has(job->folder, names[i]))
-            continue;
-        struct copying copying = {&maps->fitted, tb_folder_open_map(job->folder, names[i], err)};
+    if (!tb_fit_resamples(fit))
+        return tb_fit_map(fit, tb_share(control->words), false, err);
+    control->choosing.odd = false;
+    bool ok = (control->weights = tb_fit_weights(fit, control->weights, err));
+    for (int i = 0; ok && i < TB_MAX_FIELDS; i++)
         ok =
-            copying.map && tb_folder_write_map(folder, names[i],
-                                               i == 0 ? copy_weights : copy_nearest, &copying, err);
-        tb_map_close(copying.map);
-    }
-    return ok;
+            !control->maps[i] || (control->maps[i] = tb_fit_map(fit, control->maps[i], false, err));
+    return ok && tb_control_derive(control, false, err)
+               ? tb_pad_ground(fit, tb_share(control->words), err)
+               : NULL;
 }
 
 static bool open_control(struct tb_region_maps *maps, struct tb_export_job *job,
@@ -84,29 +46,23 @@ static bool open_control(struct tb_region_maps *maps, struct tb_export_job *job,
         return false;
     if (!order_chosen)
         packing->order = packing->layout.default_order;
-    if (!tb_packing_check_values(packing, job->folder, err) ||
-        (tb_fit_resamples(&maps->world->fit) && !resample_inputs(maps, job, err)))
-        return false;
-    maps->control =
-        tb_control_open(maps->resampled ? maps->resampled : job->folder, job->device, packing, err);
-    return maps->control;
+    return tb_packing_check_values(packing, job->folder, err) &&
+           (maps->control = tb_control_open(job->folder, job->device, packing, err)) &&
+           (maps->words = fit_words(&maps->world->fit, maps->control, err));
 }
 
 /* Alpha is roughness in Terrain3D, and an opaque picture does not mean wholly rough ground. */
-static bool find_opacity(struct tb_region_maps *maps, struct tb_error *err)
+static bool find_opacity(struct tb_region_maps *maps, const struct tb_export_job *job,
+                         struct tb_error *err)
 {
-    struct tb_map *color = maps->fitted.color;
-    uint8_t *alpha = tb_alloc(TB_TILE_SAMPLES, 1, err);
-    bool ok = alpha;
-    maps->opaque = !color || !maps->world->imported.color;
-    size_t tiles = color ? tb_tile_count(tb_map_shape(color)) : 0;
-    for (size_t tile = 0; ok && maps->opaque && tile < tiles; tile++) {
-        struct tb_rect rect = tb_tile_rect(tb_map_shape(color), tile);
-        ok = tb_map_read(color, rect, 3, alpha, err);
-        for (size_t i = 0; i < tb_area(rect); i++)
-            maps->opaque &= alpha[i] == 255;
-    }
-    free(alpha);
+    struct tb_extremes alpha;
+    maps->opaque = !maps->fitted.color;
+    if (maps->opaque || maps->world->imported.color)
+        return true;
+    struct tb_node *color = tb_folder_open_map(job->folder, "color.tif", err);
+    bool ok =
+        tb_find_extremes(job->run->jobs, tb_band(color, 3, err), -INFINITY, INFINITY, &alpha, err);
+    maps->opaque = alpha.lowest == UINT8_MAX;
     return ok;
 }
 
@@ -119,9 +75,11 @@ struct tb_region_maps *tb_region_maps_open(struct tb_export_job *job,
         return NULL;
     maps->world = world;
     if ((!tb_folder_has(job->folder, TB_REGION_WORDS_MAP) ||
-         (maps->imported = tb_folder_open_map(job->folder, TB_REGION_WORDS_MAP, err))) &&
-        tb_fitted_open(&maps->fitted, job->folder, &world->fit, err) && find_opacity(maps, err) &&
-        open_control(maps, job, err))
+         (maps->imported =
+              tb_fit_map(&world->fit, tb_folder_open_map(job->folder, TB_REGION_WORDS_MAP, err),
+                         false, err))) &&
+        tb_fitted_open(&maps->fitted, job->folder, &world->fit, err) &&
+        find_opacity(maps, job, err) && open_control(maps, job, err))
         return maps;
     tb_region_maps_close(maps);
     return NULL;
@@ -131,9 +89,9 @@ void tb_region_maps_close(struct tb_region_maps *maps)
 {
     if (!maps)
         return;
+    tb_node_close(maps->words);
     tb_control_close(maps->control);
-    tb_map_close(maps->imported);
-    tb_folder_close(maps->resampled);
+    tb_node_close(maps->imported);
     tb_fitted_close(&maps->fitted);
     free(maps);
 }
@@ -148,7 +106,7 @@ static uint32_t *read_imported(const struct tb_region_maps *maps, struct tb_rect
                                struct tb_error *err)
 {
     uint32_t *words = tb_alloc(tb_area(rect), sizeof *words, err);
-    if (words && tb_fitted_band(&maps->world->fit, maps->imported, 0, false, rect, words, err))
+    if (words && tb_read(maps->imported, rect, 0, words, err))
         return words;
     free(words);
     return NULL;
@@ -189,16 +147,12 @@ static bool restore_imported(const struct tb_region_maps *maps, struct tb_rect r
 }
 
 static bool read_control(struct tb_region_maps *maps, struct tb_rect rect, uint32_t *words,
-                         int worker, struct tb_error *err)
+                         struct tb_error *err)
 {
     const struct tb_fit *fit = &maps->world->fit;
-    struct tb_rect ground = tb_nearest_ground(fit, rect), source = ground;
-    source.x += fit->x.first;
-    source.y += fit->y.first;
-    if (!tb_control_read(maps->control, source, words, worker, err) ||
-        (maps->imported && !restore_imported(maps, ground, words, err)))
+    if (!tb_read(maps->words, rect, 0, words, err) ||
+        (maps->imported && !restore_imported(maps, rect, words, err)))
         return false;
-    tb_repeat_edges(words, sizeof *words, ground, rect);
     const struct tb_layout *layout = &maps->packing.layout;
     uint32_t hole = tb_field_put(&layout->fields[TB_HOLE], 1);
     uint32_t navigable = tb_field_put(&layout->fields[TB_NAVIGABLE], 1);
@@ -213,7 +167,7 @@ static bool read_color(const struct tb_region_maps *maps, struct tb_rect rect, u
                        struct tb_error *err)
 {
     const struct tb_fitted *fitted = &maps->fitted;
-    if (fitted->color && !tb_fitted_color(fitted, rect, (uint8_t *)texels, err))
+    if (fitted->color && !tb_read_rgba(fitted->color, rect, (void *[]){texels}, err))
         return false;
     for (size_t i = 0; maps->opaque && i < tb_area(rect); i++)
         texels[i] = TB_REGION_NEUTRAL_COLOR & (fitted->color ? texels[i] : UINT32_MAX);
@@ -221,7 +175,7 @@ static bool read_color(const struct tb_region_maps *maps, struct tb_rect rect, u
 }
 
 bool tb_region_maps_read(struct tb_region_maps *maps, enum tb_region_map map, int x, int y,
-                         uint32_t *texels, int worker, struct tb_error *err)
+                         uint32_t *texels, struct tb_error *err)
 {
     const struct tb_region_world *world = maps->world;
     int size = world->size, rows = TB_MIN(size, TB_TILE);
@@ -229,9 +183,9 @@ bool tb_region_maps_read(struct tb_region_maps *maps, enum tb_region_map map, in
     for (int top = 0; ok && top < size; top += rows, texels += rows * size) {
         struct tb_rect rect = {x * size - world->x, y * size - world->y + top, size, rows};
         if (map == TB_REGION_HEIGHT)
-            ok = tb_fitted_band(&world->fit, maps->fitted.height, 0, true, rect, texels, err);
+            ok = tb_read(maps->fitted.height, rect, 0, texels, err);
         else if (map == TB_REGION_CONTROL)
-            ok = read_control(maps, rect, texels, worker, err);
+            ok = read_control(maps, rect, texels, err);
         else
             ok = read_color(maps, rect, texels, err);
     }

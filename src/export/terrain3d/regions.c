@@ -124,6 +124,7 @@ static bool save(struct tb_export_job *job, const struct existing *existing, str
 
 static bool write_region(void *context, size_t item, int worker, struct tb_error *err)
 {
+    (void)worker;
     struct region_writing *writing = context;
     struct tb_export_job *job = writing->job;
     const struct tb_region_world *world = writing->world;
@@ -147,7 +148,7 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
     outcome->was_damaged = existing.is_there && !existing.is_readable;
     outcome->kept_instances = keeps && region->has_instances;
     if (ok && keeps) {
-        ok = tb_replant(job, world, writing->maps, region, x, y, worker, err);
+        ok = tb_replant(job, world, writing->maps, region, x, y, err);
     } else if (ok) {
         tb_region_free(region);
         ok = tb_region_create(region, world->size, world->spacing, err);
@@ -156,7 +157,7 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
         outcome->hashes[map] = existing.written[map];
         if (keeps && !world->replaces[map])
             continue;
-        ok = tb_region_maps_read(writing->maps, map, x, y, texels, worker, err) &&
+        ok = tb_region_maps_read(writing->maps, map, x, y, texels, err) &&
              tb_region_set(region, map, texels, err);
         outcome->hashes[map] = tb_hash(texels, map_size(world->size), 0);
     }

@@ -36,7 +36,7 @@ static void subtract(struct rises *rises, int east, int south, const float *new,
 
 bool tb_replant(struct tb_export_job *job, const struct tb_region_world *world,
                 struct tb_region_maps *maps, struct tb_region_file *region, int x, int y,
-                int worker, struct tb_error *err)
+                struct tb_error *err)
 {
     if (!region->has_instances || !world->replaces[TB_REGION_HEIGHT])
         return tb_region_move_instances(region, world->spacing, NULL, NULL, err);
@@ -55,7 +55,7 @@ bool tb_replant(struct tb_export_job *job, const struct tb_region_world *world,
              tb_region_load(&neighbour, path.text, &ignored) && neighbour.size == world->size)) {
             tb_region_get(i == 0 ? region : &neighbour, TB_REGION_HEIGHT, (uint32_t *)old);
             ok = tb_region_maps_read(maps, TB_REGION_HEIGHT, at.x, at.y, (uint32_t *)(old + count),
-                                     worker, err);
+                                     err);
             subtract(&rises, i % 2, i / 2, old + count, old);
         }
         tb_region_free(&neighbour);

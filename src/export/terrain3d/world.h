@@ -20,14 +20,14 @@ struct tb_region_world {
 bool tb_region_world_plan(struct tb_region_world *world, const struct tb_folder *folder,
                           const struct tb_export_options *options, struct tb_error *err);
 
-/* The three maps of any region. Safe from many threads, each with its own `worker`. */
+/* The three maps of any region. Safe from many threads. */
 struct tb_region_maps;
 
 struct tb_region_maps *tb_region_maps_open(struct tb_export_job *job,
                                            const struct tb_region_world *world,
                                            struct tb_error *err);
 bool tb_region_maps_read(struct tb_region_maps *maps, enum tb_region_map map, int x, int y,
-                         uint32_t *texels, int worker, struct tb_error *err);
+                         uint32_t *texels, struct tb_error *err);
 void tb_region_maps_close(struct tb_region_maps *maps); /* takes NULL */
 
 enum tb_region_cover {
@@ -43,7 +43,7 @@ bool tb_region_maps_cover(const struct tb_region_maps *maps, int x, int y,
  * the ground and their height above it. */
 bool tb_replant(struct tb_export_job *job, const struct tb_region_world *world,
                 struct tb_region_maps *maps, struct tb_region_file *region, int x, int y,
-                int worker, struct tb_error *err);
+                struct tb_error *err);
 
 /* Stages the regions, and decides the fate of those from earlier exports. */
 bool tb_write_regions(struct tb_export_job *job, struct tb_region_world *world,

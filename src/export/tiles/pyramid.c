@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "export/tiles/tile_png.h"
+#include "graph/read.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -24,7 +25,7 @@ struct job {
     struct tb_pyramid *pyramid;
     int side;
     size_t pixels;
-    struct tb_dem_view *view;
+    struct tb_node *heights; /* of the whole sampled zoom */
     /* A slot holds its tile's four children halved, one after another; later the tile itself. */
     struct tb_file scratch;
     atomic_size_t slots_taken;
@@ -112,12 +113,12 @@ static bool read_sources(const struct job *job, struct tb_web_tile tile,
                          const struct workspace *space, struct tb_error *err)
 {
     struct tb_rect rect = {tile.x * job->side, tile.y * job->side, job->side, job->side};
-    if (!tb_dem_read(job->view, rect, space->heights, err))
+    if (!tb_read(job->heights, rect, 0, space->heights, err))
         return false;
     int64_t world = (int64_t)job->side << tile.z, own = rect.x;
     for (int turn = -1; job->pyramid->tree->overhangs && turn <= 1; turn += 2) {
         rect.x = (int)TB_MIN(own + turn * world, INT_MAX - 2 * job->side);
-        if (!tb_dem_read(job->view, rect, space->spare, err))
+        if (!tb_read(job->heights, rect, 0, space->spare, err))
             return false;
         for (size_t i = 0; i < job->pixels; i++)
             space->heights[i] = isnan(space->heights[i]) ? space->spare[i] : space->heights[i];
@@ -247,6 +248,16 @@ static bool make_zoom(struct job *job, int zoom, tb_task *task, struct tb_error 
     return tb_pipeline_run(jobs, &pipeline, err);
 }
 
+static bool open_heights(struct job *job, struct tb_error *err)
+{
+    int world = job->side << job->pyramid->tree->sampled_zoom;
+    struct tb_georef place = {true, -TB_MERCATOR_WIDTH / 2, TB_MERCATOR_WIDTH / 2,
+                              TB_MERCATOR_WIDTH / world, "EPSG:3857"};
+    tb_node_close(job->heights);
+    return (job->heights =
+                tb_dem_on_grid(job->pyramid->dem, &place, (struct tb_size){world, world}, err));
+}
+
 static bool prepare(struct job *job, struct tb_error *err)
 {
     const struct tb_pyramid *pyramid = job->pyramid;
@@ -265,11 +276,8 @@ static bool prepare(struct job *job, struct tb_error *err)
         if (!tb_tile_encoder_init(&job->encoders[i], job->side, pyramid->run->compression, err))
             return false;
     }
-    int world = job->side << tree->sampled_zoom;
-    struct tb_georef place = {true, -TB_MERCATOR_WIDTH / 2, TB_MERCATOR_WIDTH / 2,
-                              TB_MERCATOR_WIDTH / world, "EPSG:3857"};
-    job->view = tb_dem_view(pyramid->dem, &place, (struct tb_size){world, world}, err);
-    return job->view && tb_file_scratch(&job->scratch, pyramid->sink->scratch.text, err);
+    return open_heights(job, err) &&
+           tb_file_scratch(&job->scratch, pyramid->sink->scratch.text, err);
 }
 
 bool tb_pyramid_make(struct tb_pyramid *pyramid, struct tb_error *err)
@@ -282,13 +290,13 @@ bool tb_pyramid_make(struct tb_pyramid *pyramid, struct tb_error *err)
     job->side = tree->side;
     job->pixels = (size_t)tree->side * tree->side;
     bool ok = prepare(job, err) && make_zoom(job, tree->sampled_zoom, go_up, err) &&
-              tb_dem_mend_voids(pyramid->dem, err);
+              tb_dem_mend_voids(pyramid->dem, err) && open_heights(job, err);
     job->mended = true;
     for (int zoom = tree->sampled_zoom; ok && zoom >= 0; zoom--)
         ok = make_zoom(job, zoom, go_up, err);
     for (int zoom = 0; ok && isnan(pyramid->outside) && zoom <= tree->max_zoom; zoom++)
         ok = make_zoom(job, zoom, go_down, err);
-    tb_dem_view_close(job->view);
+    tb_node_close(job->heights);
     tb_file_close(&job->scratch);
     for (size_t i = 0; i < TB_COUNT(job->workspaces); i++) {
         free(job->workspaces[i].heights);

@@ -118,7 +118,7 @@ static bool fill_alphamaps(void *context, struct tb_rect rect, void *const *pict
                            struct tb_error *err)
 {
     (void)worker;
-    return tb_fitted_weight_maps(context, rect, pictures, err);
+    return tb_read_rgba(context, rect, pictures, err);
 }
 
 /* A flag for each quad: white where all four corners are ground. */
@@ -169,18 +169,19 @@ static bool write_maps(struct tb_export_job *job, const struct tiling *tiling,
     /* An alphamap has one texel fewer than the heights, yet its outer ones lie on the edges too. */
     struct tb_picture maps[TB_MAX_LAYERS / 4 + 1];
     struct tb_pictures alphamaps = tiles_of(&tiling->fit, tiling->tile - 1, 1);
-    struct tb_fitted coarser = *fitted;
-    coarser.fit.x = tb_fit_respace(fitted->fit.x, alphamaps.size.width);
-    coarser.fit.y = tb_fit_respace(fitted->fit.y, alphamaps.size.height);
+    struct tb_fit coarser = {fitted->fit.mode, tb_fit_respace(fitted->fit.x, alphamaps.size.width),
+                             tb_fit_respace(fitted->fit.y, alphamaps.size.height)};
     alphamaps.count = tb_ceil_div(fitted->terrain->layer_count, 4);
     for (int i = 0; i < alphamaps.count; i++)
         maps[i] = tb_picture(tb_phrase("alphamap%d", i).text, TB_IMAGE_PNG, TB_DEPTH_U8, 4);
     alphamaps.items = maps;
     alphamaps.fill = fill_alphamaps;
-    alphamaps.context = &coarser;
-
-    return tb_pictures_write(job, &heights, err) && tb_pictures_write(job, &alphamaps, err) &&
-           (!tb_fitted_has_holes(fitted) || tb_pictures_write(job, &holes, err)) &&
+    alphamaps.context =
+        tb_fit_weights(&coarser, tb_folder_open_map(job->folder, "weights.tif", err), err);
+    bool ok = alphamaps.context && tb_pictures_write(job, &heights, err) &&
+              tb_pictures_write(job, &alphamaps, err);
+    tb_node_close(alphamaps.context);
+    return ok && (!tb_fitted_has_holes(fitted) || tb_pictures_write(job, &holes, err)) &&
            tb_write_side_maps(job, "unity", &tiling->fit, heights,
                               (const char *const[]){"holes", NULL}, err);
 }
@@ -287,7 +288,7 @@ static bool write_unity(struct tb_export_job *job, struct tb_error *err)
         return false;
     report(job, &tiling);
     bool ok = tb_fitted_open(&fitted, job->folder, &tiling.fit, err) &&
-              tb_warn_of_clamping(job->run, &fitted, err) &&
+              tb_warn_of_clamping(job->run, fitted.terrain, tb_share(fitted.height), err) &&
               write_maps(job, &tiling, &fitted, err) &&
               write_script(job, &tiling, tb_fitted_has_holes(&fitted), err);
     tb_fitted_close(&fitted);

@@ -150,9 +150,9 @@ static bool write_world(struct tb_export_job *job, struct tb_error *err)
     struct tb_voxel_tally tally = {0};
     bool ok = tb_voxel_world_plan(&work.output.world, job->folder, job->options, err) &&
               open_maps(&work.output, job->folder, err) && write_groups(&work, &tally, err);
-    tb_map_close(work.output.maps.heights);
-    tb_map_close(work.output.maps.holes);
-    tb_map_close(work.output.maps.weights);
+    tb_node_close(work.output.maps.heights);
+    tb_node_close(work.output.maps.holes);
+    tb_node_close(work.output.maps.weights);
     if (ok)
         report(job, &work, &tally);
     struct tb_fit columns = tb_fit_none(&job->folder->terrain);

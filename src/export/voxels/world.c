@@ -2,7 +2,7 @@
 
 #include "inspect/preview/color.h"
 #include "kernels/noise.h"
-#include "source/generate.h"
+#include "ops/landscape.h"
 
 #include <math.h>
 #include <string.h>
@@ -91,16 +91,16 @@ bool tb_voxel_world_plan(struct tb_voxel_world *world, const struct tb_folder *f
 }
 
 /* Ties go to the lower layer. `planes` has room for two. */
-static bool read_dominant_kinds(const struct tb_voxel_world *world, struct tb_map *weights,
+static bool read_dominant_kinds(const struct tb_voxel_world *world, struct tb_node *weights,
                                 struct tb_rect rect, struct tb_ground *ground, uint8_t *planes,
                                 struct tb_error *err)
 {
     size_t area = tb_area(rect);
     uint8_t *most = memset(planes, 0, area), *plane = planes + area;
     for (int layer = 0; layer < world->terrain->layer_count; layer++) {
-        if (tb_map_is_zero(weights, rect, layer))
+        if (tb_is_zero(weights, rect, layer))
             continue;
-        if (!tb_map_read(weights, rect, layer, plane, err))
+        if (!tb_read(weights, rect, layer, plane, err))
             return false;
         for (size_t i = 0; i < area; i++)
             if (plane[i] > most[i]) {
@@ -124,7 +124,7 @@ bool tb_ground_read(const struct tb_voxel_world *world, const struct tb_ground_m
 {
     size_t area = tb_area(rect);
     float *heights = tb_reserve(scratch, area * sizeof *heights, err);
-    if (!heights || !tb_map_read(maps->heights, rect, 0, heights, err))
+    if (!heights || !tb_read(maps->heights, rect, 0, heights, err))
         return false;
     for (size_t i = 0; i < area; i++) {
         double blocks = blocks_up_to(world, heights[i]);
@@ -134,7 +134,7 @@ bool tb_ground_read(const struct tb_voxel_world *world, const struct tb_ground_m
         !read_dominant_kinds(world, maps->weights, rect, ground, scratch->data, err))
         return false;
     uint8_t *hole = memset(scratch->data, 0, area);
-    if (maps->holes && !tb_map_read(maps->holes, rect, 0, hole, err))
+    if (maps->holes && !tb_read(maps->holes, rect, 0, hole, err))
         return false;
 
     for (int z = rect.y; z < rect.y + rect.height; z++)

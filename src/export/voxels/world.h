@@ -51,8 +51,8 @@ struct tb_ground {
 };
 
 struct tb_ground_maps {
-    struct tb_map *heights;
-    struct tb_map *holes, *weights; /* NULL where they play no part */
+    struct tb_node *heights;
+    struct tb_node *holes, *weights; /* NULL where they play no part */
 };
 
 /* Fills `ground` for any rectangle. Safe from many threads, each with its own scratch buffer. */

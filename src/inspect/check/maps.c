@@ -56,7 +56,7 @@ static const struct rule {
 struct scan {
     const struct tb_checker *checker;
     const struct rule *rule; /* NULL for a map that may hold anything */
-    struct tb_map *map;
+    struct tb_node *map;
     struct tb_buffer planes[TB_MAX_JOBS];
     struct tb_faults faults[TB_MAX_JOBS];
 };
@@ -64,13 +64,13 @@ struct scan {
 static bool scan_tile(void *context, size_t tile, int worker, struct tb_error *err)
 {
     struct scan *scan = context;
-    const struct tb_map_shape *shape = tb_map_shape(scan->map);
+    const struct tb_shape *shape = &scan->map->shape;
     struct tb_rect rect = tb_tile_rect(shape, tile);
-    size_t area = tb_area(rect), size = area * tb_sample_size(shape->sample);
+    size_t area = tb_area(rect), size = area * tb_cell_size(shape->cell);
     uint8_t *planes = tb_reserve(&scan->planes[worker], size * shape->bands, err);
     bool ok = planes;
     for (int band = 0; ok && band < shape->bands; band++)
-        ok = tb_map_read(scan->map, rect, band, planes + band * size, err);
+        ok = tb_read(scan->map, rect, band, planes + band * size, err);
     for (int i = 0; ok && scan->rule && i < (int)area; i++)
         if (scan->rule->test(scan->checker, planes, area, i))
             tb_faults_add(&scan->faults[worker],
@@ -86,14 +86,14 @@ static bool check_map(struct tb_checker *checker, const char *name, struct tb_er
     for (size_t i = 0; i < TB_COUNT(rules); i++)
         if (strcmp(rules[i].file, name) == 0)
             scan.rule = &rules[i];
-    bool ok = scan.map && tb_parallel(folder->files.run->jobs,
-                                      tb_tile_count(tb_map_shape(scan.map)), scan_tile, &scan, err);
+    bool ok = scan.map && tb_parallel(folder->files.run->jobs, tb_tile_count(&scan.map->shape),
+                                      scan_tile, &scan, err);
     struct tb_faults faults = {0};
     for (int i = 0; i < TB_MAX_JOBS; i++) {
         tb_faults_add(&faults, scan.faults[i]);
         free(scan.planes[i].data);
     }
-    tb_map_close(scan.map);
+    tb_node_close(scan.map);
     if (ok && scan.rule && faults.count > 0)
         tb_add_finding(checker, scan.rule->id, name, "%s: %llu samples %s, the first at %d,%d",
                        name, (unsigned long long)faults.count, scan.rule->fault, faults.x,

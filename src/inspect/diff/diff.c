@@ -70,7 +70,7 @@ static bool compare_block(struct comparison *comparison, int x, int y, int worke
     json_t *block = NULL;
     for (const struct tb_map_pair *pair = comparison->pairs;
          pair < comparison->pairs + comparison->pair_count; pair++) {
-        if (!tb_tile_set_meets(&pair->changed, rect))
+        if (!tb_stale_meets(&pair->changed, rect))
             continue;
         const float *gaps = tb_map_pair_gaps(pair, rect, &comparison->scratch[worker], err);
         if (!gaps)
@@ -85,7 +85,7 @@ static bool compare_block(struct comparison *comparison, int x, int y, int worke
             continue;
         if (!block)
             json_array_append_new(comparison->rows[y], block = json_pack("{s[ii]}", "block", x, y));
-        bool words = tb_map_shape(pair->maps[0])->sample == TB_U32;
+        bool words = pair->maps[0]->shape.cell == TB_CELL_U32;
         json_object_set_new(
             block, tb_phrase("%.*s", (int)strcspn(pair->name, "."), pair->name).text,
             json_pack("{si so*}", "samples", samples, "max", words ? NULL : json_real(largest)));

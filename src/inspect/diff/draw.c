@@ -33,11 +33,11 @@ static struct pixel *pixel_of(const struct diff_drawing *drawing, struct tb_rect
 static bool gather_tile(void *context, size_t tile, int worker, struct tb_error *err)
 {
     struct diff_drawing *drawing = context;
-    struct tb_map *heights = drawing->pairs[0].maps[1];
-    struct tb_rect rect = tb_tile_rect(tb_map_shape(heights), tile);
+    struct tb_node *heights = drawing->pairs[0].maps[1];
+    struct tb_rect rect = tb_tile_rect(&heights->shape, tile);
     int area = (int)tb_area(rect);
     float *metres = tb_reserve(&drawing->scratch[worker], area * sizeof *metres, err);
-    if (!metres || !tb_map_read(heights, rect, 0, metres, err))
+    if (!metres || !tb_read(heights, rect, 0, metres, err))
         return false;
     for (int i = 0; i < area; i++)
         pixel_of(drawing, rect, i)->height = metres[i];
@@ -92,7 +92,7 @@ bool tb_draw_differences(struct tb_run *run, const struct tb_terrain *terrain,
     struct tb_buffer png = {0};
     size_t size = 0;
     if (drawing.pixels && rgb &&
-        tb_parallel(run->jobs, tb_tile_set_total(&pairs->changed), gather_tile, &drawing, err)) {
+        tb_parallel(run->jobs, tb_tile_count(&pairs->changed.shape), gather_tile, &drawing, err)) {
         colour(&drawing, terrain->spacing, rgb);
         size = tb_png_encode(&png, (struct tb_png_shape){drawing.width, drawing.height, 3, 8},
                              run->compression, TB_DRAWN_MARK, rgb, err);

@@ -8,28 +8,23 @@ bool tb_map_pair_open(struct tb_map_pair *pair, struct tb_folder *a, struct tb_f
                       const char *name, struct tb_error *err)
 {
     *pair = (struct tb_map_pair){.name = name};
-    if (!(pair->maps[0] = tb_folder_open_map(a, name, err)) ||
-        !(pair->maps[1] = tb_folder_open_map(b, name, err)) ||
-        !tb_tile_set_init(&pair->changed, a->terrain.width, a->terrain.height, err))
-        return false;
-    return json_equal(json_object_get(a->files.outputs, name),
-                      json_object_get(b->files.outputs, name)) ||
-           tb_tile_set_add_changes(&pair->changed, pair->maps[0], pair->maps[1], a->files.run->jobs,
-                                   err);
+    return (pair->maps[0] = tb_folder_open_map(a, name, err)) &&
+           (pair->maps[1] = tb_folder_open_map(b, name, err)) &&
+           tb_find_stale(&pair->changed, a->files.run->jobs, pair->maps[0], pair->maps[1], "", err);
 }
 
 void tb_map_pair_close(struct tb_map_pair *pair)
 {
-    tb_map_close(pair->maps[0]);
-    tb_map_close(pair->maps[1]);
+    tb_node_close(pair->maps[0]);
+    tb_node_close(pair->maps[1]);
     free(pair->changed.marks);
 }
 
-static float gap(enum tb_sample sample, const void *a, const void *b, size_t i)
+static float gap(enum tb_cell cell, const void *a, const void *b, size_t i)
 {
-    if (sample == TB_F32)
+    if (cell == TB_CELL_F32)
         return fabsf(((const float *)a)[i] - ((const float *)b)[i]);
-    if (sample == TB_U8)
+    if (cell == TB_CELL_U8)
         return (float)abs(((const uint8_t *)a)[i] - ((const uint8_t *)b)[i]);
     return ((const uint32_t *)a)[i] != ((const uint32_t *)b)[i];
 }
@@ -42,19 +37,18 @@ const float *tb_map_pair_gaps(const struct tb_map_pair *pair, struct tb_rect rec
     if (!gaps)
         return NULL;
     memset(gaps, 0, area * sizeof *gaps);
-    const struct tb_map_shape *shapes[] = {tb_map_shape(pair->maps[0]),
-                                           tb_map_shape(pair->maps[1])};
+    const struct tb_shape *shapes[] = {&pair->maps[0]->shape, &pair->maps[1]->shape};
     void *samples[] = {gaps + area, gaps + 2 * area};
     int bands =
-        tb_tile_set_meets(&pair->changed, rect) ? TB_MAX(shapes[0]->bands, shapes[1]->bands) : 0;
+        tb_stale_meets(&pair->changed, rect) ? TB_MAX(shapes[0]->bands, shapes[1]->bands) : 0;
     for (int band = 0; band < bands; band++) {
         for (int side = 0; side < 2; side++)
             if (band >= shapes[side]->bands)
                 memset(samples[side], 0, area * sizeof *gaps);
-            else if (!tb_map_read(pair->maps[side], rect, band, samples[side], err))
+            else if (!tb_read(pair->maps[side], rect, band, samples[side], err))
                 return NULL;
         for (size_t i = 0; i < area; i++)
-            gaps[i] = fmaxf(gaps[i], gap(shapes[0]->sample, samples[0], samples[1], i));
+            gaps[i] = fmaxf(gaps[i], gap(shapes[0]->cell, samples[0], samples[1], i));
     }
     return gaps;
 }

@@ -2,13 +2,13 @@
 #ifndef TB_MAP_PAIR_H
 #define TB_MAP_PAIR_H
 
+#include "graph/key.h"
 #include "store/folder.h"
-#include "store/tile_set.h"
 
 struct tb_map_pair {
     const char *name;
-    struct tb_map *maps[2];
-    struct tb_tile_set changed; /* no sample outside these tiles differs */
+    struct tb_node *maps[2];
+    struct tb_stale changed; /* no sample outside these tiles differs */
 };
 
 /* Close it whether or not this succeeds. */

@@ -87,7 +87,7 @@ bool tb_input_open(struct tb_input *input, const struct tb_lattice *lattice, con
 
 void tb_input_close(struct tb_input *input)
 {
-    tb_map_close(input->map);
+    tb_node_close(input->map);
     tb_atlas_rows_close(input->rows);
     free(input->row.data);
     free(input->band.data);
@@ -149,7 +149,7 @@ bool tb_input_words(const struct tb_input *input, struct tb_rect part, uint32_t 
                     struct tb_error *err)
 {
     if (input->map)
-        return tb_map_read(input->map, samples_of(input->lattice, part), 0, words, err);
+        return tb_read(input->map, samples_of(input->lattice, part), 0, words, err);
     for (int y = 0; y < part.height; y++)
         memcpy(words + (size_t)y * part.width, band_row(input, part, y),
                part.width * sizeof *words);
@@ -160,15 +160,15 @@ static bool average_samples(const struct tb_input *input, struct tb_rect part, i
                             float *values, struct tb_buffer *scratch, struct tb_error *err)
 {
     struct tb_rect samples = samples_of(input->lattice, part);
-    bool floats = tb_map_shape(input->map)->sample == TB_F32;
-    if (!floats && tb_map_is_zero(input->map, samples, band)) {
+    bool floats = input->map->shape.cell == TB_CELL_F32;
+    if (!floats && tb_is_zero(input->map, samples, band)) {
         memset(values, 0, tb_area(part) * sizeof *values);
         return true;
     }
     if (floats && !input->lattice->atlas)
-        return tb_map_read(input->map, samples, band, values, err);
+        return tb_read(input->map, samples, band, values, err);
     const uint8_t *bytes = tb_reserve(scratch, tb_area(samples) * sizeof(float), err);
-    if (!bytes || !tb_map_read(input->map, samples, band, scratch->data, err))
+    if (!bytes || !tb_read(input->map, samples, band, scratch->data, err))
         return false;
     if (!input->lattice->atlas) {
         for (size_t i = 0; i < tb_area(part); i++)

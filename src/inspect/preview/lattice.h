@@ -32,7 +32,7 @@ void tb_lattice_free(struct tb_lattice *lattice);
 struct tb_input {
     bool open;
     const struct tb_lattice *lattice;
-    struct tb_map *map;
+    struct tb_node *map;
     const struct tb_atlas_map *atlas_map;
     struct tb_atlas_rows *rows;
     int rows_read, band_top;

@@ -39,7 +39,7 @@ static struct vertex project(const struct view *view, int x, int y, double metre
 
 static struct vertex surface(const struct view *view, int x, int y)
 {
-    const struct tb_cell *cell = tb_scene_cell(view->scene, x, y);
+    const struct tb_scene_cell *cell = tb_cell_at(view->scene, x, y);
     return project(view, x, y, cell->height, cell->color);
 }
 
@@ -94,7 +94,7 @@ static void draw_ground(struct view *view)
                           next_lower = surface(view, x + 1, y + 1);
             bool whole = true;
             for (int corner = 0; corner < 4; corner++)
-                whole &= tb_scene_cell(scene, x + corner % 2, y + corner / 2)->hole < 0.5F;
+                whole &= tb_cell_at(scene, x + corner % 2, y + corner / 2)->hole < 0.5F;
             if (whole)
                 draw_quad(view, upper, lower, next_upper, next_lower);
             upper = next_upper;

@@ -155,7 +155,7 @@ static void color_ground(const struct tb_subject *subject, struct tb_patch *patc
     const struct tb_terrain *terrain = &subject->lattice->folder->terrain;
     double span = terrain->highest - terrain->lowest;
     for (size_t i = 0; i < tb_area(patch->part); i++) {
-        struct tb_cell *cell = &patch->cells[i];
+        struct tb_scene_cell *cell = &patch->cells[i];
         if (subject->show == TB_SHOW_HEIGHT)
             cell->color = tb_ramp_color(
                 TB_RAMP_LAND, span > 0 ? (float)((cell->height - terrain->lowest) / span) : 0);
@@ -175,7 +175,7 @@ static bool read_shape(const struct tb_subject *subject, struct tb_patch *patch,
     if (heights->open && !read_channel(heights, patch, 0, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        patch->cells[i] = (struct tb_cell){.height = heights->open ? patch->values[i] : 0};
+        patch->cells[i] = (struct tb_scene_cell){.height = heights->open ? patch->values[i] : 0};
     if (holes->open && !read_channel(holes, patch, 0, err))
         return false;
     for (size_t i = 0; holes->open && i < count; i++)

@@ -70,9 +70,9 @@ static double fitting_exaggeration(const struct tb_scene *scene)
     double rise = 0;
     for (int y = 0; y < scene->height; y++) {
         for (int x = 0; x < scene->width; x++) {
-            float here = tb_scene_cell(scene, x, y)->height;
-            rise += hypotf(tb_scene_cell(scene, x + 1, y)->height - here,
-                           tb_scene_cell(scene, x, y + 1)->height - here);
+            float here = tb_cell_at(scene, x, y)->height;
+            rise += hypotf(tb_cell_at(scene, x + 1, y)->height - here,
+                           tb_cell_at(scene, x, y + 1)->height - here);
         }
     }
     struct tb_range heights = tb_scene_heights(scene);
@@ -89,7 +89,7 @@ static bool draw_plan(const struct tb_scene *scene, bool cut_holes, struct tb_ca
         return false;
     for (int y = 0; y < scene->height; y++) {
         for (int x = 0; x < scene->width; x++) {
-            const struct tb_cell *cell = tb_scene_cell(scene, x, y);
+            const struct tb_scene_cell *cell = tb_cell_at(scene, x, y);
             tb_canvas_set(
                 canvas, x, y,
                 tb_color_mix(cell->color, tb_color(TB_BACKDROP), cut_holes ? cell->hole : 0));

@@ -26,17 +26,17 @@ static bool stretch(struct tb_scene *scene, int zoom, bool smooth, struct tb_err
         int left = (int)floorf(place);
         float t = place - (float)left;
         for (int y = 0; y < out.width; y++) {
-            const struct tb_cell *b = tb_scene_cell(scene, left, y),
-                                 *c = tb_scene_cell(scene, left + 1, y);
+            const struct tb_scene_cell *b = tb_cell_at(scene, left, y),
+                                       *c = tb_cell_at(scene, left + 1, y);
             float rise = c->height - b->height;
-            float in = (c->height - tb_scene_cell(scene, left - 1, y)->height) / 2;
-            float on = (tb_scene_cell(scene, left + 2, y)->height - b->height) / 2;
-            struct tb_cell cell = t < 0.5F ? *b : *c;
+            float in = (c->height - tb_cell_at(scene, left - 1, y)->height) / 2;
+            float on = (tb_cell_at(scene, left + 2, y)->height - b->height) / 2;
+            struct tb_scene_cell cell = t < 0.5F ? *b : *c;
             cell.height =
                 b->height + t * (in + t * (3 * rise - 2 * in - on + t * (in + on - 2 * rise)));
             if (smooth)
                 cell.color = tb_color_mix(b->color, c->color, t);
-            *tb_scene_cell(&out, y, x) = cell;
+            *tb_cell_at(&out, y, x) = cell;
         }
     }
     free(scene->cells);
@@ -114,7 +114,7 @@ static bool light_row(void *context, size_t row, int worker, struct tb_error *er
         float sky = open_sky_share(light, x, y) * (0.4F + 0.6F * up) *
                     (1 + 0.25F * TB_CLAMP(facing, -1, 0));
         /* A warm sun and a cool sky, summed as light and brought back to sRGB by a square root. */
-        struct tb_color *color = &tb_scene_cell(light->scene, x, y)->color;
+        struct tb_color *color = &tb_cell_at(light->scene, x, y)->color;
         color->r *= sqrtf(0.68F * sun + 0.22F * sky);
         color->g *= sqrtf(0.62F * sun + 0.27F * sky);
         color->b *= sqrtf(0.50F * sun + 0.38F * sky);

@@ -4,7 +4,7 @@
 
 #include "inspect/preview/canvas.h"
 
-struct tb_cell {
+struct tb_scene_cell {
     struct tb_color color;
     float height; /* metres */
     float hole;   /* the share that is missing */
@@ -12,11 +12,11 @@ struct tb_cell {
 
 struct tb_scene {
     int width, height;
-    double spacing;        /* metres between cells */
-    struct tb_cell *cells; /* release with free */
+    double spacing;              /* metres between cells */
+    struct tb_scene_cell *cells; /* release with free */
 };
 
-static inline struct tb_cell *tb_scene_cell(const struct tb_scene *scene, int x, int y)
+static inline struct tb_scene_cell *tb_cell_at(const struct tb_scene *scene, int x, int y)
 {
     return scene->cells + (size_t)TB_CLAMP(y, 0, scene->height - 1) * scene->width +
            TB_CLAMP(x, 0, scene->width - 1);

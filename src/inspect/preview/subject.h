@@ -43,7 +43,7 @@ struct tb_pair {
 /* A part of the lattice, with room for one worker. Free each buffer's data at the end. */
 struct tb_patch {
     struct tb_rect part;
-    struct tb_cell *cells;
+    struct tb_scene_cell *cells;
     uint32_t *words;
     float *values;
     struct tb_pair *pairs;

@@ -24,16 +24,16 @@ static void add_patch(const struct survey *survey, const struct tb_patch *patch)
     const struct tb_lattice *lattice = survey->subject->lattice;
     struct tb_rect part = patch->part;
     int factor = survey->factor;
-    const struct tb_cell *texel = patch->cells;
+    const struct tb_scene_cell *texel = patch->cells;
     for (int y = part.y; y < part.y + part.height; y++) {
         int rows = TB_MIN(factor, lattice->height - y / factor * factor);
-        struct tb_cell *cell = tb_scene_cell(survey->scene, part.x / factor, y / factor);
+        struct tb_scene_cell *cell = tb_cell_at(survey->scene, part.x / factor, y / factor);
         for (int x = part.x, left = x / factor * factor; x < part.x + part.width;
              left += factor, cell++) {
-            struct tb_cell sum = {0};
+            struct tb_scene_cell sum = {0};
             for (int end = TB_MIN(left + factor, part.x + part.width); x < end; x++, texel++)
-                sum = (struct tb_cell){tb_color_add(sum.color, texel->color, 1),
-                                       sum.height + texel->height, sum.hole + texel->hole};
+                sum = (struct tb_scene_cell){tb_color_add(sum.color, texel->color, 1),
+                                             sum.height + texel->height, sum.hole + texel->hole};
             float share = 1 / (float)(rows * TB_MIN(factor, lattice->width - left));
             cell->color = tb_color_add(cell->color, sum.color, share);
             cell->height += sum.height * share;

@@ -126,7 +126,7 @@ static bool describe_place(struct tb_raster *raster, GDALDatasetH dataset, const
     char **files = GDALGetFileList(dataset);
     for (char **file = files; file && *file; file++)
         if (tb_path_stamp(*file).kind == TB_PATH_FILE)
-            tb_run_read(raster->run, *file);
+            tb_raster_reads(raster, *file);
     CSLDestroy(files);
 
     double *to = raster->transform;

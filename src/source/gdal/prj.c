@@ -67,7 +67,7 @@ static struct prj load(struct tb_raster *raster, const char *path)
     struct tb_error ignored;
     GByte *bytes = NULL;
     if (tb_path_stamp(path).kind == TB_PATH_FILE)
-        tb_run_read(raster->run, path);
+        tb_raster_reads(raster, path);
     if (!VSIIngestFile(NULL, path, &bytes, NULL, LARGEST_PRJ))
         return prj;
     const char *text = (const char *)bytes + tb_byte_order_mark((const char *)bytes);

@@ -36,7 +36,9 @@ static struct meaning stated_by(const struct unit_survey *survey, const char *pa
     if (!dataset)
         return meaning; /* reading it will say why */
     if (band >= 1 && band <= GDALGetRasterCount(dataset)) {
-        struct tb_raster told = {.run = survey->raster->run, .request.band = band - 1};
+        struct tb_raster told = {.run = survey->raster->run,
+                                 .sources = survey->raster->sources,
+                                 .request.band = band - 1};
         tb_gdal_describe_unit(&told, dataset, path);
         OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
         double ground = crs ? OSRGetLinearUnits(crs, NULL) : 1;

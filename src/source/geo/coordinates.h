@@ -2,8 +2,8 @@
 #ifndef TB_COORDINATES_H
 #define TB_COORDINATES_H
 
+#include "source/geo/regrid.h"
 #include "source/raster.h"
-#include "source/resample/regrid.h"
 
 /* No survey has cells of a centimetre within a stone's throw of its origin. */
 bool tb_looks_like_degrees(const struct tb_grid *grid);

@@ -2,7 +2,7 @@
 #ifndef TB_NORTH_H
 #define TB_NORTH_H
 
-#include "source/resample/regrid.h"
+#include "source/geo/regrid.h"
 
 /* Quarter turns and mirrorings only, so samples stay as they are. */
 struct tb_turn {

@@ -1,7 +1,6 @@
 #include "source/mosaic/abut.h"
 
 #include "base/hash.h"
-#include "source/fingerprint.h"
 #include "source/geo/crs.h"
 
 #include <math.h>
@@ -100,9 +99,10 @@ static uint64_t fingerprint(struct tb_raster *raster, struct tb_rect rect)
         struct tb_rect part = tb_rect_meet(rect, tile->rect);
         if (tb_area(part) == 0)
             continue;
-        uint64_t own = tb_fingerprint_samples(tile->raster, within(part, tile->rect));
-        if (own == TB_NO_FINGERPRINT)
+        uint64_t own = tb_raster_fingerprint(tile->raster, within(part, tile->rect));
+        if (own == TB_NO_KEY)
             return own;
+        own = tb_raster_hash_header(tile->raster, own);
         hash = tb_hash(&tile->rect, sizeof tile->rect, tb_hash(&own, sizeof own, hash));
     }
     return hash;

@@ -1,22 +1,12 @@
-#include "source/blocks.h"
 #include "source/gdal/gdal.h"
 #include "source/mosaic/mosaic.h"
-#include "source/resample/voids.h"
+#include "source/voids.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_REMARKED = 3 }; /* sources whose guesses are spelled out; the rest are much the same */
-
-struct tb_dem_view {
-    struct tb_dem *dem;
-    struct tb_georef place;
-    struct view_sheet {
-        struct tb_regrid regrid;
-        struct tb_rect reach; /* the part of the view that it may cover */
-    } sheets[];
-};
 
 /* Thumbnails lie among downloads, and other files with no place cannot be arranged. */
 static bool choose_files(struct tb_dem *dem, struct tb_error *err)
@@ -165,6 +155,7 @@ void tb_dem_close(struct tb_dem *dem)
 {
     if (!dem)
         return;
+    tb_dem_close_views(dem);
     for (int i = 0; i < dem->sheet_count; i++) {
         free(dem->sheets[i].members);
         free(dem->sheets[i].turn ? dem->sheets[i].turn->crs : NULL);
@@ -184,118 +175,13 @@ int tb_dem_source_count(const struct tb_dem *dem)
     return dem->piece_count;
 }
 
-/* Spares a mosaic of many sheets from locating every tile in each of them. */
-static bool find_reach(struct view_sheet *sheet, struct tb_error *err)
-{
-    const struct tb_grid *from = &sheet->regrid.from, *to = &sheet->regrid.to;
-    struct tb_transform *forward = NULL;
-    if (sheet->regrid.transform && !(forward = tb_transform_open(from->crs, to->crs, err)))
-        return false;
-    double box[4], inner[4];
-    bool traced = tb_trace_outline(
-        from, (double[]){-0.5, -0.5, from->width - 0.5, from->height - 0.5}, forward, box, inner);
-    tb_transform_close(forward);
-    tb_grid_from_world(to, &box[0], &box[3]);
-    tb_grid_from_world(to, &box[2], &box[1]);
-    double margin = 2 + (box[2] - box[0] + box[1] - box[3]) / 100;
-    if (traced && isfinite(margin)) {
-        int left = (int)TB_CLAMP(box[0] - margin, 0, to->width);
-        int top = (int)TB_CLAMP(box[3] - margin, 0, to->height);
-        sheet->reach =
-            (struct tb_rect){left, top, (int)TB_CLAMP(box[2] + margin, 0, to->width) - left,
-                             (int)TB_CLAMP(box[1] + margin, 0, to->height) - top};
-    }
-    return true;
-}
-
-struct tb_dem_view *tb_dem_view(struct tb_dem *dem, const struct tb_georef *place,
-                                struct tb_size size, struct tb_error *err)
-{
-    struct tb_dem_view *view =
-        tb_alloc(1, sizeof *view + dem->sheet_count * sizeof(struct view_sheet), err);
-    if (!view)
-        return NULL;
-    view->dem = dem;
-    view->place = *place;
-    struct tb_grid grid = tb_grid_of(&view->place, size);
-    enum tb_resampling method = dem->sheet_count > 1 ? TB_CUBIC_ONWARD : TB_CUBIC;
-    for (int i = 0; i < dem->sheet_count; i++) {
-        const struct tb_sheet *sheet = &dem->sheets[i];
-        bool is_local = TB_MAX(sheet->spacing[0] * sheet->grid.width,
-                               sheet->spacing[1] * sheet->grid.height) < 1e6;
-        if (!tb_regrid_open(&view->sheets[i].regrid, &sheet->grid, &grid, method, err) ||
-            (dem->sheet_count > 2 && is_local && !find_reach(&view->sheets[i], err))) {
-            tb_error_set(err, err->status, "%s: %s", sheet->members[0].piece->raster->path.text,
-                         err->message);
-            tb_dem_view_close(view);
-            return NULL;
-        }
-    }
-    return view;
-}
-
-void tb_dem_view_close(struct tb_dem_view *view)
-{
-    for (int i = 0; view && i < view->dem->sheet_count; i++)
-        tb_regrid_close(&view->sheets[i].regrid);
-    free(view);
-}
-
-void tb_dem_view_stream(struct tb_dem_view *view)
-{
-    int dx, dy;
-    for (int i = 0; i < view->dem->sheet_count; i++) {
-        const struct tb_sheet *sheet = &view->dem->sheets[i];
-        if (sheet->step > 0 || !tb_regrid_is_shift(&view->sheets[i].regrid, &dx, &dy))
-            continue;
-        for (int m = 0; m < sheet->member_count; m++) {
-            const struct tb_piece *piece = sheet->members[m].piece;
-            piece->raster->bands_streamed =
-                piece->encoding != TB_UNSET
-                    ? 3 + piece->raster->has_alpha
-                    : (piece->must_be_grey ? 3 : 1) + piece->alpha_marks_voids;
-        }
-    }
-}
-
-bool tb_dem_read(struct tb_dem_view *view, struct tb_rect rect, float *heights,
-                 struct tb_error *err)
-{
-    float *under = NULL;
-    bool ok = true, started = false;
-    struct tb_survey survey = {.voids = 1};
-    /* From the finest down while anything is still void; what was mended yields to all of them. */
-    for (int count = view->dem->sheet_count, n = 2 * count - 1; ok && n >= 0 && survey.voids > 0;
-         n--) {
-        int i = n % count;
-        const struct view_sheet *sheet = &view->sheets[i];
-        if (n < count && !view->dem->sheets[i].has_patches)
-            continue;
-        if (tb_area(sheet->reach) > 0 && tb_area(tb_rect_meet(sheet->reach, rect)) == 0)
-            continue;
-        struct tb_surface surface = n < count ? tb_sheet_patches(&view->dem->sheets[i])
-                                              : tb_sheet_surface(&view->dem->sheets[i]);
-        ok = (!started || under || (under = tb_alloc_floats(tb_area(rect), err))) &&
-             tb_regrid_read(&sheet->regrid, &surface, rect, started ? under : heights, err);
-        for (size_t at = 0; ok && started && at < tb_area(rect); at++)
-            heights[at] = isnan(heights[at]) ? under[at] : heights[at];
-        started = true;
-        if (ok && (count > 1 || view->dem->sheets[i].has_patches))
-            TB_BEST(tb_survey_floats, &survey, heights, tb_area(rect));
-    }
-    if (!started)
-        tb_fill_floats(heights, tb_area(rect), NAN);
-    free(under);
-    return ok;
-}
-
 static void mark_options_used(const struct tb_dem *dem)
 {
     for (const struct tb_piece *piece = dem->pieces; piece < dem->pieces + dem->piece_count;
          piece++) {
-        if (piece->met_void || piece->findings.trusts_all)
+        if (tb_piece_census(piece)->met_void || piece->findings.trusts_all)
             tb_run_used(dem->run, "nodata");
-        if (piece->met_void)
+        if (tb_piece_census(piece)->met_void)
             tb_run_used(dem->run, "voids");
     }
     for (int i = 0; i < dem->sheet_count; i++)
@@ -310,10 +196,11 @@ void tb_dem_report(struct tb_dem *dem)
     bool terraced = !dem->options.smooth_steps;
     int most = 0;
     for (int i = 0; i < dem->piece_count; i++) {
-        terraced &= dem->pieces[i].findings.level_count <= TB_FEW_LEVELS;
-        most =
-            dem->pieces[i].findings.level_count > dem->pieces[most].findings.level_count ? i : most;
+        int levels = tb_piece_census(&dem->pieces[i])->level_count;
+        terraced &= levels <= TB_FEW_LEVELS;
+        most = levels > tb_piece_census(&dem->pieces[most])->level_count ? i : most;
     }
     for (int i = 0; i < dem->piece_count; i++)
-        tb_findings_warn(&dem->pieces[i].findings, dem->pieces[i].raster, terraced && i == most);
+        tb_findings_warn(&dem->pieces[i].findings, tb_piece_census(&dem->pieces[i]),
+                         dem->pieces[i].raster, terraced && i == most);
 }

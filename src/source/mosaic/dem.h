@@ -4,7 +4,6 @@
 
 #include "format/georef.h"
 #include "source/raster.h"
-#include "source/resample/surface.h"
 
 enum tb_encoding { TB_TERRAIN_RGB, TB_TERRARIUM };
 extern const char *const tb_encoding_names[];
@@ -33,10 +32,11 @@ struct tb_dem;
 struct tb_dem *tb_dem_open(struct tb_run *run, struct tb_list paths,
                            const struct tb_dem_options *options, const char *scratch,
                            struct tb_error *err);
-void tb_dem_close(struct tb_dem *dem); /* after its views; takes NULL */
+void tb_dem_close(struct tb_dem *dem); /* after its nodes; takes NULL */
 
 /* Applies options->voids to each source in which reading has met a void, so that a source with
- * none is decoded only once. Until then, voids are NaN. Nothing may be reading meanwhile. */
+ * none is decoded only once. Nodes that are made afterwards have that done. Nothing may be reading
+ * meanwhile. */
 bool tb_dem_mend_voids(struct tb_dem *dem, struct tb_error *err);
 
 /* Where one source lies, in degrees, to the outer edges of its cells. East is never less than
@@ -53,17 +53,10 @@ int tb_dem_source_count(const struct tb_dem *dem);
 bool tb_dem_footprint(const struct tb_dem *dem, int source, struct tb_footprint *footprint,
                       struct tb_error *err);
 
-/* The surface on a grid, of any size: a whole zoom level of a web map, say. */
-struct tb_dem_view;
-
-struct tb_dem_view *tb_dem_view(struct tb_dem *dem, const struct tb_georef *place,
-                                struct tb_size size, struct tb_error *err);
-void tb_dem_view_close(struct tb_dem_view *view); /* takes NULL */
-
-/* Any rectangle, with no padding; NaN where no source has a height. Safe from many threads, and a
- * sample's value does not depend on the rectangle that it is read in. */
-bool tb_dem_read(struct tb_dem_view *view, struct tb_rect rect, float *heights,
-                 struct tb_error *err);
+/* The surface on a grid, of any size: a whole zoom level of a web map, say. It can be read past the
+ * grid's edges, and is void where no source has a height. */
+struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place,
+                               struct tb_size size, struct tb_error *err);
 
 /* Warns of what reading has met: undeclared fill, implausible heights, terraces. Call it last. */
 void tb_dem_report(struct tb_dem *dem);

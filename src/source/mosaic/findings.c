@@ -1,7 +1,5 @@
 #include "source/mosaic/findings.h"
 
-#include "source/trace.h"
-
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -13,18 +11,11 @@ static const struct tb_sighting none = {UINT64_MAX, 0};
 void tb_findings_init(struct tb_findings *findings, int width)
 {
     *findings = (struct tb_findings){
-        .lock = TB_MUTEX_INIT,
         .width = width,
         .top_fill = NAN,
         .z_scale = 1,
         .plausible_low = -FLT_MAX,
         .plausible_high = FLT_MAX,
-        .fill = none,
-        .implausible = none,
-        .suspect = none,
-        .lowest = INFINITY,
-        .highest = -INFINITY,
-        .lowest_ordinary = INFINITY,
     };
 }
 
@@ -98,10 +89,10 @@ static void keep_first(struct tb_sighting *kept, struct tb_sighting other)
         *kept = other;
 }
 
-static void look_closely(struct tb_findings *findings, struct tb_rect rect, float *stored)
+static void look_closely(const struct tb_findings *findings, struct tb_rect rect, float *stored,
+                         struct tb_source_census *census)
 {
-    struct tb_sighting fill = none, implausible = none, suspect = none;
-    float ordinary = INFINITY, low = TB_MAX(findings->plausible_low, -9998.0F);
+    float low = TB_MAX(findings->plausible_low, -9998.0F);
     float high = TB_MIN(findings->plausible_high, 1e30F);
     for (int y = 0; y < rect.height; y++)
         for (int x = 0; x < rect.width; x++, stored++) {
@@ -109,28 +100,24 @@ static void look_closely(struct tb_findings *findings, struct tb_rect rect, floa
                                        *stored};
             bool strays = *stored < low || *stored > high;
             if (is_suspect(*stored)) {
-                keep_lowest(&suspect, here);
+                keep_lowest(&census->suspect, here);
             } else if (strays && tb_findings_is_fill(findings, *stored)) {
-                keep_first(&fill, isinf(*stored) ? none : here);
+                keep_first(&census->fill, isinf(*stored) ? none : here);
                 *stored = NAN;
             } else if (strays && is_implausible(findings, *stored)) {
-                keep_first(&implausible, here);
-            } else {
-                ordinary = *stored < ordinary ? *stored : ordinary;
+                keep_first(&census->implausible, here);
+            } else if (*stored < census->lowest_ordinary) {
+                census->lowest_ordinary = *stored;
             }
         }
-    tb_lock(&findings->lock);
-    keep_first(&findings->fill, fill);
-    keep_first(&findings->implausible, implausible);
-    keep_lowest(&findings->suspect, suspect);
-    findings->lowest_ordinary = TB_MIN(findings->lowest_ordinary, ordinary);
-    tb_unlock(&findings->lock);
 }
 
-/* `levels` is in rising order. Returns the new count. */
-static int add_level(float *levels, int count, float value)
+static void add_level(struct tb_source_census *census, float value)
 {
-    int low = 0;
+    float *levels = census->levels;
+    int low = 0, count = census->level_count;
+    if (count > TB_FEW_LEVELS)
+        return;
     for (int high = count; low < high;) {
         int middle = (low + high) / 2;
         if (levels[middle] < value)
@@ -138,79 +125,97 @@ static int add_level(float *levels, int count, float value)
         else
             high = middle;
     }
-    if (count > TB_FEW_LEVELS || (low < count && levels[low] == value))
-        return count;
+    if (low < count && levels[low] == value)
+        return;
+    if (census->level_count++ == TB_FEW_LEVELS) {
+        memset(levels, 0, sizeof census->levels); /* zeros at its end take no room in a memo */
+        return;
+    }
     memmove(levels + low + 1, levels + low, (count - low) * sizeof *levels);
     levels[low] = value;
-    return count + 1;
 }
 
-static struct tb_rect around(struct tb_rect a, struct tb_rect b)
+/* Two slots for each hash, so that two common levels seldom drive each other out. */
+static void count_levels(struct tb_source_census *census, const float *stored, size_t count)
 {
-    int x = TB_MIN(a.x, b.x), y = TB_MIN(a.y, b.y);
-    return (struct tb_rect){x, y, TB_MAX(a.x + a.width, b.x + b.width) - x,
-                            TB_MAX(a.y + a.height, b.y + b.height) - y};
-}
-
-static void count_levels(struct tb_findings *findings, const float *stored, struct tb_rect rect)
-{
-    size_t count = tb_area(rect);
-    float levels[TB_FEW_LEVELS + 1], recent[64];
-    int found = 0;
-    for (size_t i = 0; i < TB_COUNT(recent); i++)
-        recent[i] = NAN;
-    for (size_t i = 0; i < count && found <= TB_FEW_LEVELS; i++) {
-        uint32_t bits;
+    enum { HASH_BITS = 10 };
+    uint32_t seen[1 << HASH_BITS][2], bits;
+    memset(seen, 0xFF, sizeof seen); /* a NaN */
+    for (size_t i = 0; i < count; i++) {
         memcpy(&bits, &stored[i], sizeof bits);
-        float *seen = &recent[bits * 0x9E3779B1U >> 26];
-        if (*seen != stored[i] && !isnan(stored[i]))
-            found = add_level(levels, found, *seen = stored[i]);
+        uint32_t *slots = seen[bits * 0x9E3779B1U >> (32 - HASH_BITS)];
+        if ((slots[0] == bits) | (slots[1] == bits))
+            continue;
+        slots[1] = slots[0];
+        slots[0] = bits;
+        if (!isnan(stored[i]))
+            add_level(census, stored[i]);
+        if (census->level_count > TB_FEW_LEVELS)
+            return;
     }
-    tb_lock(&findings->lock);
-    for (int i = 0; i < found; i++)
-        findings->level_count = add_level(findings->levels, findings->level_count, levels[i]);
-    findings->counted = tb_area(findings->counted) > 0 ? around(findings->counted, rect) : rect;
-    tb_unlock(&findings->lock);
 }
 
-void tb_findings_add_range(struct tb_findings *findings, float lowest, float highest)
+void tb_merge_source_censuses(void *census, const void *part)
 {
-    tb_lock(&findings->lock);
-    findings->lowest = TB_MIN(findings->lowest, lowest);
-    findings->highest = TB_MAX(findings->highest, highest);
-    if (!is_suspect(lowest))
-        findings->lowest_ordinary = TB_MIN(findings->lowest_ordinary, lowest);
-    tb_unlock(&findings->lock);
+    struct tb_source_census *all = census;
+    const struct tb_source_census *more = part;
+    if (tb_area(all->counted) == 0) {
+        *all = *more;
+        return;
+    }
+    keep_first(&all->fill, more->fill);
+    keep_first(&all->implausible, more->implausible);
+    keep_lowest(&all->suspect, more->suspect);
+    all->counted = tb_rect_join(all->counted, more->counted);
+    all->lowest = TB_MIN(all->lowest, more->lowest);
+    all->highest = TB_MAX(all->highest, more->highest);
+    all->lowest_ordinary = TB_MIN(all->lowest_ordinary, more->lowest_ordinary);
+    all->met_void |= more->met_void;
+    all->met_ground |= more->met_ground;
+    if (more->level_count > TB_FEW_LEVELS)
+        all->level_count = more->level_count;
+    for (int i = 0; i < more->level_count && all->level_count <= TB_FEW_LEVELS; i++)
+        add_level(all, more->levels[i]);
 }
 
-void tb_findings_inspect(struct tb_findings *findings, int source, struct tb_rect rect,
-                         float *stored)
+struct tb_node *tb_depend_on_findings(struct tb_node *node, const struct tb_findings *findings)
 {
+    const double facts[] = {findings->trusts_all, findings->in_metres,     findings->top_fill,
+                            findings->scale,      findings->offset,        findings->z_scale,
+                            findings->z_offset,   findings->plausible_low, findings->plausible_high,
+                            findings->meant.min,  findings->meant.max};
+    return tb_depend_on(node, facts, sizeof facts);
+}
+
+void tb_findings_inspect(const struct tb_findings *findings, struct tb_rect rect, float *stored,
+                         struct tb_source_census *census)
+{
+    *census = (struct tb_source_census){none, none, none, rect, .lowest_ordinary = INFINITY};
     struct tb_survey survey;
     TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
     bool strays = survey.lowest < TB_MAX(findings->plausible_low, -9998.0F) ||
                   survey.highest > TB_MIN(findings->plausible_high, 1e30F);
-    bool floor_is_suspect = findings->in_metres && is_suspect(survey.lowest);
-    if (strays || floor_is_suspect) {
-        look_closely(findings, rect, stored);
-        tb_trace_spoil();
-    }
+    if (strays || (findings->in_metres && is_suspect(survey.lowest)))
+        look_closely(findings, rect, stored, census);
     if (strays)
         TB_BEST(tb_survey_floats, &survey, stored, tb_area(rect));
-    if (findings->level_count <= TB_FEW_LEVELS)
-        count_levels(findings, stored, rect);
-    tb_findings_add_range(findings, survey.lowest, survey.highest);
-    tb_trace_range(source, rect, survey.lowest, survey.highest);
+    count_levels(census, stored, tb_area(rect));
+    census->lowest = survey.lowest;
+    census->highest = survey.highest;
+    if (!is_suspect(survey.lowest))
+        census->lowest_ordinary = TB_MIN(census->lowest_ordinary, survey.lowest);
+    census->met_void = survey.voids > 0;
+    census->met_ground = survey.voids < tb_area(rect);
 }
 
-double tb_findings_level_gap(const struct tb_findings *findings)
+double tb_level_gap(const struct tb_source_census *census)
 {
-    int count = findings->level_count;
+    int count = census->level_count;
     if (count < 2 || count > TB_FEW_LEVELS)
         return 0;
     double gap = INFINITY;
     for (int i = 1; i < count; i++)
-        gap = TB_MIN(gap, (double)findings->levels[i] - findings->levels[i - 1]);
+        gap = TB_MIN(gap, (double)census->levels[i] - census->levels[i - 1]);
     return gap;
 }
 
@@ -227,48 +232,49 @@ static struct tb_phrase nodata_option(const struct tb_findings *findings, float 
                      findings->declared ? "," : "", value + 0.0);
 }
 
-void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster *raster,
-                      bool of_terraces)
+void tb_findings_warn(const struct tb_findings *findings, const struct tb_source_census *census,
+                      const struct tb_raster *raster, bool of_terraces)
 {
+    if (tb_area(census->counted) == 0)
+        return;
     struct tb_run *run = raster->run;
     const char *path = raster->path.text;
-    float fill = findings->fill.stored, odd = findings->implausible.stored;
-    if (findings->fill.at != none.at && !findings->trusts_all && !findings->confirms_fill)
+    float fill = census->fill.stored, odd = census->implausible.stored;
+    if (census->fill.at != none.at && !findings->trusts_all && !findings->confirms_fill)
         tb_warn(run, "undeclared-nodata",
                 "%s: %.9g, %s, is a fill value that the file does not declare, and was taken for a "
                 "void; confirm that with %s%s",
-                path, fill, where(findings, findings->fill).text,
-                nodata_option(findings, fill).text,
+                path, fill, where(findings, census->fill).text, nodata_option(findings, fill).text,
                 fabsf(fill) > 1e30F ? "" : ", or keep it with --nodata none");
-    if (findings->implausible.at != none.at)
+    if (census->implausible.at != none.at)
         tb_warn(run, "implausible-heights",
                 "%s: %.9g m, %s, is no height on Earth; give --units if the values are not metres, "
                 "%s if it marks a void, --z-offset if they count from another level, or a "
                 "--height-range that holds it if it is meant",
-                path, final_height(findings, odd), where(findings, findings->implausible).text,
+                path, final_height(findings, odd), where(findings, census->implausible).text,
                 nodata_option(findings, odd).text);
     /* A coast comes down to the sea. A collar of fill leaves a gap that no ground is in. */
-    float suspect = findings->suspect.stored, gap = findings->lowest_ordinary - suspect;
-    if (findings->suspect.at != none.at && !findings->trusts_all && findings->lowest == suspect &&
+    float suspect = census->suspect.stored, gap = census->lowest_ordinary - suspect;
+    if (census->suspect.at != none.at && !findings->trusts_all && census->lowest == suspect &&
         findings->offset == 0 && isfinite(gap) && gap * findings->scale > 100 &&
-        findings->level_count > 16 && gap > (findings->highest - suspect) / 16)
+        census->level_count > 16 && gap > (census->highest - suspect) / 16)
         tb_warn(
             run, "suspect-fill",
             "%s: has the value %g, %s, while all its other ground is above %.0f m; if %g marks a "
             "void, give %s, and if it is ground, --nodata none",
-            path, suspect + 0.0, where(findings, findings->suspect).text,
-            floor(findings->lowest_ordinary * findings->scale), suspect + 0.0,
+            path, suspect + 0.0, where(findings, census->suspect).text,
+            floor(census->lowest_ordinary * findings->scale), suspect + 0.0,
             nodata_option(findings, suspect).text);
-    if (findings->expects_relief && findings->lowest > -0.1F && findings->highest < 1.1F &&
-        findings->highest > findings->lowest && findings->scale == 1)
+    if (findings->expects_relief && census->lowest > -0.1F && census->highest < 1.1F &&
+        census->highest > census->lowest && findings->scale == 1)
         tb_warn(run, "flat-heights",
                 "%s: its values lie from 0 to 1, and were taken for metres; if they are shares of "
                 "a range, give --z-scale and --z-offset",
                 path);
     /* A handful of samples cannot have many levels. */
-    int levels = findings->level_count;
+    int levels = census->level_count;
     bool coarse =
-        raster->cell == TB_CELL_U8 || tb_area(findings->counted) > (size_t)4 * TB_FEW_LEVELS;
+        raster->cell == TB_CELL_U8 || tb_area(census->counted) > (size_t)4 * TB_FEW_LEVELS;
     if (of_terraces && coarse && levels > 1 && levels <= TB_FEW_LEVELS)
         tb_warn(run, "terracing",
                 "%s: has only %d height levels, so slopes will show steps; use a finer source, or "

@@ -5,8 +5,6 @@
 
 #include "source/raster.h"
 
-#include <stdatomic.h>
-
 enum { TB_FEW_LEVELS = 256, TB_MOST_NODATA = 8 };
 
 struct tb_sighting {
@@ -14,8 +12,20 @@ struct tb_sighting {
     float stored;
 };
 
+/* The fact of a source's node, and each part of it. */
+struct tb_source_census {
+    struct tb_sighting fill, implausible, suspect;
+    struct tb_rect counted;                 /* around all that was read; none at first */
+    float lowest, highest, lowest_ordinary; /* that is, not suspect */
+    int met_void, met_ground;
+    int level_count;             /* stops at TB_FEW_LEVELS + 1 */
+    float levels[TB_FEW_LEVELS]; /* in rising order, while they are few */
+};
+
+void tb_merge_source_censuses(void *census, const void *part);
+
+/* How a source's values are judged. */
 struct tb_findings {
-    struct tb_mutex lock;
     int width;
     bool trusts_all;      /* no value is taken for fill */
     bool confirms_fill;   /* --nodata names one of the usual fill values */
@@ -27,12 +37,6 @@ struct tb_findings {
     float plausible_low, plausible_high; /* as stored */
     double z_scale, z_offset;
     struct tb_range meant; /* final heights that are plausible, wherever the file's own lie */
-
-    struct tb_sighting fill, implausible, suspect;
-    float lowest, highest, lowest_ordinary; /* that is, not suspect */
-    atomic_int level_count;                 /* stops at TB_FEW_LEVELS + 1 */
-    float levels[TB_FEW_LEVELS + 1];
-    struct tb_rect counted; /* around all that was read while the levels were few */
 };
 
 void tb_findings_init(struct tb_findings *findings, int width);
@@ -49,18 +53,17 @@ void tb_findings_excuse(struct tb_findings *findings, double z_scale, double z_o
 /* Whether a value would be taken for undeclared fill. */
 bool tb_findings_is_fill(const struct tb_findings *findings, float value);
 
-/* Also makes voids of infinities and of well-known fill values. Safe from many threads. `source` is
- * the raster's number in a trace. */
-void tb_findings_inspect(struct tb_findings *findings, int source, struct tb_rect rect,
-                         float *stored);
+/* All of `findings` that decides what tb_findings_inspect does. Returns the node. */
+struct tb_node *tb_depend_on_findings(struct tb_node *node, const struct tb_findings *findings);
 
-/* All that unremarkable samples add, once the levels are known to be many. */
-void tb_findings_add_range(struct tb_findings *findings, float lowest, float highest);
+/* Also makes voids of infinities and of well-known fill values. */
+void tb_findings_inspect(const struct tb_findings *findings, struct tb_rect rect, float *stored,
+                         struct tb_source_census *census);
 
 /* The least gap between the levels seen, or 0 when they are many. */
-double tb_findings_level_gap(const struct tb_findings *findings);
+double tb_level_gap(const struct tb_source_census *census);
 
-void tb_findings_warn(const struct tb_findings *findings, const struct tb_raster *raster,
-                      bool of_terraces);
+void tb_findings_warn(const struct tb_findings *findings, const struct tb_source_census *census,
+                      const struct tb_raster *raster, bool of_terraces);
 
 #endif

@@ -1,7 +1,6 @@
 #include "source/mosaic/mosaic.h"
 
 #include "source/geo/coordinates.h"
-#include "source/resample/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,33 +8,31 @@
 
 enum { POINTS_A_SIDE = 33, FARTHEST = 1 << 26 };
 
-static bool read_members(void *context, struct tb_rect rect, float *heights, struct tb_error *err)
+static struct tb_node *patch_of(const struct tb_piece *piece, struct tb_error *err)
 {
-    const struct tb_sheet *sheet = context;
-    struct tb_surface first = tb_piece_surface(sheet->members[0].piece);
-    if (sheet->member_count == 1)
-        return first.read(first.context, rect, heights, err);
-    tb_fill_floats(heights, tb_area(rect), NAN);
-    for (int i = 0; i < sheet->member_count; i++) {
+    if (piece->mended)
+        return tb_raster_node(piece->mended, err);
+    struct tb_node *level = tb_constant(piece->metres->shape, piece->void_height, err);
+    return tb_limit(level, piece->metres->reach, TB_VOID_BEYOND);
+}
+
+struct tb_node *tb_sheet_heights(const struct tb_sheet *sheet, bool patches, struct tb_error *err)
+{
+    struct tb_size size = {sheet->grid.width, sheet->grid.height};
+    struct tb_node **members = tb_alloc(sheet->member_count, sizeof(struct tb_node *), err);
+    int count = 0;
+    for (int i = sheet->member_count - 1; members && i >= 0; i--) { /* later ones lie on top */
         const struct tb_member *member = &sheet->members[i];
-        struct tb_surface surface = tb_piece_surface(member->piece);
-        if (!tb_surface_overlay(&surface, member->x, member->y, rect, heights, err))
-            return false;
+        const struct tb_piece *piece = member->piece;
+        if (!patches || piece->mended || !isnan(piece->void_height))
+            members[count++] =
+                tb_crop(patches ? patch_of(piece, err) : tb_share(piece->metres),
+                        (struct tb_rect){-member->x, -member->y, size.width, size.height}, err);
     }
-    return true;
-}
-
-static bool read_sheet(void *context, struct tb_rect rect, float *heights, struct tb_error *err)
-{
-    const struct tb_sheet *sheet = context;
-    struct tb_surface joined = {sheet->grid.width, sheet->grid.height, context, read_members};
-    return sheet->step > 0 ? tb_smooth_steps(&joined, sheet->step, rect, heights, err)
-                           : read_members(context, rect, heights, err);
-}
-
-struct tb_surface tb_sheet_surface(struct tb_sheet *sheet)
-{
-    return (struct tb_surface){sheet->grid.width, sheet->grid.height, sheet, read_sheet};
+    struct tb_node *joined =
+        members ? tb_cover((struct tb_inputs){members, count}, size, false, err) : NULL;
+    free(members);
+    return sheet->step > 0 && !patches ? tb_smooth_steps(joined, sheet->step, err) : joined;
 }
 
 /* Whether both corners of a piece fall on a sheet's samples, and the first one's place there. */

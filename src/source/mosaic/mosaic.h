@@ -32,11 +32,13 @@ struct tb_dem {
     struct tb_sheet *sheets; /* the coarsest first: later ones cover earlier ones */
     int sheet_count;
     bool placed;
+    struct dem_view *views; /* what the nodes of tb_dem_on_grid refer to, the latest first */
 };
 
 bool tb_make_sheets(struct tb_dem *dem, struct tb_error *err);
-struct tb_surface tb_sheet_surface(struct tb_sheet *sheet);
-struct tb_surface tb_sheet_patches(struct tb_sheet *sheet); /* its mended members alone */
+
+/* A sheet's members in metres or, with `patches`, only those that have been mended. */
+struct tb_node *tb_sheet_heights(const struct tb_sheet *sheet, bool patches, struct tb_error *err);
 
 static inline struct tb_sheet *tb_finest_sheet(const struct tb_dem *dem)
 {
@@ -53,7 +55,8 @@ bool tb_check_strays(const struct tb_dem *dem, bool resampled, struct tb_error *
 bool tb_trace_outline(const struct tb_grid *grid, const double corners[4],
                       struct tb_transform *transform, double outer[4], double inner[4]);
 
-/* Tells the sources that a view will be read once, tile by tile. */
-void tb_dem_view_stream(struct tb_dem_view *view);
+/* Tells the sources that the latest grid will be read once, tile by tile. */
+void tb_dem_stream(struct tb_dem *dem);
+void tb_dem_close_views(struct tb_dem *dem);
 
 #endif

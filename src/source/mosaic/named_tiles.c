@@ -1,7 +1,8 @@
 #include "source/mosaic/named_tiles.h"
 
+#include "base/hash.h"
 #include "base/os/search.h"
-#include "source/fingerprint.h"
+#include "ops/ops.h"
 #include "source/mosaic/tile_join.h"
 
 #include <math.h>
@@ -123,17 +124,16 @@ static uint64_t fingerprint_tiles(struct tb_raster *raster, struct tb_rect rect)
 {
     const struct tile_set *set = raster->state;
     struct tb_rect tiles = tiles_under(set, rect);
-    uint64_t hash = 0;
+    uint64_t hash = 1;
     for (int row = tiles.y; row < tiles.y + tiles.height; row++)
         for (int column = tiles.x; column < tiles.x + tiles.width; column++) {
             struct tb_rect own = owned_by(set, column, row);
             struct tb_rect part = within(tb_rect_meet(own, rect), own);
-            uint64_t samples = tb_fingerprint_samples(tile_at(set, column, row), part);
-            if (samples == TB_NO_FINGERPRINT)
+            uint64_t samples = tb_raster_fingerprint(tile_at(set, column, row), part);
+            if (samples == TB_NO_KEY)
                 return samples;
             const struct tb_raster *tile = tile_at(set, column, row);
-            if (set->converts)
-                samples = tb_fingerprint_header(tile, samples);
+            samples = tb_raster_hash_header(tile, samples);
             hash = tb_hash(&samples, sizeof samples, tb_hash(&part, sizeof part, hash));
         }
     return hash;
@@ -149,19 +149,22 @@ static void close_tiles(struct tb_raster *raster)
     free(set);
 }
 
-static bool read_for_join(void *tile, struct tb_rect rect, float *samples, struct tb_error *err)
+static struct tb_node *metres_of(struct tb_raster *tile, struct tb_error *err)
 {
-    const struct tb_raster *raster = tile;
-    return read_metres(tile, rect, TB_MIN(raster->request.band, raster->bands - 1), samples, err);
+    struct tb_node *values = tb_values(tb_raster_node(tile, err),
+                                       tile->has_nodata ? (float)tile->nodata : NAN, false, err);
+    return tb_rescale(tb_band(values, TB_MIN(tile->request.band, tile->bands - 1), err),
+                      tile->scale * metres_in(tile), tile->offset * metres_in(tile), NAN, err);
 }
 
 static bool study(struct tb_join *join, struct tb_raster *before, struct tb_raster *after,
                   bool down, bool searches, struct tb_error *err)
 {
-    return tb_study_join(join,
-                         &(struct tb_surface){before->width, before->height, before, read_for_join},
-                         &(struct tb_surface){after->width, after->height, after, read_for_join},
-                         down, searches, err);
+    struct tb_node *first = metres_of(before, err), *second = metres_of(after, err);
+    bool ok = first && second && tb_study_join(join, first, second, down, searches, err);
+    tb_node_close(first);
+    tb_node_close(second);
+    return ok;
 }
 
 /* What the joins between tiles look like, with y counted from either side. */

@@ -1,5 +1,6 @@
 #include "source/mosaic/piece.h"
 
+#include "graph/work.h"
 #include "source/read/alpha.h"
 
 #include <ctype.h>
@@ -12,29 +13,28 @@
 const char *const tb_encoding_names[] = {"terrain-rgb", "terrarium", NULL};
 
 /* Both encodings are a 24-bit number, scaled. A float holds it exactly. */
-static bool join_channels(const struct tb_piece *piece, struct tb_rect rect, float *stored,
-                          float *channel, struct tb_error *err)
+static bool join_channels(struct tb_work *work, const struct tb_piece *piece, float *channel)
 {
+    float *stored = work->out;
     for (int band = 1; band < 3 + piece->raster->has_alpha; band++) {
-        if (!tb_raster_read_floats(piece->raster, rect, band, channel, err))
+        if (!tb_read_floats(work, 0, work->area, band, channel))
             return false;
-        for (size_t i = 0; i < tb_area(rect); i++)
+        for (size_t i = 0; i < work->count; i++)
             stored[i] = band < 3 ? stored[i] * 256 + channel[i] : channel[i] > 0 ? stored[i] : NAN;
     }
     return true;
 }
 
-static bool check_grey(const struct tb_piece *piece, struct tb_rect rect, const float *red,
-                       float *channel, struct tb_error *err)
+static bool check_grey(struct tb_work *work, const struct tb_piece *piece, float *channel)
 {
     /* Lossy files leave grey a little tinted, and some programs write red alone. */
-    float tint = (float)(piece->raster->full_scale * 3 / 255);
+    const float *red = work->out, tint = (float)(piece->raster->full_scale * 3 / 255);
     for (int band = 1; band < 3; band++) {
-        if (!tb_raster_read_floats(piece->raster, rect, band, channel, err))
+        if (!tb_read_floats(work, 0, work->area, band, channel))
             return false;
-        for (size_t i = 0; i < tb_area(rect); i++)
+        for (size_t i = 0; i < work->count; i++)
             if (channel[i] != 0 && fabsf(channel[i] - red[i]) > tint)
-                return tb_fail(err, TB_BAD_INPUT,
+                return tb_fail(work->err, TB_BAD_INPUT,
                                "%s: is in colour, not grey; give --encoding terrain-rgb or "
                                "terrarium if it is a web tile, or choose a channel with --band",
                                piece->raster->path.text);
@@ -42,94 +42,88 @@ static bool check_grey(const struct tb_piece *piece, struct tb_rect rect, const 
     return true;
 }
 
-static bool read_stored(struct tb_piece *piece, struct tb_rect rect, float *stored,
-                        struct tb_error *err)
+static bool heed_other_bands(struct tb_work *work, const struct tb_piece *piece)
 {
-    if (!tb_raster_read_floats(piece->raster, rect, piece->band, stored, err))
+    float *stored = work->out, *channel = tb_borrow(work, work->count, sizeof *channel);
+    if (!channel || (piece->must_be_grey && !check_grey(work, piece, channel)) ||
+        (piece->encoding != TB_UNSET && !join_channels(work, piece, channel)) ||
+        (piece->alpha_marks_voids &&
+         !tb_read_floats(work, 0, work->area, piece->raster->bands - 1, channel)))
         return false;
-    if (piece->encoding != TB_UNSET || piece->must_be_grey) {
-        float *channel = tb_alloc_floats(tb_area(rect), err);
-        bool ok =
-            channel && (piece->must_be_grey ? check_grey(piece, rect, stored, channel, err)
-                                            : join_channels(piece, rect, stored, channel, err));
-        free(channel);
-        if (!ok)
-            return false;
-    }
-    if (piece->alpha_marks_voids && !tb_void_transparent(piece->raster, rect, stored, err))
+    for (size_t i = 0; piece->alpha_marks_voids && i < work->count; i++)
+        stored[i] = channel[i] > 0 ? stored[i] : NAN;
+    return true;
+}
+
+static bool fill_stored(struct tb_work *work)
+{
+    const struct tb_piece *piece = work->node->state;
+    if (!tb_read_floats(work, 0, work->area, piece->band, work->out) ||
+        (piece->raster->bands > 1 && !heed_other_bands(work, piece)))
         return false;
     for (size_t i = 0; i < TB_COUNT(piece->nodata); i++)
         if (!isnan(piece->nodata[i]))
-            TB_BEST(tb_mark_voids, stored, tb_area(rect), piece->nodata[i]);
-    tb_findings_inspect(&piece->findings, piece->raster->trace_number, rect, stored);
+            TB_BEST(tb_mark_voids, work->out, work->count, piece->nodata[i]);
+    struct tb_source_census census;
+    tb_findings_inspect(&piece->findings, work->area, work->out, &census);
+    tb_report(work, &census);
     return true;
 }
 
-static bool read_metres(void *context, struct tb_rect rect, float *heights, struct tb_error *err)
+static bool open_stored(struct tb_piece *piece, struct tb_error *err)
 {
-    struct tb_piece *piece = context;
-    if (!read_stored(piece, rect, heights, err))
-        return false;
+    static const struct tb_op op = {"how stored values become heights", .fill = fill_stored,
+                                    .fact_size = sizeof(struct tb_source_census),
+                                    .merge = tb_merge_source_censuses};
+    const int choices[] = {piece->band, piece->encoding, piece->must_be_grey,
+                           piece->alpha_marks_voids};
+    struct tb_node *cells = tb_raster_node(piece->raster, err);
+    struct tb_shape shape = tb_shape_like(cells, 1, TB_CELL_F32);
+    struct tb_node *node = tb_node_new(&op, shape, TB_INPUTS(cells), TB_PARAMS(choices), err);
+    tb_depend_on(tb_with_state(node, piece), piece->nodata, sizeof piece->nodata);
+    return (piece->stored = tb_limit(node, tb_bounds(shape), TB_VOID_BEYOND));
+}
+
+/* Once the scale is settled, which may take a look at the stored values. */
+static bool open_metres(struct tb_piece *piece, struct tb_error *err)
+{
+    piece->metres = tb_share(tb_depend_on_findings(piece->stored, &piece->findings));
     if (piece->scale != 1 || piece->offset != 0)
-        TB_BEST(tb_scale_floats, heights, tb_area(rect), piece->scale, piece->offset);
-    struct tb_survey survey;
-    TB_BEST(tb_survey_floats, &survey, heights, tb_area(rect));
-    if (survey.voids > 0)
-        piece->met_void = true;
-    if (survey.voids < tb_area(rect))
-        piece->met_ground = true;
-    return true;
+        piece->metres = tb_limit(tb_rescale(piece->metres, piece->scale, piece->offset, NAN, err),
+                                 piece->stored->reach, TB_VOID_BEYOND);
+    return piece->metres;
 }
 
-struct tb_surface tb_piece_surface(struct tb_piece *piece)
-{
-    return (struct tb_surface){piece->raster->width, piece->raster->height, piece, read_metres};
-}
-
-bool tb_piece_replay(struct tb_piece *piece, const struct tb_traced_read *read,
-                     struct tb_error *err)
-{
-    tb_findings_add_range(&piece->findings, read->lowest, read->highest);
-    if (piece->findings.level_count > TB_FEW_LEVELS)
-        return true;
-    float *stored = tb_alloc_floats(tb_area(read->rect), err);
-    bool ok = stored && read_stored(piece, read->rect, stored, err);
-    free(stored);
-    return ok;
-}
-
-bool tb_piece_scan(struct tb_piece *piece,
-                   bool (*enough)(void *context, const float *stored, size_t count), void *context,
+bool tb_piece_scan(struct tb_piece *piece, bool (*enough)(const struct tb_source_census *census),
                    struct tb_error *err)
 {
-    struct tb_rect whole = {0, 0, piece->raster->width, piece->raster->height};
+    struct tb_rect whole = piece->stored->reach;
     int rows = TB_MIN(piece->raster->block_height, TB_TILE);
-    float *stored = tb_alloc_floats(TB_TILE * TB_TILE, err);
+    float *stored = tb_alloc_floats(TB_TILE_SAMPLES, err);
     bool ok = stored != NULL, done = false;
     for (int y = 0; ok && !done && y < whole.height; y += rows)
         for (int x = 0; ok && !done && x < whole.width; x += TB_TILE) {
-            struct tb_rect rect = tb_rect_meet(whole, (struct tb_rect){x, y, TB_TILE, rows});
-            ok = read_stored(piece, rect, stored, err);
-            done = ok && enough(context, stored, tb_area(rect));
+            ok = tb_read(piece->stored, tb_rect_meet(whole, (struct tb_rect){x, y, TB_TILE, rows}),
+                         0, stored, err);
+            done = ok && enough(tb_piece_census(piece));
         }
     free(stored);
     return ok;
 }
 
-static bool has_many_levels(void *context, const float *stored, size_t count)
+static bool has_many_levels(const struct tb_source_census *census)
 {
-    (void)stored, (void)count;
-    return ((struct tb_findings *)context)->level_count > TB_FEW_LEVELS;
+    return census->level_count > TB_FEW_LEVELS;
 }
 
 bool tb_piece_step(struct tb_piece *piece, double *step, struct tb_error *err)
 {
     const struct tb_raster *raster = piece->raster;
     bool whole = raster->cell != TB_CELL_F32;
-    if (raster->cell != TB_CELL_U8 && !tb_piece_scan(piece, has_many_levels, &piece->findings, err))
+    if (raster->cell != TB_CELL_U8 && !tb_piece_scan(piece, has_many_levels, err))
         return false;
     /* Bytes that were widened to 16 bits step by 257. A wider gap is a cliff. */
-    double gap = raster->cell == TB_CELL_U8 ? 0 : tb_findings_level_gap(&piece->findings);
+    double gap = raster->cell == TB_CELL_U8 ? 0 : tb_level_gap(tb_piece_census(piece));
     *step = fabs(piece->scale) * (whole ? TB_CLAMP(gap, 1, 257) : gap);
     return true;
 }
@@ -205,16 +199,18 @@ bool tb_piece_open(struct tb_piece *piece, struct tb_raster *raster,
     tb_findings_init(&piece->findings, raster->width);
     if (!choose_nodata(piece, options, err) || !choose_band(piece, options, quiet, err) ||
         !choose_alpha(piece, options, err) || !tb_piece_place(piece, options, quiet, err) ||
-        !tb_piece_scale(piece, options, quiet, err))
+        !open_stored(piece, err) || !tb_piece_scale(piece, options, quiet, err))
         return false;
     for (size_t i = 1; i < TB_COUNT(piece->nodata); i++)
         piece->findings.confirms_fill |= tb_findings_is_fill(&piece->findings, piece->nodata[i]);
-    return true;
+    return open_metres(piece, err);
 }
 
 void tb_piece_close(struct tb_piece *piece)
 {
     struct tb_error ignored;
+    tb_node_close(piece->metres);
+    tb_node_close(piece->stored);
     if (piece->mended)
         tb_remove_file(piece->mended->path.text, &ignored);
     tb_raster_close(piece->mended);

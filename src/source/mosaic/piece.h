@@ -2,10 +2,9 @@
 #ifndef TB_PIECE_H
 #define TB_PIECE_H
 
+#include "source/geo/regrid.h"
 #include "source/mosaic/dem.h"
 #include "source/mosaic/findings.h"
-#include "source/resample/regrid.h"
-#include "source/trace.h"
 
 struct tb_piece {
     struct tb_raster *raster;
@@ -24,9 +23,11 @@ struct tb_piece {
     float nodata[1 + TB_MOST_NODATA]; /* the file's and the user's, or NaN */
     struct tb_findings findings;
 
-    atomic_bool met_void, met_ground; /* in what has been read */
-    struct tb_raster *mended;         /* a scratch copy with the voids filled */
-    float void_height;                /* or NaN */
+    struct tb_node
+        *stored; /* its values, with their voids; the fact is a struct tb_source_census */
+    struct tb_node *metres;   /* void past its edges */
+    struct tb_raster *mended; /* a scratch copy with the voids filled */
+    float void_height;        /* or NaN */
 };
 
 /* Makes known each guess, unless `quiet`. Close it whether or not this succeeds. */
@@ -34,11 +35,11 @@ bool tb_piece_open(struct tb_piece *piece, struct tb_raster *raster,
                    const struct tb_dem_options *options, bool quiet, struct tb_error *err);
 void tb_piece_close(struct tb_piece *piece); /* leaves the raster open */
 
-struct tb_surface tb_piece_surface(struct tb_piece *piece);
-
-/* Adds to the findings what a read did in an earlier build, mostly without making it again. */
-bool tb_piece_replay(struct tb_piece *piece, const struct tb_traced_read *read,
-                     struct tb_error *err);
+/* Of what has been read. */
+static inline const struct tb_source_census *tb_piece_census(const struct tb_piece *piece)
+{
+    return piece->stored->fact;
+}
 
 /* The two halves of opening. */
 bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
@@ -46,9 +47,8 @@ bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options
 bool tb_piece_scale(struct tb_piece *piece, const struct tb_dem_options *options, bool quiet,
                     struct tb_error *err);
 
-/* Reads the source until `enough` is content, or to its end. `enough` is given stored values. */
-bool tb_piece_scan(struct tb_piece *piece,
-                   bool (*enough)(void *context, const float *stored, size_t count), void *context,
+/* Reads the source until `enough` is content with what it has seen, or to its end. */
+bool tb_piece_scan(struct tb_piece *piece, bool (*enough)(const struct tb_source_census *census),
                    struct tb_error *err);
 
 /* The metres between the source's levels, or 0 when it has no steps. */

@@ -103,11 +103,9 @@ bool tb_piece_place(struct tb_piece *piece, const struct tb_dem_options *options
 }
 
 /* Erosion and sculpting leave a 0..1 file a little outside its range. */
-static bool leaves_unit_range(void *context, const float *stored, size_t count)
+static bool leaves_unit_range(const struct tb_source_census *census)
 {
-    struct tb_survey survey;
-    TB_BEST(tb_survey_floats, &survey, stored, count);
-    return *(bool *)context = survey.lowest < -0.5F || survey.highest > 1.5F;
+    return census->lowest < -0.5F || census->highest > 1.5F;
 }
 
 static bool decide_unitless(struct tb_piece *piece, const struct tb_dem_options *options,
@@ -121,10 +119,9 @@ static bool decide_unitless(struct tb_piece *piece, const struct tb_dem_options 
     piece->unitless = options->source_range.given || raster->cell <= TB_CELL_U16;
     if (piece->unitless || raster->cell != TB_CELL_F32)
         return true;
-    bool in_metres = false;
-    if (!tb_piece_scan(piece, leaves_unit_range, &in_metres, err))
+    if (!tb_piece_scan(piece, leaves_unit_range, err))
         return false;
-    piece->unitless = !in_metres;
+    piece->unitless = !leaves_unit_range(tb_piece_census(piece));
     return true;
 }
 

@@ -7,7 +7,7 @@ enum { DEPTH = 3, MOST_SAMPLES = 1 << 18 };
 
 /* One of the two tiles. Lines run along the join, and are counted away from it. */
 struct side {
-    const struct tb_surface *tile;
+    struct tb_node *tile;
     bool down, is_before;
     int length, lines;
     float *nearest; /* DEPTH lines; the last repeats in a thinner tile */
@@ -30,7 +30,7 @@ static bool read_nearest(const struct side *side, struct tb_error *err)
         int at = line_at(side, TB_MIN((int)line, side->lines - 1));
         struct tb_rect rect = side->down ? (struct tb_rect){0, at, side->length, 1}
                                          : (struct tb_rect){at, 0, 1, side->length};
-        if (!tb_surface_read(side->tile, rect, side->nearest + line * side->length, err))
+        if (!tb_read(side->tile, rect, 0, side->nearest + line * side->length, err))
             return false;
     }
     return true;
@@ -64,13 +64,13 @@ static void add_roughness(struct roughness *sums, const struct side *side, const
 static bool add_misfits(double *misfits, const struct side *side, const float *facing,
                         struct tb_error *err)
 {
-    int width = side->tile->width, rows = TB_MAX(MOST_SAMPLES / width, 1);
+    int width = side->tile->shape.width, rows = TB_MAX(MOST_SAMPLES / width, 1);
     float *samples = tb_alloc_floats((size_t)rows * width, err);
     bool ok = samples != NULL;
-    for (int top = 0; ok && top < side->tile->height; top += rows) {
-        struct tb_rect rect = {0, top, width, TB_MIN(rows, side->tile->height - top)};
+    for (int top = 0; ok && top < side->tile->shape.height; top += rows) {
+        struct tb_rect rect = {0, top, width, TB_MIN(rows, side->tile->shape.height - top)};
         const float *sample = samples;
-        ok = tb_surface_read(side->tile, rect, samples, err);
+        ok = tb_read(side->tile, rect, 0, samples, err);
         for (int y = top; ok && y < top + rect.height; y++)
             for (int x = 0; x < width; x++)
                 misfits[line_at(side, side->down ? y : x)] +=
@@ -98,16 +98,16 @@ static bool search(struct tb_join *join, const struct side sides[2], struct roug
     return ok;
 }
 
-bool tb_study_join(struct tb_join *join, const struct tb_surface *before,
-                   const struct tb_surface *after, bool down, bool searches, struct tb_error *err)
+bool tb_study_join(struct tb_join *join, struct tb_node *before, struct tb_node *after, bool down,
+                   bool searches, struct tb_error *err)
 {
-    int length = down ? before->width : before->height;
+    int length = down ? before->shape.width : before->shape.height;
     float *lines = tb_alloc_floats((size_t)2 * DEPTH * length, err);
     if (!lines)
         return false;
     const struct side sides[] = {
-        {before, down, true, length, down ? before->height : before->width, lines},
-        {after, down, false, length, down ? after->height : after->width,
+        {before, down, true, length, down ? before->shape.height : before->shape.width, lines},
+        {after, down, false, length, down ? after->shape.height : after->shape.width,
          lines + (size_t)DEPTH * length},
     };
     struct roughness sums = {0};

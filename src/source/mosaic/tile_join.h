@@ -2,7 +2,7 @@
 #ifndef TB_TILE_JOIN_H
 #define TB_TILE_JOIN_H
 
-#include "source/resample/surface.h"
+#include "graph/read.h"
 
 struct tb_join {
     bool tells;    /* flat or mirrored ground fits more ways than one */
@@ -14,7 +14,7 @@ struct tb_join {
 
 /* `after` is east of `before` or, if `down`, south of it, and their common side has one length.
  * Only the lines at the join are read unless `searches`, and then all of both. */
-bool tb_study_join(struct tb_join *join, const struct tb_surface *before,
-                   const struct tb_surface *after, bool down, bool searches, struct tb_error *err);
+bool tb_study_join(struct tb_join *join, struct tb_node *before, struct tb_node *after, bool down,
+                   bool searches, struct tb_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "source/paint/classes.h"
 
+#include "graph/work.h"
 #include "kernels/noise.h"
 #include "source/geo/reach.h"
 #include "source/paint/class_table.h"
@@ -20,32 +21,60 @@ struct tb_classes {
     int radius;        /* of each of two box blurs, in samples */
     float shift;       /* the most that noise moves an edge, in samples */
     struct tb_noise noise[2][OCTAVES];
-    atomic_bool unknown[TB_CLASS_COUNT]; /* met, and not in the table */
-    atomic_bool has_fraction;
+    int seed;
+    double cell; /* the raster's, in samples */
+    struct tb_node *numbers, *shares;
 };
 
-/* With no table, each class that the terrain has is a layer. */
-static bool list_classes(struct tb_classes *classes, const struct tb_grid *terrain,
-                         struct tb_error *err)
+/* The fact of both nodes: the classes that were met, or those of them that the table lacks. */
+struct class_set {
+    uint8_t has_fraction;
+    uint8_t bits[TB_CLASS_COUNT / 8];
+};
+
+static void add_class(struct class_set *set, int number)
 {
-    struct tb_rect whole = {0, 0, terrain->width, terrain->height};
-    bool *seen = tb_alloc(TB_CLASS_COUNT, sizeof *seen, err);
-    float *numbers = tb_alloc_floats(TB_TILE * TB_TILE, err);
-    bool ok = seen && numbers;
-    for (int y = 0; ok && y < whole.height; y += TB_TILE)
-        for (int x = 0; ok && x < whole.width; x += TB_TILE) {
-            struct tb_rect rect = tb_rect_meet(whole, (struct tb_rect){x, y, TB_TILE, TB_TILE});
-            ok = tb_overlay_read(&classes->overlay, rect, classes->band, numbers, err);
-            for (size_t i = 0; ok && i < tb_area(rect); i++)
-                if (numbers[i] >= 0 && numbers[i] < TB_CLASS_COUNT)
-                    seen[(int)numbers[i]] = true;
-        }
+    set->bits[number / 8] |= 1 << number % 8;
+}
+
+static bool has_class(const struct class_set *set, int number)
+{
+    return set->bits[number / 8] >> number % 8 & 1;
+}
+
+static void merge_sets(void *fact, const void *part)
+{
+    for (size_t i = 0; i < sizeof(struct class_set); i++)
+        ((uint8_t *)fact)[i] |= ((const uint8_t *)part)[i];
+}
+
+static bool note_classes(struct tb_work *work)
+{
+    const float *numbers = work->out;
+    struct class_set met = {0};
+    if (!tb_read_input(work, 0, work->area, 0, work->out))
+        return false;
+    for (size_t i = 0; i < work->count; i++)
+        if (numbers[i] >= 0 && numbers[i] < TB_CLASS_COUNT)
+            add_class(&met, (int)numbers[i]);
+    tb_report(work, &met);
+    return true;
+}
+
+/* With no table, each class that the terrain has is a layer. */
+static bool list_classes(struct tb_classes *classes, struct tb_error *err)
+{
+    static const struct tb_op op = {"the list of classes", .fill = note_classes,
+                                    .fact_size = sizeof(struct class_set), .merge = merge_sets};
+    struct tb_node *met = tb_node_new(&op, classes->numbers->shape,
+                                      TB_INPUTS(tb_share(classes->numbers)), TB_NO_PARAMS, err);
+    bool ok = met && tb_sweep(classes->run->jobs, TB_INPUTS(met), NULL, err);
     const char *path = classes->overlay.raster->path.text;
     for (int number = 0; ok && number < TB_CLASS_COUNT; number++)
-        ok = !seen[number] || tb_class_table_add(&classes->table, number,
-                                                 tb_phrase("class_%d", number).text, path, err);
-    free(seen);
-    free(numbers);
+        ok = !has_class(met->fact, number) ||
+             tb_class_table_add(&classes->table, number, tb_phrase("class_%d", number).text, path,
+                                err);
+    tb_node_close(met);
     if (ok && classes->table.layer_count == 0)
         return tb_fail(err, TB_BAD_INPUT, "%s: has no class anywhere on the terrain", path);
     if (ok)
@@ -82,6 +111,8 @@ static bool plan_edges(struct tb_classes *classes, const struct tb_mask_options 
     classes->radius = (int)lrint(feather / 4);
     classes->radius += classes->radius == 0 && feather > 1.5;
     classes->shift = (float)shift;
+    classes->cell = cell;
+    classes->seed = TB_MAX(options->seed, 0);
     if (feather > 1.5 || cell > 1.5 || options->feather == 0)
         tb_run_used(classes->run, "feather");
     if (shift > 0.5 || cell >= 2 || options->edge_noise == 0)
@@ -91,7 +122,7 @@ static bool plan_edges(struct tb_classes *classes, const struct tb_mask_options 
     for (int axis = 0; axis < 2; axis++)
         for (int octave = 0; octave < OCTAVES; octave++)
             classes->noise[axis][octave] =
-                tb_noise(tb_noise_hash(axis, octave, TB_MAX(options->seed, 0)),
+                tb_noise(tb_noise_hash(axis, octave, classes->seed),
                          TB_MAX(1.3 * TB_MAX(cell, shift) / (1 << octave), 1));
     return true;
 }
@@ -111,6 +142,114 @@ static bool check_band(const struct tb_raster *raster, int chosen, struct tb_err
                raster->is_rgb ? ", and colours are not classes" : "");
 }
 
+/* What lies past the terrain's edge is nothing to warn of. */
+static uint8_t layer_of(const struct tb_classes *classes, float number, bool on_terrain,
+                        struct class_set *unknown)
+{
+    if (isnan(number))
+        return TB_NO_LAYER;
+    if (!(number >= 0 && number < TB_CLASS_COUNT) || number != floorf(number)) {
+        if (on_terrain)
+            unknown->has_fraction = true;
+        return TB_NO_LAYER;
+    }
+    uint8_t layer = tb_class_layer(&classes->table, (int)number);
+    if (layer == TB_NO_LAYER && on_terrain)
+        add_class(unknown, (int)number);
+    return layer;
+}
+
+static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rect area)
+{
+    (void)input;
+    const struct tb_classes *classes = node->state;
+    return tb_rect_meet(tb_rect_grow(area, 2 * classes->radius + (int)ceilf(classes->shift)),
+                        classes->reach);
+}
+
+/* Each sample takes the layer of a point nearby, which noise chooses. Past the classes' reach the
+ * last sample repeats. */
+static bool read_layers(struct tb_work *work, struct tb_rect window, uint8_t *layers)
+{
+    const struct tb_classes *classes = work->node->state;
+    struct tb_rect reach = needs(work->node, 0, work->area);
+    size_t count = tb_area(window);
+    const float *numbers = tb_window(work, 0, 0);
+    float *shifts = numbers ? tb_alloc(2 * count, sizeof *shifts, work->err) : NULL;
+    struct class_set unknown = {0};
+    bool ok = shifts;
+    for (int axis = 0; ok && classes->shift > 0 && axis < 2; axis++)
+        for (int octave = 0; octave < OCTAVES; octave++)
+            tb_noise_add(&classes->noise[axis][octave],
+                         classes->shift * 4 / 7 / (float)(1 << octave),
+                         classes->origin[0] + window.x, classes->origin[1] + window.y, window.width,
+                         window.height, shifts + axis * count);
+    for (int y = 0, i = 0; ok && y < window.height; y++)
+        for (int x = 0; x < window.width; x++, i++) {
+            int column = window.x + x + (int)lrintf(shifts[i]) - reach.x;
+            int row = window.y + y + (int)lrintf(shifts[count + i]) - reach.y;
+            column = TB_CLAMP(column, 0, reach.width - 1);
+            row = TB_CLAMP(row, 0, reach.height - 1);
+            size_t at = (size_t)row * reach.width + column;
+            bool on_terrain =
+                tb_rect_holds(tb_bounds(work->node->shape),
+                              (struct tb_rect){reach.x + column, reach.y + row, 1, 1});
+            layers[i] = layer_of(classes, numbers[at], on_terrain, &unknown);
+        }
+    tb_report(work, &unknown);
+    free(shifts);
+    return ok;
+}
+
+/* Sums of `span` values that are `gap` apart, in place. Whole numbers, so a sum does not depend
+ * on where the window starts. The last (span - 1) * gap are left meaningless. */
+static void sum_runs(double *values, size_t count, size_t gap, size_t span)
+{
+    for (size_t i = count - gap; i-- > 0;)
+        values[i] += values[i + gap];
+    for (size_t i = 0; i + span * gap < count; i++)
+        values[i] -= values[i + span * gap];
+}
+
+static bool fill_shares(struct tb_work *work)
+{
+    const struct tb_classes *classes = work->node->state;
+    struct tb_rect area = work->area, window = tb_rect_grow(area, 2 * classes->radius);
+    size_t count = tb_area(window), span = 2 * classes->radius + 1;
+    uint8_t *layers = tb_borrow(work, count, 1);
+    double *sums = tb_borrow(work, count, sizeof *sums), total = pow((double)span, 4);
+    if (!layers || !sums || !read_layers(work, window, layers))
+        return false;
+    for (int layer = 0; layer < classes->table.layer_count; layer++) {
+        float *plane = (float *)work->out + layer * work->count;
+        if (!memchr(layers, layer, count)) {
+            memset(plane, 0, work->count * sizeof *plane);
+            continue;
+        }
+        for (size_t i = 0; i < count; i++)
+            sums[i] = layers[i] == layer;
+        for (int pass = 0; pass < 4 && span > 1; pass++)
+            sum_runs(sums, count, pass < 2 ? 1 : window.width, span);
+        for (size_t y = 0; y < (size_t)area.height; y++)
+            for (int x = 0; x < area.width; x++)
+                plane[y * area.width + x] = (float)(sums[y * window.width + x] / total);
+    }
+    return true;
+}
+
+static bool open_shares(struct tb_classes *classes, struct tb_error *err)
+{
+    static const struct tb_op op = {"the table or the edges of the classes", needs, fill_shares,
+                                    .fact_size = sizeof(struct class_set), .merge = merge_sets};
+    const double edges[] = {classes->radius, classes->shift, classes->cell, classes->seed};
+    struct tb_node *node =
+        tb_node_new(&op, tb_shape_like(classes->numbers, classes->table.layer_count, TB_CELL_F32),
+                    TB_INPUTS(tb_share(classes->numbers)), TB_PARAMS(edges), err);
+    tb_depend_on(tb_with_state(node, classes), classes->origin, sizeof classes->origin);
+    tb_depend_on(node, classes->table.layer_after, sizeof classes->table.layer_after);
+    return (classes->shares = tb_limit(node, classes->reach, TB_REPEATS));
+}
+
 struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *frame,
                                    const struct tb_mask_options *options, struct tb_error *err)
 {
@@ -122,13 +261,15 @@ struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *fr
     classes->band = TB_MAX(options->class_band, 1) - 1;
     bool ok =
         tb_overlay_open_numbers(&classes->overlay, frame, options->classes, classes->band, err) &&
-        check_band(classes->overlay.raster, options->class_band, err);
+        check_band(classes->overlay.raster, options->class_band, err) &&
+        (classes->numbers = tb_band(tb_overlay_values(&classes->overlay, err), classes->band, err));
     if (ok)
         classes->reach = tb_regrid_reach(&classes->overlay.regrid, frame->reach);
     memcpy(classes->origin, frame->origin, sizeof classes->origin);
     if (ok && plan_edges(classes, options, frame->spacing, err) &&
         (options->class_table ? tb_class_table_load(&classes->table, run, options->class_table, err)
-                              : list_classes(classes, &frame->terrain, err)))
+                              : list_classes(classes, err)) &&
+        open_shares(classes, err))
         return classes;
     tb_classes_close(classes);
     return NULL;
@@ -136,14 +277,22 @@ struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *fr
 
 void tb_classes_close(struct tb_classes *classes)
 {
-    if (classes)
-        tb_overlay_close(&classes->overlay);
+    if (!classes)
+        return;
+    tb_node_close(classes->shares);
+    tb_node_close(classes->numbers);
+    tb_overlay_close(&classes->overlay);
     free(classes);
 }
 
 struct tb_rect tb_classes_reach(const struct tb_classes *classes)
 {
     return classes->reach;
+}
+
+struct tb_node *tb_classes_shares(const struct tb_classes *classes)
+{
+    return classes->shares;
 }
 
 int tb_classes_layer_count(const struct tb_classes *classes)
@@ -166,107 +315,21 @@ struct tb_phrase tb_classes_origin(const struct tb_classes *classes, int layer)
     return origin;
 }
 
-/* What lies past the terrain's edge is nothing to warn of. */
-static uint8_t layer_of(struct tb_classes *classes, float number, bool on_terrain)
-{
-    if (isnan(number))
-        return TB_NO_LAYER;
-    if (!(number >= 0 && number < TB_CLASS_COUNT) || number != floorf(number)) {
-        if (on_terrain)
-            classes->has_fraction = true;
-        return TB_NO_LAYER;
-    }
-    uint8_t layer = tb_class_layer(&classes->table, (int)number);
-    if (layer == TB_NO_LAYER && on_terrain && !classes->unknown[(int)number])
-        classes->unknown[(int)number] = true;
-    return layer;
-}
-
-/* Each sample takes the layer of a point nearby, which noise chooses. Past the classes' reach the
- * last sample repeats. */
-static bool read_layers(struct tb_classes *classes, struct tb_rect window, uint8_t *layers,
-                        struct tb_error *err)
-{
-    const struct tb_grid *terrain = &classes->overlay.regrid.to;
-    struct tb_rect reach =
-        tb_rect_meet(tb_rect_grow(window, (int)ceilf(classes->shift)), classes->reach);
-    size_t count = tb_area(window);
-    float *numbers = tb_alloc_floats(tb_area(reach), err);
-    float *shifts = tb_alloc(2 * count, sizeof *shifts, err);
-    bool ok =
-        numbers && shifts && tb_overlay_read(&classes->overlay, reach, classes->band, numbers, err);
-    for (int axis = 0; ok && classes->shift > 0 && axis < 2; axis++)
-        for (int octave = 0; octave < OCTAVES; octave++)
-            tb_noise_add(&classes->noise[axis][octave],
-                         classes->shift * 4 / 7 / (float)(1 << octave),
-                         classes->origin[0] + window.x, classes->origin[1] + window.y, window.width,
-                         window.height, shifts + axis * count);
-    for (int y = 0, i = 0; ok && y < window.height; y++)
-        for (int x = 0; x < window.width; x++, i++) {
-            int column = window.x + x + (int)lrintf(shifts[i]) - reach.x;
-            int row = window.y + y + (int)lrintf(shifts[count + i]) - reach.y;
-            column = TB_CLAMP(column, 0, reach.width - 1);
-            row = TB_CLAMP(row, 0, reach.height - 1);
-            size_t at = (size_t)row * reach.width + column;
-            bool on_terrain =
-                tb_rect_holds((struct tb_rect){0, 0, terrain->width, terrain->height},
-                              (struct tb_rect){reach.x + column, reach.y + row, 1, 1});
-            layers[i] = layer_of(classes, numbers[at], on_terrain);
-        }
-    free(numbers);
-    free(shifts);
-    return ok;
-}
-
-/* Sums of `span` values that are `gap` apart, in place. Whole numbers, so a sum does not depend
- * on where the window starts. The last (span - 1) * gap are left meaningless. */
-static void sum_runs(double *values, size_t count, size_t gap, size_t span)
-{
-    for (size_t i = count - gap; i-- > 0;)
-        values[i] += values[i + gap];
-    for (size_t i = 0; i + span * gap < count; i++)
-        values[i] -= values[i + span * gap];
-}
-
-bool tb_classes_add(struct tb_classes *classes, struct tb_rect rect, const int *planes_of,
-                    float *amounts, struct tb_error *err)
-{
-    struct tb_rect window = tb_rect_grow(rect, 2 * classes->radius);
-    size_t count = tb_area(window), span = 2 * classes->radius + 1;
-    uint8_t *layers = tb_alloc(count, 1, err);
-    double *sums = tb_alloc(count, sizeof *sums, err), total = pow((double)span, 4);
-    bool ok = layers && sums && read_layers(classes, window, layers, err);
-    for (int layer = 0; ok && layer < classes->table.layer_count; layer++) {
-        if (planes_of[layer] < 0 || !memchr(layers, layer, count))
-            continue;
-        for (size_t i = 0; i < count; i++)
-            sums[i] = layers[i] == layer;
-        for (int pass = 0; pass < 4 && span > 1; pass++)
-            sum_runs(sums, count, pass < 2 ? 1 : window.width, span);
-        float *plane = amounts + planes_of[layer] * tb_area(rect);
-        for (size_t y = 0; y < (size_t)rect.height; y++)
-            for (int x = 0; x < rect.width; x++)
-                plane[y * rect.width + x] += (float)(sums[y * window.width + x] / total);
-    }
-    free(layers);
-    free(sums);
-    return ok;
-}
-
 void tb_classes_report(const struct tb_classes *classes)
 {
     const char *path = classes->overlay.raster->path.text;
+    const struct class_set *unknown = classes->shares->fact;
     struct tb_phrase list = {""};
     int count = 0;
     for (int number = 0; number < TB_CLASS_COUNT; number++)
-        if (classes->unknown[number] && count++ < MOST_LISTED)
+        if (has_class(unknown, number) && count++ < MOST_LISTED)
             list = tb_phrase("%s%s%d", list.text, count > 1 ? ", " : "", number);
     if (count > 0)
         tb_warn(classes->run, "unknown-classes",
                 "%s: has classes that --class-table lacks, which got no weight: %s%s; add them to "
                 "it, with - for a layer to leave one out",
                 path, list.text, count > MOST_LISTED ? " and more" : "");
-    if (classes->has_fraction)
+    if (unknown->has_fraction)
         tb_warn(
             classes->run, "unknown-classes",
             "%s: has values that are not whole numbers from 0 to %d, which got no weight; resample "

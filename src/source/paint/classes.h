@@ -18,10 +18,8 @@ int tb_classes_layer_count(const struct tb_classes *classes);
 const char *tb_classes_layer_name(const struct tb_classes *classes, int layer);
 struct tb_phrase tb_classes_origin(const struct tb_classes *classes, int layer);
 
-/* Adds each layer's share, 0 to 1, to plane planes_of[layer] of `amounts`. Safe from many threads.
- */
-bool tb_classes_add(struct tb_classes *classes, struct tb_rect rect, const int *planes_of,
-                    float *amounts, struct tb_error *err);
+/* Each layer's share, from 0 to 1. It stays the classes' own. */
+struct tb_node *tb_classes_shares(const struct tb_classes *classes);
 
 /* Warns of classes that were met and that the table lacks. */
 void tb_classes_report(const struct tb_classes *classes);

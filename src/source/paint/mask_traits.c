@@ -2,7 +2,7 @@
  * of three that are equal. And whether its values fit the range of its type. */
 #include "source/paint/masks.h"
 
-#include "source/trace.h"
+#include "graph/work.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -56,6 +56,11 @@ bool tb_mask_study(struct tb_mask *mask, bool thoroughly, struct tb_error *err)
     return ok;
 }
 
+bool tb_mask_tests_band(const struct tb_mask *mask, int band)
+{
+    return mask->guessed && (band == mask->alpha_band ? mask->traits.opaque : mask->traits.grey);
+}
+
 int tb_mask_layer_bands(const struct tb_mask *mask, int alpha, int *bands)
 {
     const struct tb_raster *raster = mask->overlay.raster;
@@ -98,17 +103,33 @@ static bool suggests_shorter_range(const struct tb_raster *raster, double highes
                                                               highest == usual_end_from(highest)));
 }
 
-void tb_mask_watch_range(struct tb_mask *mask, const float *values, size_t count)
+enum { TOO_BRIGHT = 1, TOO_FAINT = 2 };
+
+static bool watch(struct tb_work *work)
 {
+    const struct tb_raster *raster = work->node->state;
+    if (!tb_read_input(work, 0, work->area, 0, work->out))
+        return false;
+    if (!*(const bool *)work->params)
+        return true;
     struct tb_survey survey;
-    TB_BEST(tb_survey_floats, &survey, values, count);
-    if (survey.highest > 2 * mask->overlay.raster->full_scale)
-        mask->too_bright = true;
-    else if (suggests_shorter_range(mask->overlay.raster, survey.highest))
-        mask->doubted = true;
-    else
-        return;
-    tb_trace_spoil();
+    TB_BEST(tb_survey_floats, &survey, work->out, work->count);
+    uint64_t doubts = survey.highest > 2 * raster->full_scale          ? TOO_BRIGHT
+                      : suggests_shorter_range(raster, survey.highest) ? TOO_FAINT
+                                                                       : 0;
+    if (doubts)
+        tb_report(work, &doubts);
+    return true;
+}
+
+struct tb_node *tb_mask_watch_range(const struct tb_mask *mask, struct tb_node *values,
+                                    bool matters, struct tb_error *err)
+{
+    static const struct tb_op op = {"how the masks combine", .fill = watch,
+                                    .fact_size = sizeof(uint64_t), .merge = tb_merge_flags};
+    return tb_with_state(
+        tb_node_new(&op, tb_shape_of(values), TB_INPUTS(values), TB_PARAMS(matters), err),
+        mask->overlay.raster);
 }
 
 /* Of the whole file, unless a value passes `enough` first. */
@@ -121,7 +142,7 @@ static bool survey_file(const struct tb_mask *mask, double enough, struct tb_sur
     float *values = tb_alloc_floats(STUDY_WIDTH * STUDY_ROWS, err);
     bool ok = values != NULL;
     *all = (struct tb_survey){INFINITY, -INFINITY, 0};
-    raster->bands_streamed = 0;
+    tb_blocks_stream(raster->blocks, 0);
     for (int y = 0; ok && all->highest <= enough && y < whole.height; y += STUDY_ROWS)
         for (int x = 0; ok && x < whole.width; x += STUDY_WIDTH)
             for (int band = 0; ok && band < bands; band++) {
@@ -141,17 +162,17 @@ static bool survey_file(const struct tb_mask *mask, double enough, struct tb_sur
     return ok;
 }
 
-bool tb_mask_warn_of_range(struct tb_mask *mask, struct tb_error *err)
+bool tb_mask_warn_of_range(const struct tb_mask *mask, uint64_t doubts, struct tb_error *err)
 {
     const struct tb_raster *raster = mask->overlay.raster;
     double full = raster->full_scale;
     struct tb_survey all;
-    if (!mask->too_bright && !mask->doubted)
+    if (!doubts)
         return true;
-    if (!survey_file(mask, mask->too_bright ? INFINITY : full / 2, &all, err))
+    if (!survey_file(mask, doubts & TOO_BRIGHT ? INFINITY : full / 2, &all, err))
         return false;
     bool is_wash = all.lowest == all.highest && all.highest > faint_limit(raster);
-    if (!mask->too_bright && (is_wash || !suggests_shorter_range(raster, all.highest)))
+    if (!(doubts & TOO_BRIGHT) && (is_wash || !suggests_shorter_range(raster, all.highest)))
         return true;
     /* A little under, so that rounding leaves the top value full. */
     double end = usual_end_from(all.highest) / full;

@@ -36,7 +36,6 @@ struct tb_mask {
     int alpha_band;       /* or -1 */
     struct tb_mask_traits traits;
     bool guessed; /* channels were dropped on the strength of the first rows alone */
-    atomic_bool too_bright, doubted; /* in some tile, where its range matters */
 };
 
 struct tb_mask_channel {
@@ -52,6 +51,7 @@ struct tb_mask_layer {
 struct tb_masks {
     struct tb_run *run;
     const struct tb_mask_options *options;
+    struct tb_size size; /* of the terrain */
     struct tb_mask *files;
     int file_count;
     struct tb_classes *classes; /* or NULL */
@@ -64,7 +64,6 @@ struct tb_masks {
     int channel_count;
     bool bytewise; /* each layer is one channel's bytes, as they are */
 
-    atomic_size_t empty;     /* texels that had no weight */
     atomic_bool guess_wrong; /* why a read failed */
 };
 
@@ -72,18 +71,14 @@ struct tb_masks *tb_masks_open(struct tb_run *run, const struct tb_frame *frame,
                                const struct tb_mask_options *options, struct tb_error *err);
 void tb_masks_close(struct tb_masks *masks); /* takes NULL */
 
-/* A tb_tile_filler of layer_count planes that sum to 255. Whether a file is grey or opaque all
- * over is guessed from its first rows, so that it is decoded only once. If a read fails with
- * guess_wrong set, call tb_masks_settle and start again: the layers may have changed. */
-bool tb_masks_fill(void *masks, struct tb_rect rect, void *planes, int worker,
-                   struct tb_error *err);
+/* A band for each layer, summing to 255. The masks must outlast it. Whether a file is grey or
+ * opaque all over is guessed from its first rows, so that it is decoded only once. If a read fails
+ * with guess_wrong set, call tb_masks_settle and make a new node: the layers may have changed. */
+struct tb_node *tb_masks_weights(struct tb_masks *masks, struct tb_error *err);
 bool tb_masks_settle(struct tb_masks *masks, struct tb_error *err);
 
-/* Goes on from `hash`, with what has been made of the files' channels. */
-uint64_t tb_masks_fingerprint(const struct tb_masks *masks, uint64_t hash);
-
-/* Notes and warnings, once everything has been read. */
-bool tb_masks_report(struct tb_masks *masks, struct tb_error *err);
+/* Notes and warnings, once all of that node has been read. */
+bool tb_masks_report(struct tb_masks *masks, const struct tb_node *weights, struct tb_error *err);
 
 /* Where a layer comes from, for a person. */
 struct tb_phrase tb_masks_origin(const struct tb_masks *masks, int layer);
@@ -93,9 +88,13 @@ struct tb_phrase tb_masks_origin(const struct tb_masks *masks, int layer);
 /* Looks at a file until its traits are certain or, unless `thoroughly`, likely. */
 bool tb_mask_study(struct tb_mask *mask, bool thoroughly, struct tb_error *err);
 
-/* Notes whether a tile's values suggest another range than the file's type has, to be warned of. */
-void tb_mask_watch_range(struct tb_mask *mask, const float *values, size_t count);
-bool tb_mask_warn_of_range(struct tb_mask *mask, struct tb_error *err);
+/* Whether a band is read only to test a guess, as alpha, green and blue may be. */
+bool tb_mask_tests_band(const struct tb_mask *mask, int band);
+
+/* Passes a band of a mask on. If its range `matters`, the node's fact is the doubts that arise. */
+struct tb_node *tb_mask_watch_range(const struct tb_mask *mask, struct tb_node *values,
+                                    bool matters, struct tb_error *err);
+bool tb_mask_warn_of_range(const struct tb_mask *mask, uint64_t doubts, struct tb_error *err);
 
 /* The bands that are layers, in order. Returns their count. `bands` has room for all. */
 int tb_mask_layer_bands(const struct tb_mask *mask, int alpha, int *bands);

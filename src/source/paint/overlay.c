@@ -216,83 +216,33 @@ void tb_overlay_close(struct tb_overlay *overlay)
     overlay->raster = NULL;
 }
 
-struct channel {
-    struct tb_raster *raster;
-    int band;
-    bool covered; /* by its last band */
-};
-
-static bool read_values(void *context, struct tb_rect rect, float *values, struct tb_error *err)
+struct tb_node *tb_overlay_values(const struct tb_overlay *overlay, struct tb_error *err)
 {
-    const struct channel *channel = context;
-    const struct tb_raster *raster = channel->raster;
-    if (!tb_raster_read_floats(channel->raster, rect, channel->band, values, err))
-        return false;
+    struct tb_raster *raster = overlay->raster;
     /* A mask's zero is a weight, and its full value is one, whatever else a GIS calls them. */
     bool is_value = raster->request.role != TB_ROLE_NUMBERS &&
                     (raster->nodata == 0 || raster->nodata == raster->full_scale);
-    if (raster->cell == TB_CELL_F32 || (raster->has_nodata && !is_value))
-        TB_BEST(tb_mark_voids, values, tb_area(rect),
-                raster->has_nodata && !is_value ? (float)raster->nodata : NAN);
-    return !channel->covered || tb_void_transparent(channel->raster, rect, values, err);
+    float nodata = raster->has_nodata && !is_value ? (float)raster->nodata : NAN;
+    return tb_regridded(
+        tb_values(tb_raster_node(raster, err), nodata, overlay->alpha_is_cover, err),
+        &overlay->regrid, err);
 }
 
-bool tb_overlay_read(const struct tb_overlay *overlay, struct tb_rect rect, int band, float *values,
-                     struct tb_error *err)
+struct tb_node *tb_overlay_cells(const struct tb_overlay *overlay, struct tb_error *err)
 {
-    struct tb_raster *raster = overlay->raster;
-    struct channel channel = {raster, band, overlay->alpha_is_cover && band < raster->bands - 1};
-    struct tb_surface stored = {raster->width, raster->height, &channel, read_values};
-    return tb_regrid_read(&overlay->regrid, &stored, rect, values, err);
+    const struct tb_grid *terrain = &overlay->regrid.to;
+    return tb_crop(tb_raster_node(overlay->raster, err),
+                   (struct tb_rect){overlay->dx, overlay->dy, terrain->width, terrain->height},
+                   err);
 }
 
-bool tb_overlay_read_bytes(const struct tb_overlay *overlay, struct tb_rect rect, int band,
-                           uint8_t *bytes, struct tb_error *err)
+struct tb_node *tb_overlay_words(const struct tb_overlay *overlay, uint32_t absent,
+                                 struct tb_error *err)
 {
-    rect.x += overlay->dx;
-    rect.y += overlay->dy;
-    return tb_raster_read(overlay->raster, rect, band, bytes, rect.width, err);
-}
-
-/* Band 0 is the low half of each word and band 1 the high: a float holds either exactly. */
-static bool read_half(void *context, struct tb_rect rect, float *halves, struct tb_error *err)
-{
-    const struct channel *channel = context;
-    if (!tb_raster_read(channel->raster, rect, 0, halves, rect.width, err))
-        return false;
-    for (size_t i = 0; i < tb_area(rect); i++) {
-        uint32_t word;
-        memcpy(&word, &halves[i], sizeof word);
-        halves[i] = (float)(word >> 16 * channel->band & UINT16_MAX);
-    }
-    return true;
-}
-
-static bool read_byte(void *context, struct tb_rect rect, float *bytes, struct tb_error *err)
-{
-    const struct channel *channel = context;
-    return tb_raster_read_floats(channel->raster, rect, channel->band, bytes, err);
-}
-
-bool tb_overlay_read_words(const struct tb_overlay *overlay, struct tb_rect rect, uint32_t absent,
-                           uint32_t *words, struct tb_error *err)
-{
-    struct tb_raster *raster = overlay->raster;
-    bool whole = tb_cell_size(raster->cell) == 4;
-    int bits = raster->cell == TB_CELL_U8 ? 8 : 16,
-        parts = whole ? 2 : TB_MIN(raster->bands, 32 / bits);
-    float *values = tb_alloc_floats(tb_area(rect), err);
-    bool ok = values != NULL;
-    for (int part = 0; ok && part < parts; part++) {
-        struct tb_surface stored = {raster->width, raster->height,
-                                    &(struct channel){raster, .band = part},
-                                    whole ? read_half : read_byte};
-        ok = tb_regrid_read(&overlay->regrid, &stored, rect, values, err);
-        for (size_t i = 0; ok && i < tb_area(rect); i++)
-            words[i] = isnan(values[i]) ? absent
-                                        : (part ? words[i] : 0) |
-                                              (uint32_t)(uint16_t)(int32_t)values[i] << part * bits;
-    }
-    free(values);
-    return ok;
+    enum tb_cell cell = overlay->raster->cell;
+    struct tb_node *cells = tb_raster_node(overlay->raster, err);
+    struct tb_node *parts =
+        tb_cell_size(cell) == 4 ? tb_split_words(cells, err) : tb_values(cells, NAN, false, err);
+    return tb_join_words(tb_regridded(parts, &overlay->regrid, err), cell == TB_CELL_U8 ? 8 : 16,
+                         absent, err);
 }

@@ -3,7 +3,7 @@
 #define TB_OVERLAY_H
 
 #include "source/gather.h"
-#include "source/resample/regrid.h"
+#include "source/geo/regrid.h"
 
 /* What overlays are laid on. */
 struct tb_frame {
@@ -41,16 +41,16 @@ bool tb_overlay_open_numbers(struct tb_overlay *overlay, const struct tb_frame *
                              const char *path, int band, struct tb_error *err);
 void tb_overlay_close(struct tb_overlay *overlay);
 
-/* Stored values on the terrain's grid. NaN for nodata and where the raster does not reach. */
-bool tb_overlay_read(const struct tb_overlay *overlay, struct tb_rect rect, int band, float *values,
-                     struct tb_error *err);
+/* The overlay must outlast these nodes, which lie on the terrain's grid. */
 
-/* Stored bytes; only for a direct overlay of 8-bit cells. */
-bool tb_overlay_read_bytes(const struct tb_overlay *overlay, struct tb_rect rect, int band,
-                           uint8_t *bytes, struct tb_error *err);
+/* Floats, void for nodata and where the raster does not reach. */
+struct tb_node *tb_overlay_values(const struct tb_overlay *overlay, struct tb_error *err);
+
+/* The stored cells; only for a direct overlay. */
+struct tb_node *tb_overlay_cells(const struct tb_overlay *overlay, struct tb_error *err);
 
 /* The bits of 32-bit cells, or RGBA8 with red lowest, untouched. `absent` where it has none. */
-bool tb_overlay_read_words(const struct tb_overlay *overlay, struct tb_rect rect, uint32_t absent,
-                           uint32_t *words, struct tb_error *err);
+struct tb_node *tb_overlay_words(const struct tb_overlay *overlay, uint32_t absent,
+                                 struct tb_error *err);
 
 #endif

@@ -1,9 +1,5 @@
 #include "source/read/alpha.h"
 
-#include "source/resample/surface.h"
-#include "store/map.h"
-
-#include <math.h>
 #include <stdlib.h>
 
 bool tb_alpha_is_cover(struct tb_raster *raster, int band, bool *is_cover, struct tb_error *err)
@@ -26,16 +22,5 @@ bool tb_alpha_is_cover(struct tb_raster *raster, int band, bool *is_cover, struc
                 *is_cover |= alpha[i] > 0 && alpha[i] != values[i];
         }
     free(values);
-    return ok;
-}
-
-bool tb_void_transparent(struct tb_raster *raster, struct tb_rect rect, float *values,
-                         struct tb_error *err)
-{
-    float *alpha = tb_alloc_floats(tb_area(rect), err);
-    bool ok = alpha && tb_raster_read_floats(raster, rect, raster->bands - 1, alpha, err);
-    for (size_t i = 0; ok && i < tb_area(rect); i++)
-        values[i] = alpha[i] > 0 ? values[i] : NAN;
-    free(alpha);
     return ok;
 }

@@ -8,8 +8,4 @@
  * and a sculpting brush's is its height again; neither is one. */
 bool tb_alpha_is_cover(struct tb_raster *raster, int band, bool *is_cover, struct tb_error *err);
 
-/* Makes NaN of those of a rectangle's values that are wholly transparent. */
-bool tb_void_transparent(struct tb_raster *raster, struct tb_rect rect, float *values,
-                         struct tb_error *err);
-
 #endif

@@ -3,7 +3,6 @@
 #include "source/read/archive.h"
 
 #include "base/gdal_api.h"
-#include "source/blocks.h"
 #include "source/gdal/gdal.h"
 
 #include <stdlib.h>

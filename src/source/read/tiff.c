@@ -2,9 +2,9 @@
  * because GDAL's predictors and copies cost several times the decompression under them. */
 #include "source/read/readers.h"
 
+#include "base/hash.h"
 #include "format/geotiff.h"
 #include "kernels/predictor.h"
-#include "source/fingerprint.h"
 #include "source/gdal/gdal.h"
 
 #include <libdeflate.h>
@@ -111,8 +111,7 @@ static uint64_t hash_of_chunk(const struct tb_raster *raster, size_t chunk)
     const struct direct *direct = raster->state;
     struct tb_error ignored;
     struct tb_file file = {0};
-    if (direct->hashes[chunk] == TB_NO_FINGERPRINT &&
-        tb_file_open(&file, raster->path.text, &ignored))
+    if (direct->hashes[chunk] == TB_NO_KEY && tb_file_open(&file, raster->path.text, &ignored))
         free(read_chunk(direct, &file, chunk, &ignored));
     tb_file_close(&file);
     return direct->hashes[chunk];
@@ -129,7 +128,7 @@ static uint64_t fingerprint(struct tb_raster *raster, struct tb_rect rect)
         for (int y = top; y < rect.y + rect.height; y += direct->height)
             for (int x = left; x < rect.x + rect.width; x += direct->width) {
                 uint64_t chunk = hash_of_chunk(raster, chunk_at(direct, x, y, band));
-                if (chunk == TB_NO_FINGERPRINT)
+                if (chunk == TB_NO_KEY)
                     return chunk;
                 hash = tb_hash(&chunk, sizeof chunk, hash);
             }

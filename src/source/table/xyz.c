@@ -8,7 +8,6 @@
 #include "source/geo/crs.h"
 #include "source/read/input.h"
 #include "source/read/readers.h"
-#include "source/resample/surface.h"
 
 #include <stdlib.h>
 #include <string.h>

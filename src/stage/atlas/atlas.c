@@ -1,8 +1,8 @@
 #include "stage/atlas/atlas.h"
 
+#include "ops/ops.h"
 #include "stage/atlas/flag_levels.h"
 #include "stage/atlas/pages.h"
-#include "store/tile_codec.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,33 +10,35 @@
 enum { MOST_FILES = 100000 };
 
 /* Why the sources of one page of a map make it stale; NULL if they do not. */
-static const char *change_in(const struct tb_changes *changes, const struct tb_atlas *atlas,
-                             enum tb_atlas_kind kind, struct tb_rect blocks)
+static const char *change_in(const struct tb_atlas_sources *sources, enum tb_atlas_kind kind,
+                             struct tb_rect blocks)
 {
-    if (changes->atlas_reason.text[0])
-        return changes->atlas_reason.text;
-    if (tb_tile_set_meets(&changes->tiles[kind], tb_atlas_samples(atlas, blocks)))
-        return changes->reasons[kind].text;
-    if ((kind == TB_ATLAS_CONTROL || kind == TB_ATLAS_HOLES) &&
-        tb_tile_set_meets(&changes->tiles[TB_CHANGED_FLAGS], tb_flag_samples(atlas, blocks)))
-        return changes->reasons[TB_CHANGED_FLAGS].text;
+    const struct tb_stale *stale = sources->stale;
+    if (sources->reason.text[0])
+        return sources->reason.text;
+    if (tb_stale_meets(&stale[kind], tb_atlas_samples(sources->atlas, blocks)))
+        return stale[kind].reason.text;
+    int flags = kind == TB_ATLAS_CONTROL ? 2 : kind == TB_ATLAS_HOLES;
+    for (int i = TB_HOLE_FLAGS; i < TB_HOLE_FLAGS + flags; i++)
+        if (tb_stale_meets(&stale[i], tb_flag_samples(sources->atlas, blocks)))
+            return stale[i].reason.text;
     return NULL;
 }
 
 /* Fills `kinds`, keeps the files that need no work, and gives how many do. */
-static size_t choose_pages(struct tb_folder *folder, const struct tb_atlas *atlas,
-                           const struct tb_changes *changes, uint8_t *kinds)
+static size_t choose_pages(struct tb_folder *folder, const struct tb_atlas_sources *sources,
+                           uint8_t *kinds)
 {
+    const struct tb_atlas *atlas = sources->atlas;
     size_t total = (size_t)atlas->pages.width * atlas->pages.height, all_redone = 0;
     for (int index = 0; index < atlas->map_count; index++) {
         const struct tb_atlas_map *map = &atlas->maps[index];
-        const char *reason = changes->atlas_reason.text;
+        const char *reason = sources->reason.text;
         size_t redone = 0;
         for (size_t page = 0; page < total; page++) {
             int x = (int)(page % atlas->pages.width), y = (int)(page / atlas->pages.width);
             struct tb_phrase name = tb_atlas_page_name(map, x, y);
-            const char *stale =
-                change_in(changes, atlas, map->kind, tb_atlas_page_blocks(atlas, x, y));
+            const char *stale = change_in(sources, map->kind, tb_atlas_page_blocks(atlas, x, y));
             if (!stale && tb_publisher_is_intact(&folder->files, name.text)) {
                 tb_publisher_keep(&folder->files, name.text);
                 continue;
@@ -53,33 +55,15 @@ static size_t choose_pages(struct tb_folder *folder, const struct tb_atlas *atla
     return all_redone;
 }
 
-static bool open_source(struct tb_map **map, struct tb_folder *folder, const char *name,
-                        bool wanted, struct tb_error *err)
+static bool write_chosen(struct tb_folder *folder, const struct tb_atlas_sources *sources,
+                         const uint8_t *kinds, struct tb_collector *collector, struct tb_error *err)
 {
-    return !wanted || (*map = tb_folder_open_map(folder, name, err));
-}
-
-static bool write_chosen(struct tb_folder *folder, struct tb_atlas_sources sources,
-                         const uint8_t *kinds, bool keep_records, struct tb_collector *collector,
-                         struct tb_error *err)
-{
-    const struct tb_atlas *atlas = sources.atlas;
     struct tb_block_file records = {0};
-    bool heights = tb_atlas_find(atlas, "height") || tb_atlas_find(atlas, "normal");
     bool ok =
-        open_source(&sources.heights, folder, "height.tif", heights, err) &&
-        open_source(&sources.words, folder, "control.tif", !collector, err) &&
-        open_source(&sources.holes, folder, "holes.tif",
-                    tb_atlas_find(atlas, "holes") && tb_folder_has(folder, "holes.tif"), err) &&
-        open_source(&sources.color, folder, "color.tif", tb_atlas_find(atlas, "color"), err) &&
-        tb_block_file_create(&records, folder, atlas, keep_records, err) &&
-        tb_write_pages(folder, &sources, kinds, &records, collector, err) &&
+        tb_block_file_create(&records, folder, sources->atlas, !sources->reason.text[0], err) &&
+        tb_write_pages(folder, sources, kinds, &records, collector, err) &&
         tb_file_finish(&records.file, err);
     tb_file_close(&records.file);
-    tb_map_close(sources.heights);
-    tb_map_close(sources.words);
-    tb_map_close(sources.holes);
-    tb_map_close(sources.color);
     return ok;
 }
 
@@ -103,29 +87,24 @@ static bool record_errors(struct tb_folder *folder, const struct tb_atlas *atlas
     return ok;
 }
 
-static bool warn_of_clamping(struct tb_folder *folder, struct tb_error *err)
+bool tb_warn_of_clamping(struct tb_run *run, const struct tb_terrain *terrain,
+                         struct tb_node *heights, struct tb_error *err)
 {
-    const struct tb_terrain *terrain = &folder->terrain;
-    if (terrain->lowest >= terrain->height_min && terrain->highest <= terrain->height_max)
+    if (heights && terrain->lowest >= terrain->height_min &&
+        terrain->highest <= terrain->height_max) {
+        tb_node_close(heights);
         return true;
-    struct tb_map *map = tb_folder_open_map(folder, "height.tif", err);
-    float *metres = map ? tb_alloc(TB_TILE_SAMPLES, sizeof *metres, err) : NULL;
-    size_t outside = 0;
-    bool ok = metres;
-    for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
-        struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
-        ok = tb_map_read(map, rect, 0, metres, err);
-        for (size_t i = 0; i < tb_area(rect); i++)
-            outside += metres[i] < terrain->height_min || metres[i] > terrain->height_max;
     }
-    if (ok)
-        tb_warn(folder->files.run, "heights-clamped",
-                "%zu heights lie outside %.9g to %.9g m, and were clamped; widen --height-range "
+    struct tb_extremes found;
+    if (!tb_find_extremes(run->jobs, heights, (float)terrain->height_min,
+                          (float)terrain->height_max, &found, err))
+        return false;
+    if (found.outside > 0)
+        tb_warn(run, "heights-clamped",
+                "%ju heights lie outside %.9g to %.9g m, and were clamped; widen --height-range "
                 "and, if it also gives a picture its heights, give those as --source-range",
-                outside, terrain->height_min, terrain->height_max);
-    free(metres);
-    tb_map_close(map);
-    return ok;
+                (uintmax_t)found.outside, terrain->height_min, terrain->height_max);
+    return true;
 }
 
 /* A last row or column of pages that is nearly empty costs an engine whole extra textures. */
@@ -146,10 +125,10 @@ static void note_spill(const struct tb_folder *folder, const struct tb_atlas *at
                 fits[1]);
 }
 
-bool tb_stage_atlas(struct tb_folder *folder, const struct tb_atlas *atlas,
-                    struct tb_control *control, const struct tb_changes *changes,
+bool tb_stage_atlas(struct tb_folder *folder, const struct tb_atlas_sources *sources,
                     struct tb_collector *collector, struct tb_error *err)
 {
+    const struct tb_atlas *atlas = sources->atlas;
     double started = tb_seconds();
     size_t pages = (size_t)atlas->pages.width * atlas->pages.height;
     if (pages * atlas->map_count > MOST_FILES)
@@ -159,15 +138,14 @@ bool tb_stage_atlas(struct tb_folder *folder, const struct tb_atlas *atlas,
     uint8_t *kinds = tb_alloc(pages, sizeof *kinds, err);
     if (!kinds)
         return false;
-    struct tb_atlas_sources sources = {
-        .terrain = &folder->terrain, .atlas = atlas, .control = control};
-    bool ok =
-        choose_pages(folder, atlas, changes, kinds) == 0
-            ? tb_publisher_keep(&folder->files, TB_BLOCK_FILE)
-            : write_chosen(folder, sources, kinds, !changes->atlas_reason.text[0], collector, err);
+    bool ok = choose_pages(folder, sources, kinds) == 0
+                  ? tb_publisher_keep(&folder->files, TB_BLOCK_FILE)
+                  : write_chosen(folder, sources, kinds, collector, err);
     free(kinds);
     note_spill(folder, atlas);
     tb_run_timed(folder->files.run, "atlas", started);
+    const struct tb_node *steps = sources->nodes[TB_ATLAS_HEIGHT];
     return ok && record_errors(folder, atlas, err) &&
-           (!tb_atlas_find(atlas, "height") || warn_of_clamping(folder, err));
+           (!steps || tb_warn_of_clamping(folder->files.run, &folder->terrain,
+                                          tb_share(steps->inputs[0]), err));
 }

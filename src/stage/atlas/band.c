@@ -31,7 +31,7 @@ static void *block_of(const struct tb_strip *strip, enum tb_atlas_kind kind, int
 {
     struct tb_planes planes = strip->levels[kind][level];
     size_t size = planes.texels / strip->blocks.width * planes.texel_size;
-    return (uint8_t *)tb_job_plane(strip->job, planes, plane) + block * size;
+    return (uint8_t *)tb_job_plane(strip->chain->job, planes, plane) + block * size;
 }
 
 /* A block's texels as the page holds them: as they are, or with their channels interleaved. */
@@ -45,7 +45,7 @@ static const uint8_t *texels_of(const struct tb_strip *strip, const struct tb_at
     memset(scratch, 0, area * channels);
     for (int plane = 0; plane < planes.count; plane++) {
         size_t channel = map->kind == TB_ATLAS_WEIGHTS
-                             ? (int)strip->weights.layers[plane] - map->first_layer
+                             ? (int)strip->weights->bands[plane] - map->first_layer
                              : plane;
         const uint8_t *from = block_of(strip, map->kind, level, plane, block);
         for (size_t i = 0; channel < channels && i < area; i++)
@@ -101,7 +101,7 @@ static bool collect_words(const struct tb_strip *strip, struct tb_collector *col
             own.width = terrain->width - own.x;
         if (y == atlas->blocks.height - 1)
             own.height = terrain->height - own.y;
-        tb_weight_planes_tally(&strip->weights, strip->job, own);
+        tb_chain_count(strip->chain, own);
         const uint32_t *words = block_of(strip, TB_ATLAS_CONTROL, 0, 0, block);
         if (!tb_collector_add(collector, own, words + atlas->gutter * (atlas->block + 1),
                               atlas->block, worker, err))
@@ -115,8 +115,8 @@ static void take_strip(struct tb_band *band, const struct tb_strip *strip)
     const struct tb_atlas *atlas = strip->sources->atlas;
     for (int level = 1; band->kinds >> TB_ATLAS_WEIGHTS & 1 && level < atlas->levels; level++) {
         struct tb_planes planes = strip->levels[TB_ATLAS_WEIGHTS][level];
-        tb_normalise_weights(tb_job_plane(strip->job, planes, 0), planes.stride, planes.texels,
-                             planes.count);
+        tb_normalise_weights(tb_job_plane(strip->chain->job, planes, 0), planes.stride,
+                             planes.texels, planes.count);
     }
     for (int map = 0; map < atlas->map_count; map++)
         if (band->kinds >> atlas->maps[map].kind & 1)
@@ -177,12 +177,16 @@ bool tb_band_bake(struct tb_band *band, const struct tb_atlas_sources *sources,
         struct tb_strip strip;
         struct tb_rect blocks = {band->blocks.x + (first + i) % strips * length, band->blocks.y,
                                  length, 1};
-        if (!tb_strip_bake(&strip, sources, tb_rect_meet(blocks, band->blocks), band->kinds, worker,
-                           err))
-            return false;
-        take_strip(band, &strip);
-        if (collector && band->kinds >> TB_ATLAS_CONTROL & 1 &&
-            !collect_words(&strip, collector, worker, err))
+        struct tb_chain chain;
+        bool ok = tb_chain_open(&chain, sources->control->device, err) &&
+                  tb_strip_bake(&strip, &chain, sources, tb_rect_meet(blocks, band->blocks),
+                                band->kinds, err);
+        if (ok)
+            take_strip(band, &strip);
+        ok = ok && (!collector || !(band->kinds >> TB_ATLAS_CONTROL & 1) ||
+                    collect_words(&strip, collector, worker, err));
+        tb_chain_close(&chain);
+        if (!ok)
             return false;
     }
     return write_records(band, records, err);

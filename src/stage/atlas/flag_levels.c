@@ -70,18 +70,15 @@ static void fill(const struct tb_atlas *atlas, const struct tb_flag_texels *texe
             put(texels, level, i, set);
 }
 
-bool tb_flag_levels(const struct tb_atlas *atlas, struct tb_map *map, int block_x, int block_y,
+bool tb_flag_levels(const struct tb_atlas *atlas, struct tb_node *map, int block_x, int block_y,
                     const struct tb_flag_texels *texels, struct tb_buffer *scratch,
                     struct tb_error *err)
 {
     struct tb_rect one = {block_x, block_y, 1, 1};
     struct patch patch = {.block = tb_atlas_samples(atlas, one),
                           .pinned = tb_atlas_filter(atlas, TB_ATLAS_HOLES) == TB_FILTER_PINNED};
-    if (map)
-        patch.window = tb_rect_meet(
-            tb_flag_samples(atlas, one),
-            (struct tb_rect){0, 0, tb_map_shape(map)->width, tb_map_shape(map)->height});
-    if (!map || tb_map_is_zero(map, patch.window, 0)) {
+    patch.window = tb_rect_meet(tb_flag_samples(atlas, one), tb_bounds(map->shape));
+    if (tb_is_zero(map, patch.window, 0)) {
         fill(atlas, texels, false);
         return true;
     }
@@ -92,7 +89,7 @@ bool tb_flag_levels(const struct tb_atlas *atlas, struct tb_map *map, int block_
     uint8_t *samples = (uint8_t *)(patch.columns + patch.window.width);
     patch.samples = samples;
     patch.verdicts = samples + area;
-    if (!tb_map_read(map, patch.window, 0, samples, err))
+    if (!tb_read(map, patch.window, 0, samples, err))
         return false;
     if (memcmp(samples, samples + 1, area - 1) == 0) { /* all alike, as most are */
         fill(atlas, texels, samples[0]);

@@ -16,8 +16,8 @@ struct tb_flag_texels {
     uint32_t bits;
 };
 
-/* Sets or clears those bits. A NULL map has no flag set. Safe from many threads. */
-bool tb_flag_levels(const struct tb_atlas *atlas, struct tb_map *map, int block_x, int block_y,
+/* Sets or clears those bits. Safe from many threads. */
+bool tb_flag_levels(const struct tb_atlas *atlas, struct tb_node *map, int block_x, int block_y,
                     const struct tb_flag_texels *texels, struct tb_buffer *scratch,
                     struct tb_error *err);
 

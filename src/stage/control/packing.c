@@ -1,12 +1,10 @@
 #include "stage/control/packing.h"
 
 #include "base/hash.h"
+#include "ops/ops.h"
 #include "store/known_hashes.h"
-#include "store/tile_codec.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *const tb_select_names[] = {"top2", "smooth", NULL};
@@ -55,28 +53,6 @@ struct value_range {
     double too_large; /* how many are above the limit */
 };
 
-static bool walk_range(struct tb_folder *folder, const char *name, double limit,
-                       struct value_range *range, struct tb_error *err)
-{
-    struct tb_map *map = tb_folder_open_map(folder, name, err);
-    void *values = map ? tb_alloc(TB_TILE_SAMPLES, sizeof(uint32_t), err) : NULL;
-    bool ok = values, floats = ok && tb_map_shape(map)->sample == TB_F32;
-    *range = (struct value_range){FLT_MAX, -FLT_MAX, 0};
-    for (size_t tile = 0; ok && tile < tb_tile_count(tb_map_shape(map)); tile++) {
-        struct tb_rect rect = tb_tile_rect(tb_map_shape(map), tile);
-        ok = tb_map_read(map, rect, 0, values, err);
-        for (size_t i = 0; i < tb_area(rect); i++) {
-            double value = floats ? (double)((float *)values)[i] : ((uint32_t *)values)[i];
-            range->lowest = value < range->lowest ? value : range->lowest;
-            range->highest = value > range->highest ? value : range->highest;
-            range->too_large += value > limit;
-        }
-    }
-    free(values);
-    tb_map_close(map);
-    return ok;
-}
-
 /* Remembered by the map's hash, so that a build with nothing to do decodes nothing. */
 static bool find_range(struct tb_folder *folder, const char *name, double limit,
                        struct value_range *range, struct tb_error *err)
@@ -91,8 +67,11 @@ static bool find_range(struct tb_folder *folder, const char *name, double limit,
         *range = (struct value_range){known[0], known[1], known[2]};
         return true;
     }
-    if (!walk_range(folder, name, limit, range, err))
+    struct tb_extremes found;
+    if (!tb_find_extremes(run->jobs, tb_folder_open_map(folder, name, err), -INFINITY, limit,
+                          &found, err))
         return false;
+    *range = (struct value_range){found.lowest, found.highest, (double)found.outside};
     tb_remember_fact(
         run, key.text,
         tb_phrase("%.17g,%.17g,%.17g", range->lowest, range->highest, range->too_large).text);

@@ -2,10 +2,9 @@
 #ifndef TB_PACKING_H
 #define TB_PACKING_H
 
-#include "compute/layout.h"
+#include "ops/control.h"
 #include "store/folder.h"
 
-enum tb_select { TB_SELECT_TOP2, TB_SELECT_SMOOTH };
 extern const char *const tb_select_names[];
 
 struct tb_packing {

@@ -1,71 +1,47 @@
 #include "stage/control/quality.h"
 
-#include "base/threads.h"
-#include "store/tile_codec.h"
+#include "graph/key.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static const double MANY_FALSE_EDGES = 0.0025; /* of all edges; from here on they catch the eye */
 
-struct quality_survey {
-    const struct tb_control *control;
-    struct tb_map *weights;
-    const struct tb_tile_set *tiles; /* NULL for all */
-    struct tb_tally *tally;
-};
-
-static bool measure_tile(void *context, size_t tile, int worker, struct tb_error *err)
+static struct tb_node *judged_pairs(const struct tb_control *control, struct tb_device *device,
+                                    struct tb_error *err)
 {
-    const struct quality_survey *survey = context;
-    if (survey->tiles && !survey->tiles->marks[tile])
-        return true;
-    struct tb_job *job = tb_device_job(survey->control->device, worker);
-    struct tb_rect rect = tb_tile_rect(tb_map_shape(survey->weights), tile);
-    struct tb_weight_planes planes;
-    tb_weight_planes_plan(&planes, &job->program, survey->weights, rect,
-                          survey->control->packing.select, survey->tally);
-    tb_weight_planes_derive(&planes, &job->program, TB_SCRATCH);
-    if (!tb_job_open(job, err) || !tb_weight_planes_load(&planes, job, err) ||
-        !tb_job_run(job, err))
-        return false;
-    tb_weight_planes_tally(&planes, job, rect);
-    return true;
+    struct tb_derive_rule rule = control->choosing;
+    rule.judged = true;
+    return tb_derive_pairs(tb_share(control->weights), rule, device, err);
 }
 
-static bool measure(struct quality_survey survey, struct tb_error *err)
+/* The published totals, less what the stale tiles held then, plus what they hold now. */
+static bool measure(const struct tb_folder *folder, const struct tb_control *control,
+                    const struct tb_control *earlier, struct tb_tally *tally, struct tb_error *err)
 {
-    return tb_parallel(survey.control->jobs, tb_tile_count(tb_map_shape(survey.weights)),
-                       measure_tile, &survey, err);
-}
-
-/* The published totals, less what the tiles round the stale ones held then, plus what they hold
- * now. Leaves the tally without texels where that cannot be done or is not worth it. */
-static bool mend_totals(struct tb_folder *folder, const struct tb_control *control,
-                        const struct tb_tile_set *stale, struct tb_tally *tally,
-                        struct tb_error *err)
-{
-    const struct tb_terrain *terrain = &folder->terrain;
-    struct tb_tile_set tiles;
-    if (!tb_tile_set_init(&tiles, terrain->width, terrain->height, err))
-        return false;
-    tb_tile_set_add(&tiles, stale, true);
-    json_int_t dropped, false_edges;
-    bool worthwhile = 2 * tb_tile_set_count(&tiles) < tb_tile_set_total(&tiles) &&
-                      json_unpack(folder->files.old_manifest, "{s{s{sI sI}}}", "stages", "derive",
-                                  "dropped_sum", &dropped, "false_edge_count", &false_edges) == 0;
-    struct tb_map *earlier = worthwhile ? tb_folder_open_earlier_map(folder, "weights.tif") : NULL;
-    struct tb_tally before = {0};
-    bool ok = !earlier ||
-              (measure((struct quality_survey){control, earlier, &tiles, &before}, err) &&
-               measure((struct quality_survey){control, control->weights, &tiles, tally}, err));
-    if (earlier) {
-        tally->dropped += dropped - before.dropped;
-        tally->false_edges += false_edges - before.false_edges;
-        tally->texels = (uint64_t)terrain->width * terrain->height;
+    int jobs = folder->files.run->jobs;
+    json_int_t dropped = 0, false_edges = 0;
+    bool known =
+        earlier && json_unpack(folder->files.old_manifest, "{s{s{sI sI}}}", "stages", "derive",
+                               "dropped_sum", &dropped, "false_edge_count", &false_edges) == 0;
+    struct tb_node *before = known ? judged_pairs(earlier, control->device, err) : NULL;
+    struct tb_node *after = judged_pairs(control, control->device, err);
+    struct tb_stale stale = {0};
+    bool ok = after && tb_find_stale(&stale, jobs, before, after, "", err);
+    bool mends = ok && before && 2 * stale.count < tb_tile_count(&stale.shape);
+    ok = ok && (mends ? tb_sweep(jobs, TB_INPUTS(before, after), stale.marks, err)
+                      : tb_sweep(jobs, TB_INPUTS(after), NULL, err));
+    if (ok)
+        *tally = *(const struct tb_tally *)after->fact;
+    if (ok && mends) {
+        const struct tb_tally *then = before->fact;
+        tally->dropped += dropped - then->dropped;
+        tally->false_edges += false_edges - then->false_edges;
+        tally->texels = tb_area(tb_bounds(after->shape));
     }
-    tb_map_close(earlier);
-    free(tiles.marks);
+    free(stale.marks);
+    tb_node_close(before);
+    tb_node_close(after);
     return ok;
 }
 
@@ -92,18 +68,13 @@ static void report(struct tb_folder *folder, enum tb_select select, const struct
                 100 * false_edges);
 }
 
-bool tb_record_quality(struct tb_folder *folder, struct tb_control *control,
-                       const struct tb_tile_set *stale, struct tb_error *err)
+bool tb_record_quality(struct tb_folder *folder, const struct tb_control *control,
+                       const struct tb_control *earlier, struct tb_error *err)
 {
-    uint64_t area = (uint64_t)folder->terrain.width * folder->terrain.height;
-    struct tb_tally own = {0}, *tally = control->tally;
-    if (!tally || tally->texels != area)
-        tally = &own;
-    if (tally->texels != area && stale && !mend_totals(folder, control, stale, tally, err))
+    struct tb_tally tally = *(const struct tb_tally *)control->pairs->fact;
+    if (tally.texels != tb_area(tb_bounds(control->pairs->shape)) &&
+        !measure(folder, control, earlier, &tally, err))
         return false;
-    if (tally->texels != area &&
-        !measure((struct quality_survey){control, control->weights, NULL, tally}, err))
-        return false;
-    report(folder, control->packing.select, tally);
+    report(folder, control->packing.select, &tally);
     return true;
 }

@@ -1,69 +1,38 @@
 /* What import would make of a source, found by reading it through and writing nothing. */
 #include "stage/import/parts.h"
 
-#include "base/threads.h"
-#include "source/blocks.h"
 #include "source/mosaic/mosaic.h"
-#include "store/tile_codec.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { MOST_CHANNELS = 16 };
 
-struct source_scan {
-    struct tb_map_shape shape;
-    struct tb_dem_view *view;
-    struct tb_raster *raster; /* when there is no view */
-    struct tb_height_tally tallies[MOST_CHANNELS];
-};
-
-static bool scan_tile(void *context, size_t tile, int worker, struct tb_error *err)
-{
-    (void)worker;
-    struct source_scan *scan = context;
-    struct tb_rect rect = tb_tile_rect(&scan->shape, tile);
-    float *values = tb_alloc_floats(tb_area(rect), err);
-    bool ok = values != NULL;
-    for (int band = 0; ok && band < scan->shape.bands; band++) {
-        ok = scan->view ? tb_dem_read(scan->view, rect, values, err)
-                        : tb_raster_read_floats(scan->raster, rect, band, values, err);
-        if (ok && !scan->view)
-            TB_BEST(tb_mark_voids, values, tb_area(rect),
-                    scan->raster->has_nodata ? (float)scan->raster->nodata : NAN);
-        if (ok)
-            tb_tally_heights(&scan->tallies[band], values, tb_area(rect));
-    }
-    free(values);
-    return ok;
-}
-
-static bool run_scan(struct tb_run *run, struct source_scan *scan, struct tb_error *err)
-{
-    for (int band = 0; band < scan->shape.bands; band++)
-        scan->tallies[band] = tb_height_tally();
-    return tb_parallel(run->jobs, tb_tile_count(&scan->shape), scan_tile, scan, err);
-}
-
 static bool describe_channels(struct tb_raster *raster, struct tb_error *err)
 {
-    struct source_scan scan = {
-        {raster->width, raster->height, .bands = TB_MIN(raster->bands, MOST_CHANNELS)},
-        .raster = raster};
-    if (!run_scan(raster->run, &scan, err))
-        return false;
-    json_t *ranges = json_array();
-    for (int band = 0; band < scan.shape.bands; band++) {
-        const struct tb_height_tally *tally = &scan.tallies[band];
-        bool any = tally->lowest <= tally->highest;
+    struct tb_node *values = tb_values(
+        tb_raster_node(raster, err), raster->has_nodata ? (float)raster->nodata : NAN, false, err);
+    struct tb_node *surveys[MOST_CHANNELS];
+    int bands = TB_MIN(raster->bands, MOST_CHANNELS);
+    for (int band = 0; band < bands; band++)
+        surveys[band] = tb_survey(tb_band(tb_share(values), band, err), -INFINITY, INFINITY, err);
+    bool ok = tb_sweep(raster->run->jobs, (struct tb_inputs){surveys, bands}, NULL, err);
+    json_t *ranges = ok ? json_array() : NULL;
+    for (int band = 0; ok && band < bands; band++) {
+        struct tb_extremes found = tb_extremes_of(surveys[band]);
+        bool any = found.lowest <= found.highest;
         tb_say(raster->run, "Band %-3d %s", band + 1,
-               any ? tb_phrase("stores %.9g to %.9g", tally->lowest, tally->highest).text
+               any ? tb_phrase("stores %.9g to %.9g", found.lowest, found.highest).text
                    : "is all nodata");
         json_array_append_new(ranges,
-                              any ? json_pack("[ff]", tally->lowest, tally->highest) : json_null());
+                              any ? json_pack("[ff]", found.lowest, found.highest) : json_null());
     }
-    tb_result(raster->run, "stored_ranges", ranges);
-    return true;
+    if (ok)
+        tb_result(raster->run, "stored_ranges", ranges);
+    for (int band = 0; band < bands; band++)
+        tb_node_close(surveys[band]);
+    tb_node_close(values);
+    return ok;
 }
 
 static bool describe_heights(struct tb_dem *dem, const struct tb_import_options *options,
@@ -74,19 +43,19 @@ static bool describe_heights(struct tb_dem *dem, const struct tb_import_options 
     if (!tb_void_policy(options->dem.voids, &voids, err) ||
         !tb_plan_grid(dem, &options->plan, &plan, err))
         return false;
-    struct source_scan scan = {{plan.size.width, plan.size.height, .bands = 1},
-                               .view = tb_dem_view(dem, &plan.place, plan.size, err)};
+    struct tb_extremes found;
     struct tb_terrain *terrain = tb_alloc(1, sizeof *terrain, err);
-    bool ok = terrain && scan.view && run_scan(dem->run, &scan, err) &&
-              tb_check_tally(scan.tallies, dem->pieces[0].raster->path.text, err);
+    bool ok = terrain &&
+              tb_find_extremes(dem->run->jobs, tb_dem_on_grid(dem, &plan.place, plan.size, err),
+                               -INFINITY, INFINITY, &found, err) &&
+              tb_check_extremes(found, dem->pieces[0].raster->path.text, err);
     if (ok) {
         tb_terrain_from_plan(terrain, &plan);
-        tb_terrain_from_tally(terrain, scan.tallies, voids.height, options->dem.height_range);
-        tb_report_ground(dem->run, terrain, scan.tallies[0].voids,
+        tb_terrain_from_extremes(terrain, found, voids.height, options->dem.height_range);
+        tb_report_ground(dem->run, terrain, found.voids,
                          tb_phrase("to be %s", tb_void_fate(voids).text).text);
         tb_dem_report(dem);
     }
-    tb_dem_view_close(scan.view);
     free(terrain);
     return ok;
 }

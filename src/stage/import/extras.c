@@ -1,5 +1,7 @@
 /* The optional maps: holes, navigation, rotation, scale, colour and custom fields. */
-#include "stage/import/parts.h"
+#include "stage/import/rules.h"
+
+#include "graph/work.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,10 +12,8 @@ enum kind { HOLES, NAVIGABLE, ROTATION, SCALE, COLOR, CUSTOM, MOST_EXTRAS = CUST
 struct extra {
     struct tb_importer *importer;
     enum kind kind;
-    struct tb_phrase name;         /* of the map */
-    struct tb_overlay overlay;     /* holes may have no raster */
-    atomic_bool has_stray;         /* a value that the map cannot hold */
-    struct tb_height_tally levels; /* of a colour map */
+    struct tb_phrase name;     /* of the map */
+    struct tb_overlay overlay; /* holes may have no raster */
 };
 
 struct tb_extra_sources {
@@ -21,64 +21,52 @@ struct tb_extra_sources {
     int count;
 };
 
-static bool read_flags(const struct extra *extra, struct tb_rect rect, bool absent, uint8_t *flags,
-                       struct tb_error *err)
+bool tb_stage_extra(struct tb_importer *importer, const char *name, struct tb_node *node,
+                    struct tb_error *err)
 {
-    float *values = tb_alloc_floats(tb_area(rect), err);
-    bool ok = values && tb_overlay_read(&extra->overlay, rect, 0, values, err);
-    for (size_t i = 0; ok && i < tb_area(rect); i++)
-        flags[i] = isnan(values[i]) ? absent : values[i] != 0;
-    free(values);
-    return ok;
+    if (node && importer->ruling && strcmp(name, "navigable.tif") == 0)
+        node = tb_ruling_narrow(importer->ruling, node, err);
+    return tb_folder_write_map(importer->folder, name, node, err);
 }
 
-static bool fill_holes(void *context, struct tb_rect rect, void *planes, int worker,
-                       struct tb_error *err)
+static struct tb_node *first_band(const struct extra *extra, struct tb_error *err)
 {
-    (void)worker;
-    const struct extra *extra = context;
-    const struct tb_importer *importer = extra->importer;
-    uint8_t *holes = memset(planes, 0, tb_area(rect));
-    if (extra->overlay.raster
-            ? !read_flags(extra, rect, false, holes, err)
-            : importer->unpacker && !tb_unpack_holes(importer->unpacker, rect, holes, err))
-        return false;
-    if (!importer->unfilled)
-        return true;
-    float *heights = tb_alloc_floats(tb_area(rect), err);
-    bool ok = heights && tb_map_read(importer->unfilled, rect, 0, heights, err);
-    for (size_t i = 0; ok && i < tb_area(rect); i++)
-        holes[i] |= isnan(heights[i]) != 0;
-    free(heights);
-    return ok;
+    return tb_band(tb_overlay_values(&extra->overlay, err), 0, err);
 }
 
-static bool fill_navigable(void *context, struct tb_rect rect, void *planes, int worker,
-                           struct tb_error *err)
+static bool write_holes(const struct extra *extra, struct tb_error *err)
 {
-    (void)worker;
-    return read_flags(context, rect, true, planes, err);
+    struct tb_importer *importer = extra->importer;
+    bool unpacks = importer->unpacker && tb_unpacker_has_holes(importer->unpacker);
+    bool given = extra->overlay.raster || unpacks;
+    struct tb_node *holes = extra->overlay.raster ? tb_flags(first_band(extra, err), 1, 0, err)
+                            : unpacks ? tb_unpacker_field(importer->unpacker, TB_HOLE, err)
+                                      : NULL;
+    if (importer->unfilled) {
+        struct tb_node *voids = tb_flags(tb_share(importer->unfilled), 0, 1, err);
+        holes = given ? tb_either(holes, voids, err) : voids;
+    }
+    return (!given && !importer->unfilled) ||
+           tb_stage_extra(importer, extra->name.text, holes, err);
 }
 
-/* Floats stand as they are. Whole numbers go once round the circle, or are the multiplier itself.
- */
-static bool fill_floats(void *context, struct tb_rect rect, void *planes, int worker,
-                        struct tb_error *err)
+static bool write_navigable(const struct extra *extra, struct tb_error *err)
 {
-    (void)worker;
-    const struct extra *extra = context;
+    return tb_stage_extra(extra->importer, extra->name.text,
+                          tb_flags(first_band(extra, err), 1, 1, err), err);
+}
+
+/* Floats stand as they are. Whole numbers go once round the circle, or are the multiplier. */
+static bool write_floats(const struct extra *extra, struct tb_error *err)
+{
     const struct tb_raster *raster = extra->overlay.raster;
-    float *values = planes, neutral = extra->kind == SCALE;
-    if (!tb_overlay_read(&extra->overlay, rect, 0, values, err))
-        return false;
     double scale = raster->scale;
     if (extra->kind == ROTATION && (raster->cell != TB_CELL_F32 || raster->full_scale > 1) &&
         scale == 1)
         scale = 1 / (raster->full_scale + 1);
-    TB_BEST(tb_scale_floats, values, tb_area(rect), scale, raster->offset);
-    for (size_t i = 0; i < tb_area(rect); i++)
-        values[i] = isfinite(values[i]) ? values[i] : neutral;
-    return true;
+    return tb_stage_extra(
+        extra->importer, extra->name.text,
+        tb_rescale(first_band(extra, err), scale, raster->offset, extra->kind == SCALE, err), err);
 }
 
 /* A picture of two channels has no way to be anything but grey and alpha. */
@@ -96,35 +84,10 @@ static int color_band(const struct tb_raster *raster, int channel)
                                   : 0;
 }
 
-static bool fill_color(void *context, struct tb_rect rect, void *planes, int worker,
-                       struct tb_error *err)
-{
-    (void)worker;
-    struct extra *extra = context;
-    const struct tb_raster *raster = extra->overlay.raster;
-    size_t count = tb_area(rect);
-    float *values = tb_alloc_floats(count, err), to_byte = (float)(UINT8_MAX / raster->full_scale);
-    bool ok = values != NULL;
-    memset(planes, UINT8_MAX, 4 * count);
-    for (int channel = 0; ok && channel < 3 + color_has_alpha(raster); channel++) {
-        uint8_t *plane = (uint8_t *)planes + channel * count;
-        ok = tb_overlay_read(&extra->overlay, rect, color_band(raster, channel), values, err);
-        for (size_t i = 0; ok && i < count; i++)
-            plane[i] = isnan(values[i])
-                           ? UINT8_MAX
-                           : (uint8_t)TB_CLAMP(values[i] * to_byte + 0.5F, 0, UINT8_MAX);
-        if (ok && channel < 3 && raster->cell != TB_CELL_U8)
-            tb_tally_heights(&extra->levels, values, count);
-    }
-    free(values);
-    return ok;
-}
-
 /* Light in a rendered picture may well pass 1, but a photograph saved as floats runs to 255. */
-static void warn_of_color_range(const struct extra *extra)
+static void warn_of_color_range(const struct tb_raster *raster, double highest)
 {
-    const struct tb_raster *raster = extra->overlay.raster;
-    double highest = extra->levels.highest, full = raster->full_scale;
+    double full = raster->full_scale;
     if (highest > 32 * full || (highest > 0 && highest <= full / 16))
         tb_warn(raster->run, "color-range",
                 "%s: its brightest value is %.9g where white is %.9g, so it comes out nearly %s; "
@@ -132,30 +95,43 @@ static void warn_of_color_range(const struct extra *extra)
                 raster->path.text, highest, full, highest > full ? "white" : "black", highest);
 }
 
-static bool fill_custom(void *context, struct tb_rect rect, void *planes, int worker,
-                        struct tb_error *err)
+static bool write_color(const struct extra *extra, struct tb_error *err)
 {
-    (void)worker;
-    struct extra *extra = context;
     const struct tb_raster *raster = extra->overlay.raster;
-    uint32_t *numbers = planes;
-    bool wide = raster->cell == TB_CELL_U32 || raster->cell == TB_CELL_I32, has_stray = false;
-    if (!(wide ? tb_overlay_read_words(&extra->overlay, rect, 0, numbers, err)
-               : tb_overlay_read(&extra->overlay, rect, 0, planes, err)))
-        return false;
-    for (size_t i = 0; i < tb_area(rect); i++) {
-        float narrow;
-        memcpy(&narrow, &numbers[i], sizeof narrow);
-        double value = !wide                         ? narrow
-                       : raster->cell == TB_CELL_I32 ? (double)(int32_t)numbers[i]
-                                                     : numbers[i];
-        value = isnan(value) || (raster->has_nodata && value == raster->nodata) ? 0 : value;
-        numbers[i] = (uint32_t)TB_CLAMP(rint(value), 0, UINT32_MAX);
-        has_stray |= numbers[i] != value;
-    }
-    if (has_stray)
-        extra->has_stray = true;
-    return true;
+    float to_byte = (float)(UINT8_MAX / raster->full_scale);
+    struct tb_node *values = tb_overlay_values(&extra->overlay, err);
+    struct tb_node *survey = tb_survey(tb_share(values), -INFINITY, INFINITY, err);
+    struct tb_node *color = tb_to_bytes(tb_share(survey), to_byte, UINT8_MAX, err);
+    struct tb_node *alpha = color_has_alpha(raster)
+                                ? tb_to_bytes(tb_share(values), to_byte, UINT8_MAX, err)
+                                : tb_constant(tb_shape_like(values, 1, TB_CELL_U8), UINT8_MAX, err);
+    const int bands[] = {color_band(raster, 0), color_band(raster, 1), color_band(raster, 2),
+                         color_has_alpha(raster) ? color_band(raster, 3) : 0};
+    bool ok = tb_stage_extra(
+        extra->importer, extra->name.text,
+        tb_stack(TB_INPUTS(color, tb_share(color), tb_share(color), alpha), bands, err), err);
+    if (ok && raster->cell != TB_CELL_U8)
+        warn_of_color_range(raster, tb_extremes_of(survey).highest);
+    tb_node_close(survey);
+    tb_node_close(values);
+    return ok;
+}
+
+static bool write_custom(const struct extra *extra, struct tb_error *err)
+{
+    const struct tb_raster *raster = extra->overlay.raster;
+    bool wide = raster->cell == TB_CELL_U32 || raster->cell == TB_CELL_I32;
+    struct tb_node *numbers =
+        tb_whole_numbers(wide ? tb_overlay_words(&extra->overlay, 0, err) : first_band(extra, err),
+                         raster->cell, raster->has_nodata ? raster->nodata : NAN, err);
+    bool ok = tb_stage_extra(extra->importer, extra->name.text, tb_share(numbers), err);
+    if (ok && tb_fact_number(numbers))
+        tb_warn(raster->run, "custom-rounded",
+                "%s: has negative or fractional values, and a custom field holds whole numbers "
+                "from 0; they were rounded and clamped, so scale or round the file",
+                raster->path.text);
+    tb_node_close(numbers);
+    return ok;
 }
 
 static bool add_extra(struct tb_extra_sources *extras, struct tb_importer *importer, enum kind kind,
@@ -164,8 +140,7 @@ static bool add_extra(struct tb_extra_sources *extras, struct tb_importer *impor
     if (!path && kind != HOLES)
         return true;
     struct extra *extra = &extras->items[extras->count++];
-    *extra = (struct extra){importer, kind, .name = tb_phrase("%s.tif", name),
-                            .levels = tb_height_tally()};
+    *extra = (struct extra){importer, kind, .name = tb_phrase("%s.tif", name)};
     enum tb_role role = kind == COLOR       ? TB_ROLE_COLOR
                         : kind <= NAVIGABLE ? TB_ROLE_MASK
                                             : TB_ROLE_NUMBERS;
@@ -228,24 +203,11 @@ struct tb_extra_sources *tb_extra_sources_open(struct tb_importer *importer, str
 
 bool tb_extra_sources_write(struct tb_extra_sources *extras, struct tb_error *err)
 {
-    static tb_tile_filler *const fillers[] = {fill_holes,  fill_navigable, fill_floats,
-                                              fill_floats, fill_color,     fill_custom};
-    for (struct extra *extra = extras->items; extra < extras->items + extras->count; extra++) {
-        struct tb_importer *importer = extra->importer;
-        if (!extra->overlay.raster && !importer->unfilled &&
-            !(importer->unpacker && tb_unpacker_has_holes(importer->unpacker)))
-            continue;
-        if (!tb_folder_write_map(importer->folder, extra->name.text, fillers[extra->kind], extra,
-                                 err))
+    static bool (*const writers[])(const struct extra *, struct tb_error *) = {
+        write_holes, write_navigable, write_floats, write_floats, write_color, write_custom};
+    for (int i = 0; i < extras->count; i++)
+        if (!writers[extras->items[i].kind](&extras->items[i], err))
             return false;
-        if (extra->kind == COLOR)
-            warn_of_color_range(extra);
-        if (extra->has_stray)
-            tb_warn(importer->run, "custom-rounded",
-                    "%s: has negative or fractional values, and a custom field holds whole numbers "
-                    "from 0; they were rounded and clamped, so scale or round the file",
-                    extra->overlay.raster->path.text);
-    }
     return true;
 }
 

@@ -33,11 +33,11 @@ static bool check_options(const struct tb_import_options *options, struct tb_err
 }
 
 /* `dem` is NULL when the heights come from elsewhere. */
-static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
-                          void *context, struct tb_error *err)
+static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, struct tb_node *heights,
+                          struct tb_error *err)
 {
     if (!tb_void_policy(importer->options->dem.voids, &importer->voids, err) ||
-        !tb_import_height_map(importer, dem, heights, context, err))
+        !tb_import_height_map(importer, dem, heights, err))
         return false;
     if (dem)
         tb_report_sources(importer->run, dem);
@@ -46,8 +46,8 @@ static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, tb_t
     return true;
 }
 
-static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile_filler *heights,
-                       void *context, struct tb_error *err)
+static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, struct tb_node *heights,
+                       struct tb_error *err)
 {
     struct tb_folder *folder = importer->folder;
     struct tb_painter *painter = NULL;
@@ -60,28 +60,35 @@ static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, tb_tile
                (importer->unpacker = tb_unpacker_open(importer, err))) &&
               (painter = tb_painter_open(importer, err)) &&
               (extras = tb_extra_sources_open(importer, err)) &&
-              write_heights(importer, dem, heights, context, err) &&
-              tb_extra_sources_write(extras, err) &&
+              write_heights(importer, dem, heights, err) && tb_extra_sources_write(extras, err) &&
               (!importer->unpacker || tb_unpacker_write_fields(importer->unpacker, err)) &&
               tb_painter_write(painter, err);
     if (ok) {
         folder->stages[TB_IMPORT] = json_pack("{sI so*}", "voids", (json_int_t)importer->void_count,
                                               "regions", tb_unpacker_regions(importer->unpacker));
         tb_report_layers(importer);
-        ok = tb_painter_write_margin(painter, err) && tb_stage_height_margin(importer, err);
+        ok = tb_painter_write_margin(painter, err) &&
+             (!tb_is_surrounded(importer) ||
+              tb_stage_margin(importer, "height.tif", tb_surrounded_heights(importer, err),
+                              tb_terrain_and_margin(importer, TB_HEIGHT_MARGIN), err));
     }
     tb_extra_sources_close(extras);
     tb_painter_close(painter);
     tb_unpacker_close(importer->unpacker);
-    tb_map_close(importer->unfilled);
-    tb_map_close(importer->surroundings.map);
-    tb_map_close(importer->heights);
     json_decref(importer->origins);
     return ok;
 }
 
-bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *context,
-                       const struct tb_import_options *options, struct tb_error *err)
+static void close_nodes(const struct tb_importer *importer)
+{
+    tb_node_close(importer->unfilled);
+    tb_node_close(importer->beyond);
+    tb_node_close(importer->surroundings);
+    tb_node_close(importer->heights);
+}
+
+bool tb_generate(struct tb_folder *folder, const struct tb_import_options *options,
+                 struct tb_error *err)
 {
     const struct tb_terrain *terrain = &folder->terrain;
     struct tb_grid grid = {terrain->width, terrain->height,
@@ -96,43 +103,44 @@ bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *
         .frame = {tb_sources_open(folder->files.run, folder->files.staging.text, err), grid, grid,
                   terrain->spacing, terrain->georef.known, .raw = options->dem.raw},
     };
-    if (options->landscape) {
-        importer.frame.reach = tb_rect_grow(tb_terrain_and_margin(&importer, 0), TB_MAX_REACH);
-        memcpy(importer.frame.origin, options->landscape->origin, sizeof importer.frame.origin);
-        importer.beyond = (struct tb_map_content){.fill = heights, .context = context};
-    }
-    bool ok = importer.frame.sources && check_options(options, err) &&
-              write_maps(&importer, NULL, heights, context, err);
+    importer.frame.reach = tb_rect_grow(tb_terrain_and_margin(&importer, 0), TB_MAX_REACH);
+    memcpy(importer.frame.origin, options->landscape->origin, sizeof importer.frame.origin);
+    importer.beyond = tb_landscape_heights(options->landscape,
+                                           (struct tb_size){terrain->width, terrain->height}, err);
+    bool ok = importer.frame.sources && importer.beyond && check_options(options, err) &&
+              write_maps(&importer, NULL, importer.beyond, err);
+    close_nodes(&importer);
     tb_sources_close(importer.frame.sources);
     return ok;
 }
 
-struct detailed_view {
-    struct tb_dem_view *view;
-    int x, y; /* where the view starts on the terrain */
-    struct tb_detail detail;
-};
-
-static bool fill_from_view(void *context, struct tb_rect rect, void *planes, int worker,
-                           struct tb_error *err)
+/* How many samples one of the source's cells spans. */
+static double enlargement(const struct tb_dem *dem, const struct tb_plan *plan)
 {
-    (void)worker;
-    const struct detailed_view *source = context;
-    if (!tb_dem_read(source->view, tb_rect_move(rect, -source->x, -source->y), planes, err))
-        return false;
-    if (source->detail.deviation > 0)
-        tb_detail_add(&source->detail, rect, planes);
-    return true;
+    const double *cell = tb_finest_sheet(dem)->spacing;
+    return fmax(cell[0], cell[1]) / plan->spacing;
 }
 
-static void plan_detail(const struct tb_importer *importer, const struct tb_dem *dem,
-                        const struct tb_plan *plan, struct tb_detail *detail)
+/* The heights on the terrain's grid. They are right within `rect`, which may reach past it. */
+static struct tb_node *heights_within(const struct tb_import_options *options, struct tb_dem *dem,
+                                      const struct tb_plan *plan, struct tb_rect rect,
+                                      struct tb_error *err)
 {
-    const struct tb_import_options *options = importer->options;
-    const double *cell = tb_finest_sheet(dem)->spacing;
-    double samples = fmax(cell[0], cell[1]) / plan->spacing;
-    tb_detail_init(detail, &plan->place, samples, options->detail,
-                   options->masks.seed == TB_UNSET ? 0 : options->masks.seed);
+    struct tb_georef place = plan->place;
+    place.west += rect.x * place.step;
+    place.north -= rect.y * place.step;
+    struct tb_node *heights =
+        tb_dem_on_grid(dem, &place, (struct tb_size){rect.width, rect.height}, err);
+    heights = tb_crop(heights,
+                      (struct tb_rect){-rect.x, -rect.y, plan->size.width, plan->size.height}, err);
+    if (options->detail > 0)
+        heights = tb_add_detail(heights, &plan->place, enlargement(dem, plan), options->detail,
+                                options->masks.seed == TB_UNSET ? 0 : options->masks.seed, err);
+    return heights;
+}
+
+static void report_detail(const struct tb_importer *importer, double samples)
+{
     tb_run_used(importer->run, "detail");
     tb_run_used(importer->run, "seed");
     if (samples < 1.5)
@@ -142,24 +150,16 @@ static void plan_detail(const struct tb_importer *importer, const struct tb_dem 
                 importer->name);
 }
 
-static bool view_surroundings(struct tb_importer *importer, struct tb_dem *dem,
-                              const struct tb_plan *plan, struct detailed_view *beyond,
-                              struct tb_error *err)
+static bool find_surroundings(struct tb_importer *importer, struct tb_dem *dem,
+                              const struct tb_plan *plan, struct tb_error *err)
 {
     if (tb_area(plan->reach) == 0)
         return true;
     importer->frame.reach = plan->reach;
     importer->frame.origin[0] = -plan->reach.x;
     importer->frame.origin[1] = -plan->reach.y;
-    importer->beyond = (struct tb_map_content){.fill = fill_from_view, .context = beyond};
     struct tb_rect rect = tb_terrain_and_margin(importer, TB_FARTHEST_SURROUNDINGS);
-    struct tb_georef place = plan->place;
-    place.west += rect.x * place.step;
-    place.north -= rect.y * place.step;
-    beyond->x = rect.x;
-    beyond->y = rect.y;
-    beyond->view = tb_dem_view(dem, &place, (struct tb_size){rect.width, rect.height}, err);
-    return beyond->view;
+    return (importer->beyond = heights_within(importer->options, dem, plan, rect, err));
 }
 
 static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const struct tb_plan *plan,
@@ -176,18 +176,16 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
                   plan->spacing, dem->placed, .raw = options->dem.raw,
                   .arrangement = dem->arrangement},
     };
-    struct tb_dem_view *view = tb_dem_view(dem, &plan->place, plan->size, err);
-    if (view)
-        tb_dem_view_stream(view);
-    struct detailed_view source = {.view = view};
+    struct tb_node *heights =
+        heights_within(options, dem, plan, tb_terrain_and_margin(&importer, 0), err);
+    if (heights)
+        tb_dem_stream(dem);
     if (options->detail > 0)
-        plan_detail(&importer, dem, plan, &source.detail);
-    struct detailed_view beyond = {.detail = source.detail};
-    bool ok =
-        view && view_surroundings(&importer, dem, plan, &beyond, err) &&
-        (heights_alone ? write_heights : write_maps)(&importer, dem, fill_from_view, &source, err);
-    tb_dem_view_close(beyond.view);
-    tb_dem_view_close(view);
+        report_detail(&importer, enlargement(dem, plan));
+    bool ok = heights && find_surroundings(&importer, dem, plan, err) &&
+              (heights_alone ? write_heights : write_maps)(&importer, dem, heights, err);
+    tb_node_close(heights);
+    close_nodes(&importer);
     return ok;
 }
 

@@ -2,10 +2,10 @@
 #ifndef TB_IMPORT_H
 #define TB_IMPORT_H
 
-#include "source/generate.h"
+#include "ops/landscape.h"
+#include "ops/rules/rules.h"
 #include "source/geo/plan.h"
 #include "source/paint/masks.h"
-#include "source/rules/rules.h"
 #include "store/folder.h"
 
 /* Paths, or NULL. */
@@ -32,10 +32,10 @@ struct tb_import_options {
 bool tb_import(struct tb_folder *folder, struct tb_list sources,
                const struct tb_import_options *options, struct tb_error *err);
 
-/* The second half alone, for heights in metres from anywhere. Set the size, spacing and place in
+/* The same, with the heights of options->landscape. Set the size, spacing and place in
  * folder->terrain first. Of options->dem, only height_range, voids and raw count here. */
-bool tb_import_heights(struct tb_folder *folder, tb_tile_filler *heights, void *context,
-                       const struct tb_import_options *options, struct tb_error *err);
+bool tb_generate(struct tb_folder *folder, const struct tb_import_options *options,
+                 struct tb_error *err);
 
 /* Says what import would understand of a source, and writes nothing. */
 bool tb_describe_source(struct tb_run *run, const char *path,

@@ -24,62 +24,55 @@ struct tb_rect tb_terrain_and_margin(const struct tb_importer *importer, int wid
                : own;
 }
 
-struct reading {
-    const struct tb_importer *importer;
-    atomic_bool has_voids;
-};
-
-static bool read_beyond(void *context, struct tb_rect rect, void *planes, int worker,
-                        struct tb_error *err)
+static struct tb_node *plausible_surroundings(const struct tb_importer *importer,
+                                              struct tb_error *err)
 {
-    struct reading *reading = context;
-    const struct tb_importer *importer = reading->importer;
     const struct tb_terrain *terrain = &importer->folder->terrain;
-    if (!importer->beyond.fill(importer->beyond.context, rect, planes, worker, err))
-        return false;
     double slack = fmax(IMPLAUSIBLE_METRES, terrain->highest - terrain->lowest);
-    bool has_voids = false, is_generated = importer->options->landscape;
-    for (float *height = planes, *end = height + tb_area(rect); height < end; height++) {
-        if (!is_generated &&
-            !(*height > terrain->lowest - slack && *height < terrain->highest + slack))
-            *height = importer->voids.height;
-        has_voids |= isnan(*height) != 0;
-    }
-    if (has_voids)
-        reading->has_voids = true;
-    return true;
+    struct tb_node *beyond = tb_share(importer->beyond);
+    return importer->options->landscape
+               ? beyond
+               : tb_keep_within(beyond, terrain->lowest - slack, terrain->highest + slack,
+                                importer->voids.height, err);
 }
 
-/* A map with no name. `middle` may be NULL. */
-static struct tb_map *spool(struct tb_importer *importer, struct tb_rect outer,
-                            tb_tile_filler *fill, void *context, struct tb_map *middle,
-                            struct tb_error *err)
+/* A nameless map whose first sample is the corner of `rect`. */
+static struct tb_node *spool(const struct tb_importer *importer, enum tb_compression compression,
+                             struct tb_node *middle, struct tb_node *around, struct tb_rect rect,
+                             struct tb_error *err)
 {
-    struct tb_folder *folder = importer->folder;
-    struct tb_path path = tb_path_join(folder->files.staging.text, "surroundings");
-    struct tb_margin_content content = {tb_folder_map_shape(folder, "height.tif"), outer, fill,
-                                        context, middle};
-    return tb_margin_write(importer->run, path.text, content, err)
-               ? tb_adopt_scratch_map(importer->run, path.text, outer.width, err)
-               : NULL;
+    return tb_map_spool(importer->run, importer->folder->files.staging.text, compression,
+                        tb_crop(tb_surround(middle, around, rect, err), rect, err), err);
 }
 
-static bool spool_surroundings(struct tb_importer *importer, tb_tile_filler *fill, void *context,
-                               struct tb_error *err)
+/* The other way: such a map on the terrain's grid. */
+static struct tb_node *put_back(const struct tb_importer *importer, struct tb_node *map,
+                                struct tb_rect rect, struct tb_error *err)
 {
-    struct tb_rect outer = tb_terrain_and_margin(importer, importer->margin_width);
-    tb_map_close(importer->surroundings.map);
-    importer->surroundings = (struct tb_margin){spool(importer, outer, fill, context, NULL, err),
-                                                .x = outer.x, .y = outer.y};
-    return importer->surroundings.map;
+    return tb_crop(map, tb_rect_move(tb_terrain_and_margin(importer, 0), -rect.x, -rect.y), err);
+}
+
+static bool keep_surroundings(struct tb_importer *importer, struct tb_node *around,
+                              struct tb_error *err)
+{
+    struct tb_rect rect = tb_terrain_and_margin(importer, importer->margin_width);
+    struct tb_node *zeros =
+        tb_constant(tb_folder_map_shape(importer->folder, "height.tif"), 0, err);
+    tb_node_close(importer->surroundings);
+    importer->surroundings =
+        put_back(importer, spool(importer, TB_COMPRESS_FAST, zeros, around, rect, err), rect, err);
+    return importer->surroundings;
 }
 
 bool tb_read_surroundings(struct tb_importer *importer, bool *has_voids, struct tb_error *err)
 {
-    struct reading reading = {.importer = importer};
-    bool ok = !tb_is_surrounded(importer) || importer->margin_width == 0 ||
-              spool_surroundings(importer, read_beyond, &reading, err);
-    *has_voids = reading.has_voids;
+    if (!tb_is_surrounded(importer) || importer->margin_width == 0)
+        return true;
+    struct tb_node *survey =
+        tb_survey(plausible_surroundings(importer, err), -INFINITY, INFINITY, err);
+    bool ok = keep_surroundings(importer, tb_share(survey), err);
+    *has_voids = ok && tb_extremes_of(survey).voids > 0;
+    tb_node_close(survey);
     return ok;
 }
 
@@ -93,14 +86,14 @@ static struct tb_rect context_of(const struct tb_importer *importer, int width)
 }
 
 /* About the width of the voids, were all the wide ones put together. */
-static bool measure_voids(struct tb_map *heights, double *width, struct tb_error *err)
+static bool measure_voids(struct tb_node *heights, double *width, struct tb_error *err)
 {
-    const struct tb_map_shape *shape = tb_map_shape(heights);
+    const struct tb_shape *shape = &heights->shape;
     float cell[VOID_CELL * VOID_CELL];
     size_t void_cells = 0;
     for (int y = 0; y < shape->height; y += VOID_CELL)
         for (int x = 0; x < shape->width; x += VOID_CELL) {
-            if (!tb_map_read(heights, (struct tb_rect){x, y, VOID_CELL, VOID_CELL}, 0, cell, err))
+            if (!tb_read(heights, (struct tb_rect){x, y, VOID_CELL, VOID_CELL}, 0, cell, err))
                 return false;
             size_t voids = 0;
             while (voids < TB_COUNT(cell) && isnan(cell[voids]))
@@ -112,83 +105,64 @@ static bool measure_voids(struct tb_map *heights, double *width, struct tb_error
 }
 
 /* A void's filling depends on the ground within a few times its width. */
-static bool spool_context(struct tb_wide_filling *wide, struct tb_importer *importer,
-                          struct tb_map *heights, struct tb_error *err)
+static struct tb_node *spool_context(const struct tb_importer *importer, struct tb_node *heights,
+                                     struct tb_rect *rect, struct tb_error *err)
 {
-    struct reading reading = {.importer = importer};
     for (int width = NARROWEST_CONTEXT;;) {
         double widest;
-        wide->rect = context_of(importer, width);
-        tb_map_close(wide->filling.heights);
-        wide->filling.heights = spool(importer, wide->rect, read_beyond, &reading, heights, err);
-        if (!wide->filling.heights || !measure_voids(wide->filling.heights, &widest, err))
-            return false;
-        if (4 * widest < width || tb_rect_holds(wide->rect, importer->frame.reach))
-            return true;
-        if (width == WIDEST_CONTEXT)
-            break;
+        *rect = context_of(importer, width);
+        struct tb_node *context = spool(importer, TB_COMPRESS_NONE, tb_share(heights),
+                                        plausible_surroundings(importer, err), *rect, err);
+        if (!context || !measure_voids(context, &widest, err)) {
+            tb_node_close(context);
+            return NULL;
+        }
+        bool enough = 4 * widest < width || tb_rect_holds(*rect, importer->frame.reach);
+        if (!enough && width == WIDEST_CONTEXT)
+            tb_note(importer->run, "wide-voids",
+                    "%s: has voids so wide that a neighbouring window may fill them differently; "
+                    "--voids METRES sets them to one height",
+                    importer->name);
+        if (enough || width == WIDEST_CONTEXT)
+            return context;
+        tb_node_close(context);
         while (width < WIDEST_CONTEXT && 4 * widest >= width)
             width *= 2;
     }
-    tb_note(importer->run, "wide-voids",
-            "%s: has voids so wide that a neighbouring window may fill them differently; --voids "
-            "METRES sets them to one height",
-            importer->name);
-    return true;
 }
 
-bool tb_wide_filling_open(struct tb_wide_filling *wide, struct tb_importer *importer,
-                          struct tb_map *heights, struct tb_error *err)
+struct tb_node *tb_fill_voids_widely(struct tb_importer *importer, struct tb_node *heights,
+                                     struct tb_error *err)
 {
-    return spool_context(wide, importer, heights, err) &&
-           tb_filling_open(&wide->filling, importer->run, importer->folder->files.staging.text,
-                           wide->filling.heights, err) &&
-           (!importer->surroundings.map || spool_surroundings(importer, tb_fill_widely, wide, err));
+    struct tb_rect rect;
+    struct tb_node *context = spool_context(importer, heights, &rect, err);
+    struct tb_node *filled = put_back(
+        importer, tb_fill_voids(importer->run, importer->folder->files.staging.text, context, err),
+        rect, err);
+    tb_node_close(heights);
+    if (!importer->surroundings || keep_surroundings(importer, tb_share(filled), err))
+        return filled;
+    tb_node_close(filled);
+    return NULL;
 }
 
-bool tb_fill_widely(void *context, struct tb_rect rect, void *heights, int worker,
-                    struct tb_error *err)
+struct tb_node *tb_surrounded_heights(struct tb_importer *importer, struct tb_error *err)
 {
-    struct tb_wide_filling *wide = context;
-    struct tb_surface filled = tb_filling_surface(&wide->filling);
-    return tb_fill_from_surface(&filled, tb_rect_move(rect, -wide->rect.x, -wide->rect.y), heights,
-                                worker, err);
+    if (!importer->heights) {
+        struct tb_node *map = tb_folder_open_map(importer->folder, "height.tif", err);
+        struct tb_node *around = tb_share(importer->surroundings);
+        importer->heights = around ? tb_surround(map, around, around->reach, err) : map;
+    }
+    return tb_share(importer->heights);
 }
 
-bool tb_open_surrounded_heights(struct tb_importer *importer, struct tb_error *err)
+bool tb_stage_margin(struct tb_importer *importer, const char *name, struct tb_node *node,
+                     struct tb_rect outer, struct tb_error *err)
 {
-    if (importer->heights)
-        return true;
-    if (!(importer->heights = tb_folder_open_map(importer->folder, "height.tif", err)))
-        return false;
-    tb_map_surround(importer->heights, importer->surroundings);
-    importer->surroundings = (struct tb_margin){0};
-    return true;
-}
-
-bool tb_stage_margin(struct tb_importer *importer, const char *name, struct tb_rect outer,
-                     tb_tile_filler *fill, void *context, struct tb_error *err)
-{
-    struct tb_margin_content content = {tb_folder_map_shape(importer->folder, name), outer, fill,
-                                        context, NULL};
     const int64_t *origin = importer->frame.origin;
-    return tb_rect_holds(tb_terrain_and_margin(importer, 0), outer) ||
-           tb_folder_write_margin(importer->folder, name, content, (origin[0] + origin[1]) % 2 != 0,
-                                  err);
-}
-
-static bool copy_heights(void *map, struct tb_rect rect, void *heights, int worker,
-                         struct tb_error *err)
-{
-    (void)worker;
-    return tb_map_read(map, rect, 0, heights, err);
-}
-
-bool tb_stage_height_margin(struct tb_importer *importer, struct tb_error *err)
-{
-    return !tb_is_surrounded(importer) ||
-           (tb_open_surrounded_heights(importer, err) &&
-            tb_stage_margin(importer, "height.tif",
-                            tb_terrain_and_margin(importer, TB_HEIGHT_MARGIN), copy_heights,
-                            importer->heights, err));
+    if (!node || !tb_rect_holds(tb_terrain_and_margin(importer, 0), outer))
+        return tb_folder_write_margin(importer->folder, name, node, outer,
+                                      (origin[0] + origin[1]) % 2 != 0, err);
+    tb_node_close(node);
+    return true;
 }

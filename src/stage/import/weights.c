@@ -1,14 +1,11 @@
 /* weights.tif: from masks or a control map, with rules painted over them or in their place. */
 #include "stage/import/rules.h"
 
-#include "base/hash.h"
 #include "base/json.h"
 #include "source/geo/reach.h"
 #include "source/paint/classes.h"
-#include "stage/import/changed.h"
 #include "stage/import/regions.h"
 #include "stage/import/surroundings.h"
-#include "store/tile_hashes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,56 +85,25 @@ void tb_painter_close(struct tb_painter *painter)
     free(painter);
 }
 
-static bool fill_weights(void *context, struct tb_rect rect, void *planes, int worker,
-                         struct tb_error *err)
+/* `masked` is the masks' node, if there are masks. */
+static struct tb_node *weights_of(const struct tb_painter *painter, struct tb_node *masked,
+                                  struct tb_error *err)
 {
-    struct tb_painter *painter = context;
-    struct tb_unpacker *unpacker = painter->masks ? NULL : painter->importer->unpacker;
-    return (!painter->masks || tb_masks_fill(painter->masks, rect, planes, worker, err)) &&
-           (!unpacker || tb_unpack_weights(unpacker, rect, planes, worker, err)) &&
-           (!painter->ruling || tb_ruling_paint(painter->ruling, rect, planes, worker, err));
+    const struct tb_unpacker *unpacker = painter->importer->unpacker;
+    struct tb_node *given = painter->masks ? masked
+                            : unpacker     ? tb_unpacker_weights(unpacker, err)
+                                           : NULL;
+    return painter->ruling ? tb_ruling_paint(painter->ruling, given, err) : given;
 }
 
-static bool list_rasters(const struct tb_painter *painter, struct tb_traced_map *map,
-                         struct tb_error *err)
+static bool write_weights(const struct tb_painter *painter, struct tb_error *err)
 {
-    int files = painter->masks ? painter->masks->file_count : 0;
-    int rule_masks = painter->ruling ? painter->ruling->rules->mask_count : 0;
-    if (!(map->rasters = tb_alloc(files + rule_masks + 1, sizeof(struct tb_raster *), err)))
-        return false;
-    for (int i = 0; i < files; i++)
-        map->rasters[map->raster_count++] = painter->masks->files[i].overlay.raster;
-    for (int i = 0; i < rule_masks; i++)
-        if (painter->ruling->masks[i].overlay.raster)
-            map->rasters[map->raster_count++] = painter->ruling->masks[i].overlay.raster;
-    return true;
-}
-
-static bool write_weights(struct tb_painter *painter, struct tb_error *err)
-{
-    struct tb_importer *importer = painter->importer;
-    struct tb_folder *folder = importer->folder;
-    const struct tb_masks *masks = painter->masks;
-    struct tb_traced_map map = {.name = "weights.tif", .fill = fill_weights, .context = painter};
-    /* Classes and control words are counted for their reports, so they are read whole. */
-    if (folder->memos.key == 0 || importer->unpacker || (masks && masks->classes))
-        return tb_folder_write_map(folder, map.name, map.fill, map.context, err);
-    uint64_t *heights = NULL;
-    if (painter->ruling) {
-        const double range[] = {tb_ruling_range(painter->ruling).min,
-                                tb_ruling_range(painter->ruling).max};
-        map.signature = tb_hash(range, sizeof range, 0);
-        _Static_assert((int)TB_RULES_MAX_HALO <= (int)TB_TILE, "rules read no farther than that");
-        if (!tb_margin_hash(importer->heights, importer->run->jobs, &map.signature, err))
-            return false;
-        map.salts = heights = tb_hash_neighbourhoods(importer->heights, importer->run->jobs, err);
-    }
-    if (masks)
-        map.signature = tb_masks_fingerprint(masks, map.signature);
-    bool ok = (!painter->ruling || heights) && list_rasters(painter, &map, err) &&
-              tb_import_changed_tiles(importer, &map, err);
-    free(map.rasters);
-    free(heights);
+    struct tb_masks *masks = painter->masks;
+    struct tb_node *masked = masks ? tb_masks_weights(masks, err) : NULL;
+    bool ok = tb_folder_write_map(painter->importer->folder, "weights.tif",
+                                  weights_of(painter, tb_share(masked), err), err) &&
+              (!masks || tb_masks_report(masks, masked, err));
+    tb_node_close(masked);
     return ok;
 }
 
@@ -153,8 +119,6 @@ static void say_what_masks_used(const struct tb_masks *masks)
 bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
 {
     struct tb_masks *masks = painter->masks;
-    if (painter->ruling && !tb_ruling_start(painter->ruling, err))
-        return false;
     bool ok = write_weights(painter, err);
     if (!ok && masks && masks->guess_wrong && tb_masks_settle(masks, err)) {
         list_given_layers(painter);
@@ -162,8 +126,7 @@ bool tb_painter_write(struct tb_painter *painter, struct tb_error *err)
     }
     if (masks)
         say_what_masks_used(masks);
-    return ok && (!masks || tb_masks_report(masks, err)) &&
-           (!painter->ruling || tb_ruling_finish(painter->ruling, err));
+    return ok && (!painter->ruling || tb_ruling_finish(painter->ruling, err));
 }
 
 /* The weights go on as far as everything that they are made from does. */
@@ -188,6 +151,7 @@ bool tb_painter_write_margin(struct tb_painter *painter, struct tb_error *err)
         return true;
     for (int i = 0; painter->masks && i < painter->masks->file_count; i++)
         painter->masks->files[i].guessed = false; /* the terrain itself has settled its layers */
-    return tb_stage_margin(importer, "weights.tif", reach_of_weights(painter), fill_weights,
-                           painter, err);
+    struct tb_node *masked = painter->masks ? tb_masks_weights(painter->masks, err) : NULL;
+    return tb_stage_margin(importer, "weights.tif", weights_of(painter, masked, err),
+                           reach_of_weights(painter), err);
 }

@@ -1,0 +1,113 @@
+/* A mosaic's sheets, each brought onto one grid and laid over the coarser ones. */
+#include "source/mosaic/mosaic.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct dem_view {
+    struct dem_view *earlier;
+    struct tb_georef place;
+    struct view_sheet {
+        struct tb_regrid regrid;
+        struct tb_rect reach; /* the part of the view that it may cover; none if that is unknown */
+    } sheets[];
+};
+
+/* Spares a mosaic of many sheets from locating every tile in each of them. */
+static bool find_reach(struct view_sheet *sheet, struct tb_error *err)
+{
+    const struct tb_grid *from = &sheet->regrid.from, *to = &sheet->regrid.to;
+    struct tb_transform *forward = NULL;
+    if (sheet->regrid.transform && !(forward = tb_transform_open(from->crs, to->crs, err)))
+        return false;
+    double box[4], inner[4];
+    bool traced = tb_trace_outline(
+        from, (double[]){-0.5, -0.5, from->width - 0.5, from->height - 0.5}, forward, box, inner);
+    tb_transform_close(forward);
+    tb_grid_from_world(to, &box[0], &box[3]);
+    tb_grid_from_world(to, &box[2], &box[1]);
+    double margin = 2 + (box[2] - box[0] + box[1] - box[3]) / 100;
+    if (traced && isfinite(margin)) {
+        int left = (int)TB_CLAMP(box[0] - margin, 0, to->width);
+        int top = (int)TB_CLAMP(box[3] - margin, 0, to->height);
+        sheet->reach =
+            (struct tb_rect){left, top, (int)TB_CLAMP(box[2] + margin, 0, to->width) - left,
+                             (int)TB_CLAMP(box[1] + margin, 0, to->height) - top};
+    }
+    return true;
+}
+
+static bool open_sheets(struct tb_dem *dem, struct tb_size size, struct tb_error *err)
+{
+    struct dem_view *view = dem->views;
+    struct tb_grid grid = tb_grid_of(&view->place, size);
+    enum tb_resampling method = dem->sheet_count > 1 ? TB_CUBIC_ONWARD : TB_CUBIC;
+    for (int i = 0; i < dem->sheet_count; i++) {
+        const struct tb_sheet *sheet = &dem->sheets[i];
+        bool is_local = TB_MAX(sheet->spacing[0] * sheet->grid.width,
+                               sheet->spacing[1] * sheet->grid.height) < 1e6;
+        if (!tb_regrid_open(&view->sheets[i].regrid, &sheet->grid, &grid, method, err) ||
+            (dem->sheet_count > 2 && is_local && !find_reach(&view->sheets[i], err)))
+            return tb_fail(err, err->status, "%s: %s", sheet->members[0].piece->raster->path.text,
+                           err->message);
+    }
+    return true;
+}
+
+struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place,
+                               struct tb_size size, struct tb_error *err)
+{
+    struct dem_view *view =
+        tb_alloc(1, sizeof *view + dem->sheet_count * sizeof *view->sheets, err);
+    if (!view)
+        return NULL;
+    view->earlier = dem->views;
+    view->place = *place;
+    dem->views = view;
+    struct tb_node **layers = open_sheets(dem, size, err) ? tb_alloc(2 * (size_t)dem->sheet_count,
+                                                                     sizeof(struct tb_node *), err)
+                                                          : NULL;
+    int count = 0;
+    /* From the finest down; what was mended yields to all of them. */
+    for (int patches = 0; layers && patches < 2; patches++)
+        for (int i = dem->sheet_count - 1; i >= 0; i--) {
+            const struct view_sheet *sheet = &view->sheets[i];
+            if (patches && !dem->sheets[i].has_patches)
+                continue;
+            layers[count] =
+                tb_regridded(tb_sheet_heights(&dem->sheets[i], patches, err), &sheet->regrid, err);
+            if (tb_area(sheet->reach) > 0)
+                tb_limit(layers[count], sheet->reach, TB_VOID_BEYOND);
+            count++;
+        }
+    struct tb_node *heights =
+        layers ? tb_cover((struct tb_inputs){layers, count}, size, true, err) : NULL;
+    free(layers);
+    return heights;
+}
+
+void tb_dem_close_views(struct tb_dem *dem)
+{
+    for (struct dem_view *view; (view = dem->views); free(view)) {
+        dem->views = view->earlier;
+        for (int i = 0; i < dem->sheet_count; i++)
+            tb_regrid_close(&view->sheets[i].regrid);
+    }
+}
+
+void tb_dem_stream(struct tb_dem *dem)
+{
+    int dx, dy;
+    for (int i = 0; i < dem->sheet_count; i++) {
+        const struct tb_sheet *sheet = &dem->sheets[i];
+        if (sheet->step > 0 || !tb_regrid_is_shift(&dem->views->sheets[i].regrid, &dx, &dy))
+            continue;
+        for (int m = 0; m < sheet->member_count; m++) {
+            const struct tb_piece *piece = sheet->members[m].piece;
+            tb_blocks_stream(piece->raster->blocks,
+                             piece->encoding != TB_UNSET
+                                 ? 3 + piece->raster->has_alpha
+                                 : (piece->must_be_grey ? 3 : 1) + piece->alpha_marks_voids);
+        }
+    }
+}

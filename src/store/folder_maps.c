@@ -1,0 +1,171 @@
+/* A folder's maps, to and from the graph. */
+#include "store/folder.h"
+
+#include "base/hash.h"
+#include "ops/ops.h"
+
+#include <string.h>
+
+struct tb_shape tb_folder_map_shape(const struct tb_folder *folder, const char *name)
+{
+    static const struct {
+        const char *name;
+        enum tb_cell cell;
+        int bands; /* 0: one for each layer */
+    } kinds[] = {
+        {"height.tif", TB_CELL_F32, 1},   {"weights.tif", TB_CELL_U8, 0},
+        {"pairs.tif", TB_CELL_U8, 4},     {"holes.tif", TB_CELL_U8, 1},
+        {"navigable.tif", TB_CELL_U8, 1}, {"color.tif", TB_CELL_U8, 4},
+        {"rotation.tif", TB_CELL_F32, 1}, {"scale.tif", TB_CELL_F32, 1},
+    };
+    const struct tb_terrain *terrain = &folder->terrain;
+    /* Control words and custom fields are what remains. */
+    struct tb_shape shape = {terrain->width, terrain->height, 1, TB_CELL_U32};
+    for (size_t i = 0; i < TB_COUNT(kinds); i++)
+        if (strcmp(name, kinds[i].name) == 0) {
+            shape.cell = kinds[i].cell;
+            shape.bands = kinds[i].bands ? kinds[i].bands : terrain->layer_count;
+        }
+    return shape;
+}
+
+bool tb_folder_write_content(struct tb_folder *folder, const char *name,
+                             struct tb_map_content content, struct tb_error *err)
+{
+    double started = tb_seconds();
+    struct tb_map_style style = {folder->compression, &folder->terrain.georef,
+                                 strcmp(name, "color.tif") == 0};
+    struct tb_path path;
+    bool ok = tb_publisher_stage(&folder->files, name, &path, err) &&
+              tb_map_write(folder->files.run, path.text, style, content, err);
+    tb_run_timed(folder->files.run, name, started);
+    return ok;
+}
+
+bool tb_folder_write_map(struct tb_folder *folder, const char *name, struct tb_node *node,
+                         struct tb_error *err)
+{
+    bool ok = node && (folder->memos.wanted
+                           ? tb_update_map(folder, name, node, err)
+                           : tb_folder_write_content(folder, name,
+                                                     (struct tb_map_content){.node = node}, err));
+    tb_node_close(node);
+    return ok;
+}
+
+static struct tb_phrase margin_name(const char *map)
+{
+    return tb_phrase("%.*s.margin", (int)strcspn(map, "."), map);
+}
+
+/* A margin is stored as a larger map with zeros in the middle, which take almost no room. */
+bool tb_folder_write_margin(struct tb_folder *folder, const char *name, struct tb_node *node,
+                            struct tb_rect outer, bool odd, struct tb_error *err)
+{
+    json_t *record = folder->stages[TB_IMPORT];
+    if (!json_object_get(record, "margins"))
+        json_object_set_new(record, "margins", json_object());
+    json_object_set_new(json_object_get(record, "margins"), name,
+                        json_pack("{si si sb}", "west", -outer.x, "north", -outer.y, "odd", odd));
+    struct tb_node *middle = tb_constant(tb_folder_map_shape(folder, name), 0, err);
+    struct tb_node *margin = tb_crop(tb_surround(middle, node, outer, err), outer, err);
+    struct tb_path path;
+    bool ok = margin && tb_publisher_stage(&folder->files, margin_name(name).text, &path, err) &&
+              tb_map_write(folder->files.run, path.text,
+                           (struct tb_map_style){.compression = TB_COMPRESS_FAST},
+                           (struct tb_map_content){.node = margin}, err);
+    tb_node_close(margin);
+    return ok;
+}
+
+static json_t *margin_record(const struct tb_folder *folder, const char *name)
+{
+    return json_object_get(json_object_get(folder->stages[TB_IMPORT], "margins"), name);
+}
+
+bool tb_folder_margin_is_odd(const struct tb_folder *folder, const char *name)
+{
+    return json_is_true(json_object_get(margin_record(folder, name), "odd"));
+}
+
+static struct tb_node *refuse_shape(struct tb_node *map, const char *path, struct tb_error *err)
+{
+    tb_node_close(map);
+    tb_error_set(err, TB_BAD_INPUT, "%s: does not match terrain.json; import the terrain again",
+                 path);
+    return NULL;
+}
+
+static struct tb_node *open_map(const struct tb_folder *folder, const char *name, const char *path,
+                                struct tb_error *err)
+{
+    struct tb_node *map = tb_map_open(folder->files.run, path, folder->files.run->memory / 6, err);
+    struct tb_shape expected = tb_folder_map_shape(folder, name);
+    return !map || memcmp(&map->shape, &expected, sizeof expected) == 0
+               ? map
+               : refuse_shape(map, path, err);
+}
+
+struct tb_node *tb_folder_open_unverified_map(const struct tb_folder *folder, const char *name,
+                                              struct tb_error *err)
+{
+    return open_map(folder, name, tb_path_join(folder->files.folder.text, name).text, err);
+}
+
+struct tb_node *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name)
+{
+    return tb_publisher_is_intact(&folder->files, name)
+               ? tb_folder_open_unverified_map(folder, name, &(struct tb_error){0})
+               : NULL;
+}
+
+static bool check_sound(struct tb_publisher *files, const char *name, struct tb_error *err)
+{
+    return tb_publisher_is_sound(files, name) ||
+           tb_fail(err, TB_BAD_INPUT,
+                   "%s: missing, or changed since terrabake wrote it; build or import the "
+                   "terrain again (an edited map can be a source of another folder)",
+                   tb_publisher_path(files, name).text);
+}
+
+/* A file that is not staged has the hash that the manifest gave it. */
+static struct tb_node *with_version(struct tb_node *map, const struct tb_publisher *files,
+                                    const char *name)
+{
+    const char *hash = json_string_value(json_object_get(files->outputs, name));
+    if (map && hash && !json_object_get(files->staged, name))
+        map->version = tb_hash_from_text(hash);
+    return map;
+}
+
+static struct tb_node *with_margin(struct tb_folder *folder, struct tb_node *map, const char *name,
+                                   struct tb_error *err)
+{
+    struct tb_publisher *files = &folder->files;
+    struct tb_phrase file = margin_name(name);
+    struct tb_path path = tb_publisher_path(files, file.text);
+    struct tb_node *margin = check_sound(files, file.text, err)
+                                 ? tb_map_open(files->run, path.text, files->run->memory / 48, err)
+                                 : NULL;
+    struct tb_shape inner = map->shape, outer = tb_shape_of(margin);
+    int west = 0, north = 0;
+    if (margin && !(json_unpack(margin_record(folder, name), "{si si}", "west", &west, "north",
+                                &north) == 0 &&
+                    west >= 0 && west <= outer.width - inner.width && north >= 0 &&
+                    north <= outer.height - inner.height && outer.bands == inner.bands &&
+                    outer.cell == inner.cell))
+        margin = refuse_shape(margin, path.text, err);
+    margin = tb_crop(with_version(margin, files, file.text),
+                     (struct tb_rect){west, north, inner.width, inner.height}, err);
+    return tb_surround(map, margin, tb_ground_of(margin), err);
+}
+
+struct tb_node *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err)
+{
+    struct tb_publisher *files = &folder->files;
+    struct tb_node *map = check_sound(files, name, err)
+                              ? open_map(folder, name, tb_publisher_path(files, name).text, err)
+                              : NULL;
+    map = with_version(map, files, name);
+    return map && margin_record(folder, name) ? with_margin(folder, map, name, err) : map;
+}
