@@ -47,6 +47,7 @@ void tb_run_free(struct tb_run *run)
     json_decref(run->new_folders);
     json_decref(run->hashes);
     json_decref(run->earlier_hashes);
+    json_decref(run->headers);
     tb_text_free(&run->text);
 }
 

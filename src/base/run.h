@@ -41,6 +41,7 @@ struct tb_run {
     int64_t started_ns;  /* by the clock that stamps files */
 
     json_t *hashes, *earlier_hashes; /* of files, by their stamps: see store/known_hashes.h */
+    json_t *headers;                 /* see source/known_headers.h; NULL when none are kept */
 
     void (*on_progress)(const char *phase, size_t done, size_t total); /* optional */
     struct tb_mutex lock;

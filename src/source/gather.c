@@ -1,5 +1,6 @@
 #include "source/gather.h"
 
+#include "source/known_headers.h"
 #include "source/mosaic/abut.h"
 #include "source/mosaic/named_tiles.h"
 #include "source/read/archive.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FILES = 100000, MOST_REMARKED = 3 };
+enum { MOST_FILES = 100000, MOST_REMARKED = 3, MANY_FILES = 32 };
 
 struct source_search {
     struct tb_sources *sources;
@@ -201,7 +202,10 @@ static bool open_group(struct tb_gathering *gathering, struct tb_sources *source
     struct tb_raster **rasters = tb_alloc(count, sizeof(struct tb_raster *), err);
     for (; rasters && opened < count; opened++) {
         const char *path = json_string_value(json_array_get(paths, opened));
-        if (!(rasters[opened] = tb_raster_open(sources, path, &request, err)))
+        bool is_one_of_many =
+            request.role == TB_ROLE_HEIGHTS && gathering->file_count >= MANY_FILES;
+        if (!(rasters[opened] = (is_one_of_many ? tb_raster_open_known
+                                                : tb_raster_open)(sources, path, &request, err)))
             break;
         request.quiet = true;
     }
@@ -312,6 +316,7 @@ bool tb_gather(struct tb_gathering *gathering, struct tb_sources *sources, struc
                 tb_fail(err, TB_BAD_INPUT,
                         "%s: %zu files are past the limit of %d; name those that you need",
                         paths.items[0], files, MOST_FILES));
+    gathering->file_count = files;
     ok = ok && (gathering->items = tb_alloc(files + 1, sizeof *gathering->items, err));
     ok = ok && open_groups(gathering, sources, search.groups, paths, request, arrangement, err);
     json_decref(search.groups);

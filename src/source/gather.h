@@ -27,6 +27,7 @@ struct tb_gathered {
 struct tb_gathering {
     struct tb_gathered *items;
     int count;
+    size_t file_count; /* that they are made of */
 };
 
 bool tb_gather(struct tb_gathering *gathering, struct tb_sources *sources, struct tb_list paths,

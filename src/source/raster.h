@@ -132,7 +132,8 @@ struct tb_node *tb_raster_node(struct tb_raster *raster, struct tb_error *err);
  * whole file; and of the file's companions. TB_NO_KEY if it cannot tell. Safe from many threads. */
 uint64_t tb_raster_fingerprint(struct tb_raster *raster, struct tb_rect rect);
 
-/* Goes on from `hash`, with what decides how those bytes are understood. */
+/* Both go on from `hash`, with what decides how those bytes are understood. */
+uint64_t tb_hash_request(const struct tb_raster_request *asked, uint64_t hash);
 uint64_t tb_raster_hash_header(const struct tb_raster *raster, uint64_t hash);
 
 /* The name by which GDAL opens the file. */

@@ -62,6 +62,17 @@ uint64_t tb_raster_fingerprint(struct tb_raster *raster, struct tb_rect rect)
                : tb_hash(&own, sizeof own, raster->companions_hash);
 }
 
+uint64_t tb_hash_request(const struct tb_raster_request *asked, uint64_t hash)
+{
+    const struct tb_raw_options *raw = &asked->raw;
+    const int choices[] = {
+        asked->role,     asked->band,      asked->units_stated, asked->ground_units_stated,
+        raw->type,       raw->byte_order,  raw->row_order,      raw->channels,
+        raw->size.width, raw->size.height, raw->decimal_mark};
+    return tb_hash(choices, sizeof choices,
+                   hash_text(raw->columns, hash_text(asked->stated_crs, hash)));
+}
+
 uint64_t tb_raster_hash_header(const struct tb_raster *raster, uint64_t hash)
 {
     const double facts[] = {
@@ -70,14 +81,8 @@ uint64_t tb_raster_hash_header(const struct tb_raster *raster, uint64_t hash)
         raster->has_nodata, raster->nodata,      raster->scale,  raster->offset,
         raster->placed,     raster->height_unit,
     };
-    const struct tb_raster_request *asked = &raster->request;
-    const struct tb_raw_options *raw = &asked->raw;
-    const int choices[] = {
-        asked->role,     asked->band,    asked->units_stated, asked->ground_units_stated, raw->type,
-        raw->byte_order, raw->row_order, raw->channels,       raw->decimal_mark};
-    hash = hash_text(raw->columns, hash_text(asked->stated_crs, hash_text(raster->format, hash)));
-    hash = tb_hash(raster->transform, sizeof raster->transform,
-                   tb_hash(choices, sizeof choices, hash));
+    hash = hash_text(raster->format, tb_hash_request(&raster->request, hash));
+    hash = tb_hash(raster->transform, sizeof raster->transform, hash);
     return tb_hash(facts, sizeof facts, hash);
 }
 

@@ -260,12 +260,10 @@ bool tb_publisher_spares_sources(const struct tb_publisher *publisher, struct tb
 {
     const char *path;
     json_t *unused;
-    struct tb_path folder = tb_path_absolute(publisher->folder.text);
+    struct tb_ways ways = {.from = publisher->folder};
     json_object_foreach (publisher->run->inputs, path, unused) {
-        struct tb_path source = tb_path_absolute(path);
-        if (strncmp(source.text, folder.text, strlen(folder.text)) != 0)
-            continue; /* a mosaic has thousands, nearly always elsewhere */
-        struct tb_path name = tb_path_relative(folder.text, source.text);
+        struct tb_path name =
+            tb_way_to(&ways, tb_path_is_link(path) ? tb_path_absolute(path).text : path);
         if (tb_publisher_has(publisher, name.text) ||
             json_object_get(old_outputs(publisher), name.text))
             return tb_fail(err, TB_USAGE,

@@ -206,3 +206,30 @@ def test_an_upgrade_of_proj_is_noticed(ground):
     record["libraries"][proj][0] += 1
     Path("t/.cache/import.json").write_text(json.dumps(record))
     assert build(inputs)["explain"][0]["reason"] == "terrabake or a library changed"
+
+
+@pytest.mark.parametrize("ending", ["tif", "asc"])
+def test_a_large_mosaics_remembered_headers_follow_every_change(ground, ending):
+    def write(x, y, lift=0, epsg=32611):
+        place = (300000 + 2 * x, 2, 0, 4200000 - 2 * y, 0, -2)
+        write_tiff("tile.tif", ground[0][y : y + 78, x : x + 103] + lift, place, epsg)
+        gdal.Translate(f"tiles/{y}-{x}.{ending}", "tile.tif")
+
+    Path("tiles").mkdir()
+    for y in range(0, 468, 78):
+        for x in range(0, WIDTH, 103):
+            write(x, y)
+    build(["tiles"])
+    write(927, 390, lift=3)
+    assert 0 < rebuild_and_compare(["tiles"])[0] <= 2
+    assert len(json.loads(Path("t/.cache/headers.json").read_text())["files"]) > 50
+
+    Path(f"tiles/234-515.{ending}.aux.xml").write_text(
+        '<PAMDataset><PAMRasterBand band="1"><Offset>9</Offset></PAMRasterBand></PAMDataset>'
+    )
+    rebuild_and_compare(["tiles"])
+    write(412, 312, epsg=26911)
+    rebuild_and_compare(["tiles"])
+    Path(f"tiles/156-206.{ending}").unlink()
+    rebuild_and_compare(["tiles"])
+    rebuild_and_compare(["tiles", "--z-scale", 2])

@@ -43,6 +43,20 @@ struct tb_path tb_path_relative(const char *folder, const char *path)
     return way.text[0] ? tb_path("%.*s", (int)strlen(way.text) - 1, way.text) : tb_path(".");
 }
 
+struct tb_path tb_way_to(struct tb_ways *ways, const char *path)
+{
+    if (tb_path_stamp(path).kind != TB_PATH_FILE)
+        return tb_path_relative(ways->from.text, path);
+    struct tb_path folder = tb_path_folder(path);
+    if (strcmp(folder.text, ways->last_folder.text) != 0) {
+        ways->last_folder = folder;
+        ways->last_way = tb_path_relative(ways->from.text, tb_path_absolute(folder.text).text);
+    }
+    return strcmp(ways->last_way.text, ".") == 0
+               ? tb_path("%s", tb_path_name(path))
+               : tb_path_join(ways->last_way.text, tb_path_name(path));
+}
+
 bool tb_path_is_within(const char *path, const char *folder)
 {
     struct tb_path inner = with_slash(tb_path_absolute(path)),

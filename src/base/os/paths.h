@@ -9,6 +9,13 @@ struct tb_path tb_path_absolute(const char *path);
 /* The way from `folder` to `path`. A last part that is a link is not followed. */
 struct tb_path tb_path_relative(const char *folder, const char *path);
 
+/* The same for thousands of files, which come a folder at a time. Start from {.from = folder}. */
+struct tb_ways {
+    struct tb_path from, last_folder, last_way;
+};
+
+struct tb_path tb_way_to(struct tb_ways *ways, const char *path);
+
 /* True for the folder itself too. */
 bool tb_path_is_within(const char *path, const char *folder);
 

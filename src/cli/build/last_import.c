@@ -4,15 +4,15 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/os/paths.h"
-#include "cli/build/namesakes.h"
 #include "graph/key.h"
-#include "store/known_hashes.h"
+#include "source/known_headers.h"
+#include "source/namesakes.h"
 #include "store/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char cache_name[] = "import.json";
+static const char cache_name[] = "import.json", headers_name[] = "headers.json";
 
 /* Paths are kept relative to the first source, so that a project can move as a whole. */
 static struct tb_path anchor_of(const struct tb_call *call)
@@ -24,11 +24,11 @@ static struct tb_path anchor_of(const struct tb_call *call)
 
 static json_t *options_of(const struct tb_call *call, const struct tb_option_group *const *groups)
 {
-    struct tb_path anchor = anchor_of(call);
+    struct tb_ways ways = {.from = anchor_of(call)};
     json_t *sources = json_array(), *options = json_pack("{so}", "the list of sources", sources);
     for (int i = 0; i < call->operands.count; i++)
-        json_array_append_new(
-            sources, tb_json_string(tb_path_relative(anchor.text, call->operands.items[i]).text));
+        json_array_append_new(sources,
+                              tb_json_string(tb_way_to(&ways, call->operands.items[i]).text));
     for (int i = 0; i < call->argument_count; i++) {
         const char *text = call->arguments[i].text;
         const struct tb_option_group *group, *const *own = groups;
@@ -42,32 +42,20 @@ static json_t *options_of(const struct tb_call *call, const struct tb_option_gro
         const char *path = tb_option_path_in(option, text);
         if (!json_object_get(options, key.text))
             json_object_set_new(options, key.text, json_array());
-        json_array_append_new(json_object_get(options, key.text),
-                              tb_json_string(path
-                                                 ? tb_path("%.*s%s", (int)(path - text), text,
-                                                           tb_path_relative(anchor.text, path).text)
-                                                       .text
-                                                 : text));
+        json_array_append_new(
+            json_object_get(options, key.text),
+            tb_json_string(
+                path ? tb_path("%.*s%s", (int)(path - text), text, tb_way_to(&ways, path).text).text
+                     : text));
     }
     return options;
 }
 
-/* A folder by the names in it. A file by its bytes and by its namesakes, since a sidecar that
- * appears beside it changes how it is read. NULL for what is neither, or if any of those files is
- * newer than `latest_ns`. */
+/* NULL when it has none. */
 static json_t *fingerprint(struct tb_run *run, json_t *folders, const char *path, int64_t latest_ns)
 {
-    struct tb_error ignored;
-    enum tb_path_kind kind = tb_path_stamp(path).kind;
-    bool is_folder = kind == TB_PATH_FOLDER;
-    uint64_t hash = 0;
-    int64_t newest_ns;
-    if ((!is_folder && (kind != TB_PATH_FILE || !tb_known_hash(run, path, &hash, &ignored))) ||
-        !tb_hash_namesakes(folders, is_folder ? path : tb_path_folder(path).text,
-                           is_folder ? "" : tb_path_name(path), &hash, &newest_ns) ||
-        newest_ns > latest_ns)
-        return NULL;
-    return json_string(tb_hash_text(hash).text);
+    uint64_t hash = tb_hash_with_namesakes(run, folders, path, latest_ns);
+    return hash ? json_string(tb_hash_text(hash).text) : NULL;
 }
 
 /* The part of a manifest that import decides. */
@@ -86,11 +74,14 @@ static json_t *imported_part(const json_t *manifest)
     return part;
 }
 
-static bool are_unchanged(json_t *libraries)
+static bool has_same_tools(const struct tb_folder *folder, json_t *last)
 {
     const char *path;
-    json_t *then;
-    bool same = true;
+    json_t *manifest = tb_folder_manifest(folder), *libraries = json_object_get(last, "libraries"),
+           *then;
+    bool same = json_equal(json_object_get(folder->files.old_manifest, "made_with"),
+                           json_object_get(manifest, "made_with"));
+    json_decref(manifest);
     json_object_foreach (libraries, path, then) {
         json_t *now = tb_library_stamp(path);
         same &= json_equal(then, now);
@@ -106,13 +97,10 @@ static struct tb_phrase reason_to_import(const struct tb_call *call, struct tb_f
     json_t *old = folder->files.old_manifest, *value;
     if (!old)
         return tb_phrase("there was no earlier build");
-    json_t *published = imported_part(old), *now = tb_folder_manifest(folder);
+    json_t *published = imported_part(old);
     bool known = json_equal(published, json_object_get(last, "manifest"));
-    bool same_tools =
-        json_equal(json_object_get(old, "made_with"), json_object_get(now, "made_with")) &&
-        are_unchanged(json_object_get(last, "libraries"));
+    bool same_tools = has_same_tools(folder, last);
     json_decref(published);
-    json_decref(now);
     if (!known || !same_tools)
         return tb_phrase("%s", same_tools ? "the cache does not say what was last imported"
                                           : "terrabake or a library changed");
@@ -156,19 +144,20 @@ static bool repeat(const struct tb_call *call, struct tb_folder *folder, json_t 
 static void *fingerprint_inputs(void *context)
 {
     struct tb_import_record *record = context;
-    struct tb_path anchor = anchor_of(record->call);
+    struct tb_ways ways = {.from = anchor_of(record->call)};
     json_t *inputs = json_object(), *folders = json_object(), *unused;
     json_object_set_new(record->saved, "inputs", inputs);
     const char *path;
     json_object_foreach (record->paths, path, unused) {
         json_t *print = fingerprint(record->call->run, folders, path, record->started_ns);
-        if (json_object_set_new(inputs, tb_path_relative(anchor.text, path).text, print) != 0) {
+        if (json_object_set_new(inputs, tb_way_to(&ways, path).text, print) != 0) {
             json_decref(record->saved);
             record->saved = NULL;
             break;
         }
     }
     json_decref(folders);
+    record->headers = tb_seal_known_headers(record->call->run, record->started_ns);
     return NULL;
 }
 
@@ -207,6 +196,14 @@ bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb
         force ? tb_phrase("--force") : reason_to_import(call, folder, last, options);
     folder->memos = (struct tb_memos){.wanted = true, .distrusted = force};
     tb_run_explain(call->run, "import", reason.text[0] != '\0', 1, "run", reason.text);
+    if (reason.text[0]) {
+        json_t *headers =
+            !force && last && has_same_tools(folder, last)
+                ? tb_json_load(tb_folder_cache_path(folder, headers_name).text, &ignored)
+                : NULL;
+        tb_start_known_headers(call->run, headers);
+        json_decref(headers);
+    }
     bool ok = reason.text[0] ? import_and_record(call, folder, import, options, record, err)
                              : repeat(call, folder, last, err);
     json_decref(options);
@@ -221,6 +218,11 @@ void tb_remember_import(struct tb_folder *folder, struct tb_import_record *recor
         return;
     json_object_set_new(record->saved, "manifest", imported_part(folder->files.old_manifest));
     tb_json_save_hint(tb_folder_cache_path(folder, cache_name).text, record->saved, JSON_COMPACT);
+    struct tb_path headers = tb_folder_cache_path(folder, headers_name);
+    if (record->headers)
+        tb_json_save_hint(headers.text, record->headers, JSON_COMPACT);
+    else
+        tb_remove_file(headers.text, &(struct tb_error){0});
 }
 
 void tb_import_record_free(struct tb_import_record *record)
@@ -228,4 +230,5 @@ void tb_import_record_free(struct tb_import_record *record)
     tb_chore_wait(&record->hashing);
     json_decref(record->saved);
     json_decref(record->paths);
+    json_decref(record->headers);
 }

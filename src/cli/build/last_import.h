@@ -12,7 +12,7 @@ typedef bool tb_importer(struct tb_call *call, struct tb_folder *folder, struct 
  * later stages, so it must not move, and must be freed before the call ends. */
 struct tb_import_record {
     const struct tb_call *call;
-    json_t *saved, *paths; /* NULL when import was skipped */
+    json_t *saved, *paths, *headers; /* NULL when import was skipped */
     int64_t started_ns;
     struct tb_chore hashing;
 };

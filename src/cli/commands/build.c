@@ -74,7 +74,7 @@ static bool write_for_next_time(const struct tb_call *call, const struct build *
                                 struct tb_error *err)
 {
     struct tb_path manifest = tb_path_join(build->output, "terrain.json");
-    return tb_run_may_publish(call->run, err) &&
+    return ((!build->depfile && !build->save_recipe) || tb_run_may_publish(call->run, err)) &&
            (!build->depfile || tb_write_depfile(call->run, build->depfile, manifest.text, err)) &&
            (!build->save_recipe || tb_recipe_save(call, build->save_recipe, err));
 }

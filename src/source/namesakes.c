@@ -1,9 +1,10 @@
-#include "cli/build/namesakes.h"
+#include "source/namesakes.h"
 
 #include "base/grid.h"
 #include "base/hash.h"
 #include "base/os/files.h"
 #include "base/text.h"
+#include "store/known_hashes.h"
 
 #include <string.h>
 
@@ -27,8 +28,9 @@ static bool file_name(void *stems, const char *name, struct tb_error *err)
     return true;
 }
 
-bool tb_hash_namesakes(json_t *folders, const char *folder, const char *name, uint64_t *hash,
-                       int64_t *newest_ns)
+/* An empty `name` stands for every file. */
+static bool hash_namesakes(json_t *folders, const char *folder, const char *name, uint64_t *hash,
+                           int64_t *newest_ns)
 {
     struct tb_path stem = stem_of(name);
     struct tb_error ignored;
@@ -56,4 +58,19 @@ bool tb_hash_namesakes(json_t *folders, const char *folder, const char *name, ui
     *hash = tb_hash(&names_hash, sizeof names_hash, *hash);
     *newest_ns = newest;
     return true;
+}
+
+uint64_t tb_hash_with_namesakes(struct tb_run *run, json_t *listings, const char *path,
+                                int64_t latest_ns)
+{
+    struct tb_error ignored;
+    enum tb_path_kind kind = tb_path_stamp(path).kind;
+    bool is_folder = kind == TB_PATH_FOLDER;
+    uint64_t hash = 0;
+    int64_t newest_ns;
+    bool known =
+        (is_folder || (kind == TB_PATH_FILE && tb_known_hash(run, path, &hash, &ignored))) &&
+        hash_namesakes(listings, is_folder ? path : tb_path_folder(path).text,
+                       is_folder ? "" : tb_path_name(path), &hash, &newest_ns);
+    return known && newest_ns <= latest_ns ? hash : 0;
 }
