@@ -34,7 +34,11 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(if $(ON_X86),$(SIMD_SOURCES:%.c=$(BUILD)
 SHADERS = $(patsubst kernels/%.comp,$(BUILD)/generated/%.spv.h,$(wildcard kernels/*.comp))
 # Text that is built into the program: src/A/B.EXT.in is `#include "A/B.EXT.h"`, a list of bytes.
 TEXTS = $(patsubst src/%.in,$(BUILD)/generated/%.h,$(wildcard src/*/*.in src/*/*/*.in))
-GENERATED = $(SHADERS) $(TEXTS) $(BUILD)/generated/gdal_functions.h
+# The viewer's modules become one script, in which main.js comes last.
+VIEWER = $(filter-out %/main.js,$(sort $(wildcard src/inspect/viewer/*.js))) \
+	src/inspect/viewer/main.js
+VIEWER_TEXT = $(BUILD)/generated/inspect/viewer/viewer.js.h
+GENERATED = $(SHADERS) $(TEXTS) $(VIEWER_TEXT) $(BUILD)/generated/gdal_functions.h
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 BENCH_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
@@ -78,9 +82,15 @@ $(BUILD)/generated/%.spv.h: kernels/%.comp $(wildcard kernels/*.glsl kernels/*.h
 	@mkdir -p $(@D)
 	$(call say,GLSL,$@)glslangValidator --quiet --target-env vulkan1.0 --vn $*_spirv -o $@ $<
 
+AS_BYTES = od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+
 $(BUILD)/generated/%.h: src/%.in
 	@mkdir -p $(@D)
-	$(call say,TEXT,$@)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+	$(call say,TEXT,$@)<$< $(AS_BYTES) >$@
+
+$(VIEWER_TEXT): $(VIEWER)
+	@mkdir -p $(@D)
+	$(call say,TEXT,$@)sed '/^import .*;$$/d' $^ | $(AS_BYTES) >$@
 
 # The header is replaced only when the list changes, so that an edit recompiles one file.
 $(BUILD)/generated/gdal_functions.h: $(BUILD)/gdal_functions.list
@@ -182,6 +192,8 @@ bench:
 C_FILES = $(wildcard kernels/*.[ch] src/*/*.[ch] src/*/*/*.[ch] scripts/*/*.[ch] tests/*/*.[ch] \
 	tests/*/*/*.[ch])
 TIDY ?= $(filter %.c,$(C_FILES))
+# The states that the analyser explores in each function. This is clang's own default.
+ANALYZER_NODES ?= 225000
 # A build that already has warnings as errors need not be made twice.
 STRICT = $(if $(filter -Werror,$(CFLAGS)),$(BUILD),$(BUILD)/strict)
 
@@ -190,6 +202,7 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $$(git grep -lE '^#!/.*\b(ba)?sh$$')
 	scripts/check-source
+	scripts/eslint/run
 	flake8
 	mypy $$(git ls-files '*.py' ':!tests/') tests/bench
 	@$(AGAIN) tidy
@@ -199,7 +212,8 @@ lint:
 tidy: $(TIDY:%=tidy/%)
 $(TIDY:%=tidy/%): tidy/%: $(GENERATED)
 	$(call say,TIDY,$*)clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror \
-		-fno-caret-diagnostics $(INCLUDES)
+		-fno-caret-diagnostics $(INCLUDES) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 man: $(BUILD)/reference/written
 	rm -rf man && cp -R $(<D)/man $(<D)/docs .
