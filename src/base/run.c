@@ -154,7 +154,9 @@ const char *tb_run_changed_input(const struct tb_run *run)
 
 void tb_run_stop_watching(struct tb_run *run, const char *path)
 {
+    tb_lock(&run->lock);
     json_object_set_new_nocheck(run->inputs, path, json_null());
+    tb_unlock(&run->lock);
 }
 
 bool tb_run_make_folders(struct tb_run *run, const char *path, struct tb_error *err)

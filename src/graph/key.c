@@ -49,9 +49,8 @@ static void add_subjects(json_t *subjects, const struct tb_node *node, bool vers
     for (int i = 0; i < node->input_count; i++)
         add_subjects(subjects, node->inputs[i], versions);
     uint64_t sum = json_integer_value(json_object_get(subjects, node->subject));
-    json_object_set_new(
-        subjects, node->subject,
-        json_integer((json_int_t)(sum + (versions ? node->version : node->signature))));
+    sum += versions ? node->version : node->signature;
+    json_object_set_new(subjects, node->subject, json_integer((json_int_t)sum));
 }
 
 json_t *tb_subjects(const struct tb_node *node)

@@ -6,11 +6,15 @@
 #include "base/text.h"
 #include "store/known_hashes.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static struct tb_path stem_of(const char *name)
 {
-    return tb_path("%.*s", (int)strcspn(name, "."), name);
+    struct tb_path stem = tb_path("%.*s", (int)strcspn(name, "."), name);
+    for (char *at = stem.text; *at; at++) /* GDAL finds a sidecar in any case */
+        *at = (char)tolower((unsigned char)*at);
+    return stem;
 }
 
 /* `stems` is {stem: [names]}, with every name under the empty stem too. */
@@ -47,10 +51,10 @@ static bool hash_namesakes(json_t *folders, const char *folder, const char *name
         json_array_foreach (names, i, item) {
             const char *text = json_string_value(item);
             struct tb_stamp stamp = tb_path_stamp(tb_path_join(folder, text).text);
-            if (stamp.kind == TB_PATH_FILE) {
+            if (stamp.kind == TB_PATH_FILE || !name[0]) /* a folder's folders may hold tiles */
                 names_hash = (json_int_t)tb_hash(text, strlen(text), names_hash);
+            if (stamp.kind == TB_PATH_FILE)
                 newest = TB_MAX(newest, stamp.changed_ns);
-            }
         }
         json_object_set_new_nocheck(stems, stem.text,
                                     json_pack("{sI sI}", "hash", names_hash, "newest", newest));

@@ -34,7 +34,8 @@ def measure_mosaic(program: Path, scratch: Path, across: int) -> None:
         for index in range(across * across):
             write_tile(draft, *divmod(index, across))
         shutil.move(draft, tiles)
-    command = [program, "build", tiles, "-o", out, "--page", "1024", "--height-range", "0:3000", "-q"]
+    command = [program, "build", tiles, "-o", out, "-q"]
+    command += ["--page", "1024", "--height-range", "0:3000"]
     lifts = iter(np.random.default_rng().random(3))
     full = measure(*command, runs=2, before=lambda: remove(out)).seconds
     nothing = measure(*command).seconds

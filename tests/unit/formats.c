@@ -86,7 +86,7 @@ START_TEST(exr_keeps_every_bit)
     exr_context_t exr;
     exr_chunk_info_t chunk;
     exr_decode_pipeline_t decoder = {0};
-    uint32_t back[WIDTH];
+    uint32_t back[WIDTH] = {0};
     ck_assert(exr_start_read(&exr, path.text, NULL) == EXR_ERR_SUCCESS &&
               exr_read_scanline_chunk_info(exr, 0, 0, &chunk) == EXR_ERR_SUCCESS &&
               exr_decoding_initialize(exr, 0, &chunk, &decoder) == EXR_ERR_SUCCESS);

@@ -120,13 +120,32 @@ static void describe_values(struct tb_raster *raster, GDALRasterBandH band)
     }
 }
 
+char **tb_gdal_files(struct tb_run *run, GDALDatasetH dataset, const char *name)
+{
+    char **listed = GDALGetFileList(dataset), **files = NULL;
+    for (char **file = listed; file && *file; file++)
+        if (tb_path_stamp(*file).kind == TB_PATH_FILE)
+            files = CSLAddString(files, *file);
+    CSLDestroy(listed);
+    /* GDAL's list leaves out what SQLite has yet to merge, and ILWIS's samples and place. */
+    const struct tb_path unlisted[] = {tb_path("%s-wal", name), tb_path_with_ending(name, "mp#"),
+                                       tb_path_with_ending(name, "grf")};
+    for (size_t i = 0; i < TB_COUNT(unlisted); i++) {
+        struct tb_stamp stamp = tb_path_stamp(unlisted[i].text);
+        if (stamp.kind == TB_PATH_FILE && stamp.size > 0)
+            files = CSLAddString(files, unlisted[i].text);
+    }
+    if (CSLFindString(files, unlisted[0].text) >= 0) /* opening the database can stamp it anew */
+        tb_run_stop_watching(run, unlisted[0].text);
+    return files;
+}
+
 static bool describe_place(struct tb_raster *raster, GDALDatasetH dataset, const char *name,
                            struct tb_error *err)
 {
-    char **files = GDALGetFileList(dataset);
+    char **files = tb_gdal_files(raster->run, dataset, name);
     for (char **file = files; file && *file; file++)
-        if (tb_path_stamp(*file).kind == TB_PATH_FILE)
-            tb_raster_reads(raster, *file);
+        tb_raster_reads(raster, *file);
     CSLDestroy(files);
 
     double *to = raster->transform;

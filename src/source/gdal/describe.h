@@ -13,6 +13,9 @@ bool tb_gdal_describe(struct tb_raster *raster, GDALDatasetH dataset, const char
  * unit that the raster has already stays, unless the dataset has one. */
 void tb_gdal_describe_unit(struct tb_raster *raster, GDALDatasetH dataset, const char *name);
 
+/* The files on disk that a dataset is read from, for CSLDestroy. */
+char **tb_gdal_files(struct tb_run *run, GDALDatasetH dataset, const char *name);
+
 /* Whether a mask or an alpha band, rather than a value, marks a DEM's voids. */
 bool tb_gdal_masks_voids(const struct tb_raster *raster, GDALDatasetH dataset);
 

@@ -2,6 +2,7 @@
 #include "source/gdal/gdal.h"
 
 #include "base/gdal_api.h"
+#include "source/gdal/describe.h"
 #include "source/gdal/length.h"
 #include "source/gdal/vrt_units.h"
 
@@ -104,6 +105,10 @@ static bool check_leaf(struct vrt_walk *walk, const char *path, enum kind kind)
         return true; /* reading it will say why */
     const char *driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
     bool is_short = tb_gdal_is_short(dataset, path);
+    char **files = tb_gdal_files(walk->run, dataset, path);
+    for (char **file = files; file && *file; file++)
+        tb_run_read(walk->run, *file);
+    CSLDestroy(files);
     GDALClose(dataset);
     if (is_short)
         return refuse_short(path, walk->err);
@@ -143,6 +148,8 @@ static bool check_source(struct vrt_walk *walk, const char *vrt, const CPLXMLNod
                          double least, int depth)
 {
     const char *name = CPLGetXMLValue(node, NULL, "");
+    if (tb_gdal_is_address(name)) /* it has no hash, so import is never taken to be up to date */
+        tb_run_read(walk->run, name);
     if (tb_gdal_is_remote(name))
         return walk->run->allow_network ||
                tb_fail(walk->err, TB_BAD_INPUT,

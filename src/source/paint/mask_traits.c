@@ -122,23 +122,20 @@ static bool watch(struct tb_work *work)
     return true;
 }
 
-struct tb_node *tb_mask_watch_range(const struct tb_mask *mask, struct tb_node *values,
+struct tb_node *tb_mask_watch_range(const struct tb_raster *mask, struct tb_node *values,
                                     bool matters, struct tb_error *err)
 {
     static const struct tb_op op = {"how the masks combine", .fill = watch,
                                     .fact_size = sizeof(uint64_t), .merge = tb_merge_flags};
     return tb_with_state(
-        tb_node_new(&op, tb_shape_of(values), TB_INPUTS(values), TB_PARAMS(matters), err),
-        mask->overlay.raster);
+        tb_node_new(&op, tb_shape_of(values), TB_INPUTS(values), TB_PARAMS(matters), err), mask);
 }
 
 /* Of the whole file, unless a value passes `enough` first. */
-static bool survey_file(const struct tb_mask *mask, double enough, struct tb_survey *all,
+static bool survey_file(struct tb_raster *raster, int bands, double enough, struct tb_survey *all,
                         struct tb_error *err)
 {
-    struct tb_raster *raster = mask->overlay.raster;
     struct tb_rect whole = {0, 0, raster->width, raster->height};
-    int bands = raster->bands - (mask->traits.opaque || mask->overlay.alpha_is_cover);
     float *values = tb_alloc_floats(STUDY_WIDTH * STUDY_ROWS, err);
     bool ok = values != NULL;
     *all = (struct tb_survey){INFINITY, -INFINITY, 0};
@@ -162,24 +159,26 @@ static bool survey_file(const struct tb_mask *mask, double enough, struct tb_sur
     return ok;
 }
 
-bool tb_mask_warn_of_range(const struct tb_mask *mask, uint64_t doubts, struct tb_error *err)
+bool tb_mask_warn_of_range(struct tb_raster *mask, int bands, uint64_t doubts, bool is_layer,
+                           struct tb_error *err)
 {
-    const struct tb_raster *raster = mask->overlay.raster;
-    double full = raster->full_scale;
+    double full = mask->full_scale;
     struct tb_survey all;
     if (!doubts)
         return true;
-    if (!survey_file(mask, doubts & TOO_BRIGHT ? INFINITY : full / 2, &all, err))
+    if (!survey_file(mask, bands, doubts & TOO_BRIGHT ? INFINITY : full / 2, &all, err))
         return false;
-    bool is_wash = all.lowest == all.highest && all.highest > faint_limit(raster);
-    if (!(doubts & TOO_BRIGHT) && (is_wash || !suggests_shorter_range(raster, all.highest)))
+    bool is_wash = all.lowest == all.highest && all.highest > faint_limit(mask);
+    if (!(doubts & TOO_BRIGHT) && (is_wash || !suggests_shorter_range(mask, all.highest)))
         return true;
+    double top = usual_end_from(all.highest), end = top / full;
     /* A little under, so that rounding leaves the top value full. */
-    double end = usual_end_from(all.highest) / full;
-    tb_warn(raster->run, "mask-range",
-            "%s: its highest value is %g, where a full mask is %g; if %g is full, give "
-            "--mask-levels LAYER=0:%.6g or, to keep it as it is, LAYER=0:1",
-            raster->path.text, all.highest, full, usual_end_from(all.highest),
-            end < 1 ? end * 0.99999 : end);
+    struct tb_phrase remedy =
+        is_layer ? tb_phrase("give --mask-levels LAYER=0:%.6g or, to keep it as it is, LAYER=0:1",
+                             end < 1 ? end * 0.99999 : end)
+                 : tb_phrase("stretch it, as `gdal_translate -ot Byte -scale 0 %g` does", top);
+    tb_warn(mask->run, "mask-range",
+            "%s: its highest value is %g, where a full mask is %g; if %g is full, %s",
+            mask->path.text, all.highest, full, top, remedy.text);
     return true;
 }

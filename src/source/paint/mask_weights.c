@@ -168,7 +168,7 @@ static struct tb_node *channel_node(const struct tb_masks *masks, struct tb_mask
     const struct tb_mask_layer *layer = &masks->layers[channel.layer];
     bool range_matters = !layer->levels.given && (layer->inverted || masks->base_layer >= 0 ||
                                                   masks->options->combine == TB_COMBINE_STACK);
-    return tb_mask_watch_range(mask,
+    return tb_mask_watch_range(mask->overlay.raster,
                                tb_band(tb_overlay_values(&mask->overlay, err), channel.band, err),
                                range_matters, err);
 }

@@ -174,7 +174,10 @@ bool tb_masks_report(struct tb_masks *masks, const struct tb_node *weights, stru
         uint64_t doubts = 0;
         for (int c = 0; !masks->bytewise && c < masks->channel_count; c++)
             doubts |= masks->channels[c].mask == i ? tb_fact_number(weights->inputs[c]) : 0;
-        if (!tb_mask_warn_of_range(&masks->files[i], doubts, err))
+        const struct tb_mask *mask = &masks->files[i];
+        int bands =
+            mask->overlay.raster->bands - (mask->traits.opaque || mask->overlay.alpha_is_cover);
+        if (!tb_mask_warn_of_range(mask->overlay.raster, bands, doubts, true, err))
             return false;
     }
     if (masks->classes)

@@ -83,6 +83,14 @@ bool tb_masks_report(struct tb_masks *masks, const struct tb_node *weights, stru
 /* Where a layer comes from, for a person. */
 struct tb_phrase tb_masks_origin(const struct tb_masks *masks, int layer);
 
+/* Passes a band of a mask on. If its range `matters`, the node's fact is the doubts that arise. */
+struct tb_node *tb_mask_watch_range(const struct tb_raster *mask, struct tb_node *values,
+                                    bool matters, struct tb_error *err);
+
+/* Judges those doubts by the first `bands` of the whole file. `is_layer`: --mask-levels applies. */
+bool tb_mask_warn_of_range(struct tb_raster *mask, int bands, uint64_t doubts, bool is_layer,
+                           struct tb_error *err);
+
 /* For the files that make up this module. */
 
 /* Looks at a file until its traits are certain or, unless `thoroughly`, likely. */
@@ -90,11 +98,6 @@ bool tb_mask_study(struct tb_mask *mask, bool thoroughly, struct tb_error *err);
 
 /* Whether a band is read only to test a guess, as alpha, green and blue may be. */
 bool tb_mask_tests_band(const struct tb_mask *mask, int band);
-
-/* Passes a band of a mask on. If its range `matters`, the node's fact is the doubts that arise. */
-struct tb_node *tb_mask_watch_range(const struct tb_mask *mask, struct tb_node *values,
-                                    bool matters, struct tb_error *err);
-bool tb_mask_warn_of_range(const struct tb_mask *mask, uint64_t doubts, struct tb_error *err);
 
 /* The bands that are layers, in order. Returns their count. `bands` has room for all. */
 int tb_mask_layer_bands(const struct tb_mask *mask, int alpha, int *bands);

@@ -124,7 +124,7 @@ static bool list(struct listing *listing, const char *path, int depth, struct tb
     if (!members && !is_empty)
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: this archive is truncated or damaged; copy or download it again", path);
-    int count = is_document(members) ? 0 : CSLCount(members);
+    int count = !members || is_document(members) ? 0 : CSLCount(members);
     if (members)
         qsort(members, count, sizeof *members, compare_names);
     for (int i = 0; ok && i < count; i++)

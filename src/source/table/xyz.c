@@ -101,6 +101,11 @@ static double value_in(const struct points *points, const struct row *row, int a
            (axis == TB_Y ? points->y_sign : 1);
 }
 
+static size_t count_digits(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
 static bool survey_row(const struct tb_raster *raster, const struct row *row, void *context,
                        struct tb_error *err)
 {
@@ -121,8 +126,12 @@ static bool survey_row(const struct tb_raster *raster, const struct row *row, vo
         if (!tb_lattice_add(&survey->lattices[i], value, err))
             return false;
     }
-    survey->z_may_be_split =
-        survey->z_may_be_split && strcspn(tb_cell_at(&row->text, points->at[TB_Z] + 1), ".") == 3;
+    const char *z = tb_cell_at(&row->text, points->at[TB_Z]),
+               *next = tb_cell_at(&row->text, points->at[TB_Z] + 1);
+    z += *z == '-';
+    survey->rows_past_z += *next != 0;
+    survey->rows_split +=
+        *z > '0' && count_digits(z) <= 2 && !z[count_digits(z)] && count_digits(next) == 3;
     survey->points++;
     return true;
 }
@@ -139,8 +148,7 @@ static bool take_survey(struct tb_raster *raster, const struct tb_point_table *t
 {
     const int *at = columns->at;
     free_survey(survey);
-    *survey = (struct tb_point_survey){
-        3, {at[0], at[1], at[2]}, .z_may_be_split = table->separator == ','};
+    *survey = (struct tb_point_survey){.count = 3, .at = {at[0], at[1], at[2]}};
     for (int i = 0; i < table->width && survey->count < TB_SURVEYED; i++)
         if (columns->certainty == TB_BY_POSITION && table->numeric[i] && i != at[0] && i != at[1] &&
             i != at[2])

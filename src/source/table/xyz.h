@@ -14,7 +14,8 @@ struct tb_point_survey {
     int count, at[TB_SURVEYED];
     struct tb_coordinate_lattice lattices[TB_SURVEYED];
     bool repeats[TB_SURVEYED][TB_SURVEYED]; /* two rows running agree in both columns */
-    bool z_may_be_split; /* the cell after z always has three digits, as in 1,900 */
+    size_t rows_past_z;                     /* that have a cell after z */
+    size_t rows_split; /* in which the two could be one number, as 1 and 900.5 could */
     size_t points;
     struct tb_notation notations[3];
 };

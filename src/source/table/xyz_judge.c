@@ -98,6 +98,29 @@ static bool check_grid(const struct tb_raster *raster, const struct tb_point_tab
                        : "");
 }
 
+/* A thousands mark that is also the separator, in a number with no quotes, makes two cells of it.
+ */
+static bool check_z_is_whole(const struct tb_raster *raster, const struct tb_point_table *table,
+                             const struct tb_point_columns *columns,
+                             const struct tb_point_survey *survey, struct tb_error *err)
+{
+    const struct tb_coordinate_lattice *z = &survey->lattices[TB_Z];
+    int next = columns->at[TB_Z] + 1;
+    bool is_headed = table->header.count > 0 && next < table->header.width;
+    /* With no header, only the user can tell it from a column of its own that every row has. */
+    bool in_all = survey->rows_split == survey->points && fmax(-z->low, z->high) <= 9 &&
+                  (columns->certainty < TB_BY_OPTION || table->header.count > 0);
+    bool in_some = survey->rows_split == survey->rows_past_z && survey->rows_split < survey->points;
+    if (survey->rows_split == 0 || !(in_all || in_some) || is_headed ||
+        !strchr(", ", table->separator) || raster->request.role != TB_ROLE_HEIGHTS)
+        return true;
+    return tb_fail(
+        err, TB_BAD_INPUT,
+        "%s: column %d and the next look like numbers such as 1%c900, which need quotes; "
+        "save the file without thousands marks, or give each column a heading",
+        raster->path.text, next, table->separator);
+}
+
 static bool check_guessed_z(const struct tb_raster *raster, const struct tb_point_columns *columns,
                             const struct tb_point_survey *survey, struct tb_error *err)
 {
@@ -105,16 +128,14 @@ static bool check_guessed_z(const struct tb_raster *raster, const struct tb_poin
     const int *at = columns->at;
     bool counts_rows = z->count == survey->points && z->step == 1 && (z->low == 0 || z->low == 1) &&
                        z->count > 3 && z->first == z->low && z->last == z->high;
-    bool is_split = survey->z_may_be_split && z->low >= 1 && z->high <= 9 &&
-                    z->low == floor(z->low) && (z->step == 0 || z->step == 1) &&
-                    raster->request.role == TB_ROLE_HEIGHTS;
-    if (counts_rows || is_split)
+    bool is_idle = z->count == 1 && survey->count > 3 && survey->lattices[3].count > 1 &&
+                   raster->request.role == TB_ROLE_HEIGHTS;
+    if (counts_rows || is_idle)
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: column %d %s; say which is the value, as in --columns %d,%d,%d",
                        raster->path.text, at[TB_Z] + 1,
-                       is_split ? "and the next look like numbers such as 1,900, which need quotes"
-                                : "only numbers the rows",
-                       at[TB_X] + 1, at[TB_Y] + 1, at[TB_Z] + 1 + counts_rows);
+                       is_idle ? "is the same in every row" : "only numbers the rows", at[TB_X] + 1,
+                       at[TB_Y] + 1, at[TB_Z] + 2);
     if (!raster->request.quiet)
         tb_note(raster->run, "assumed-columns",
                 "%s: nothing names its columns, so %d, %d and %d were taken for x, y and z and the "
@@ -211,7 +232,8 @@ bool tb_judge_points(struct tb_raster *raster, const struct tb_point_table *tabl
                      struct tb_point_columns *columns, struct tb_point_survey *survey,
                      struct tb_error *err)
 {
-    return check_grid(raster, table, columns, survey, err) &&
+    return check_z_is_whole(raster, table, columns, survey, err) &&
+           check_grid(raster, table, columns, survey, err) &&
            (!columns->z_is_guessed || check_guessed_z(raster, columns, survey, err)) &&
            check_order(raster, columns, survey, err);
 }
