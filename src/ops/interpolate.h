@@ -47,4 +47,35 @@ static inline float tb_cubic_onward(float a, float b, float c, float d, float t)
     return isnan(value) ? tb_nearer(b, c, t) : value;
 }
 
+struct tb_bend {
+    float slope, curvature;
+};
+
+/* At a sample, from as many of the two to each side as are not void. */
+static inline struct tb_bend tb_bend_at(const float *at)
+{
+    float back = at[-1] - *at, on = at[1] - *at;
+    float far_back = at[-2] - *at, far_on = at[2] - *at;
+    if (isnan(back + on))
+        return (struct tb_bend){isnan(on) ? -back : on, 0};
+    if (isnan(far_back + far_on))
+        return (struct tb_bend){(on - back) / 2, on + back};
+    return (struct tb_bend){(8 * (on - back) - (far_on - far_back)) / 12,
+                            (16 * (on + back) - (far_on + far_back)) / 12};
+}
+
+/* Between the middle two of six samples in a row: the quintic with their slopes and curvatures. */
+static inline float tb_smooth(const float six[6], float t)
+{
+    float b = six[2], rise = six[3] - b;
+    if (isnan(rise))
+        return tb_cubic_onward(six[1], b, six[3], six[4], t);
+    struct tb_bend from = tb_bend_at(six + 2), to = tb_bend_at(six + 3);
+    float gap = rise - from.slope - from.curvature / 2;
+    float turn = to.slope - from.slope - from.curvature, change = to.curvature - from.curvature;
+    float third = 10 * gap - 4 * turn + change / 2, fourth = 7 * turn - 15 * gap - change;
+    float fifth = 6 * gap - 3 * turn + change / 2;
+    return b + t * (from.slope + t * (from.curvature / 2 + t * (third + t * (fourth + t * fifth))));
+}
+
 #endif

@@ -85,6 +85,8 @@ bool tb_landscape_add_shore(const struct tb_landscape *landscape, struct tb_rule
                               landscape->sea + beach, "soft", beach);
     bool ok = tb_rules_parse(rules, shore, "--sea", err);
     json_decref(shore);
+    if (ok)
+        tb_rules_sink_last(rules, rules->topmost_count);
     return ok;
 }
 

@@ -77,10 +77,12 @@ bool tb_find_extremes(int jobs, struct tb_node *input, double low, double high,
 enum tb_resampling {
     TB_NEAREST, /* copies bits: for flags, classes, angles and words */
     TB_LINEAR,  /* for weights and colours */
-    TB_CUBIC,   /* for heights: enlarges along monotone cubics, which leave no creases */
+    TB_CUBIC,   /* for heights: enlarges along monotone cubics, which never overshoot */
     /* For a grid that another may adjoin. In the half cell past its last sample, or beside a void,
      * it keeps its slope where TB_CUBIC goes flat, and so may pass the values around it. */
     TB_CUBIC_ONWARD,
+    /* As that, but it enlarges with unbroken curvature, and overshoots beside a sharp break. */
+    TB_SMOOTH,
 };
 
 /* Result i lies at source position origin + i * step, counted in samples. */
@@ -93,9 +95,9 @@ struct tb_axis tb_axis_fit(int source_samples, int result_samples);
 bool tb_axis_is_shift(struct tb_axis axis); /* by a whole number of samples */
 
 /* Floats, but words stay words and a shift is a crop. Shrinking prefilters with a tent as wide as
- * the step. No value lies outside those it was made from. A result is void exactly where its
- * nearest source sample is, or more than half a cell outside the source, and voids weigh nothing in
- * their neighbours. */
+ * the step. Unless the method says so, no value lies outside those it was made from. A result is
+ * void exactly where its nearest source sample is, or more than half a cell outside the source, and
+ * voids weigh nothing in their neighbours. */
 struct tb_node *tb_resample(struct tb_node *input, struct tb_size size, struct tb_axis across,
                             struct tb_axis down, enum tb_resampling method, struct tb_error *err);
 

@@ -62,6 +62,12 @@ static void weigh(const struct line *line, struct tap *tap, float *weights)
     tap->weights = weights;
 }
 
+/* The samples to each side that enlarging reads. */
+static int reach_of(enum tb_resampling method)
+{
+    return method == TB_SMOOTH ? 3 : method >= TB_CUBIC ? 2 : 1;
+}
+
 static bool plan_line(struct line *line, struct tb_axis axis, int start, int count, int samples,
                       struct tb_error *err)
 {
@@ -73,9 +79,9 @@ static bool plan_line(struct line *line, struct tb_axis axis, int start, int cou
     line->weights = tb_alloc_floats(count * most, err);
     if (!line->taps || !line->weights)
         return false;
-    double reach = line->radius > 0 ? line->radius : line->method >= TB_CUBIC ? 2 : 1;
+    double reach = line->radius > 0 ? line->radius : reach_of(line->method);
     double onward =
-        line->method == TB_CUBIC_ONWARD ? 0.4999 : 0; /* its nearest sample stays inside */
+        line->method >= TB_CUBIC_ONWARD ? 0.4999 : 0; /* its nearest sample stays inside */
     int first = samples, last = -1;
     for (int i = 0; i < count; i++) {
         struct tap *tap = &line->taps[i];
@@ -140,7 +146,7 @@ static float average(const struct line *line, const struct tap *tap, const float
         high = value > high ? value : high;
     }
     bool is_cut = isnan(sum) || tap->position < tap->first + 0.5 || tap->position > tap->last - 0.5;
-    if (line->method == TB_CUBIC_ONWARD && is_cut && !isnan(centre))
+    if (line->method >= TB_CUBIC_ONWARD && is_cut && !isnan(centre))
         return fit_line(line, tap, from, stride);
     if (isnan(sum) && !isnan(centre)) {
         double valid = 0, total = 0;
@@ -163,12 +169,13 @@ static inline void make_sample(const struct line *line, const struct tap *tap, c
         *result = average(line, tap, values, stride);
     } else if (line->method == TB_NEAREST || tap->position == tap->before) {
         memcpy(result, values + (tap->nearest - line->first) * stride, sizeof *result);
-    } else if (line->method == TB_CUBIC_ONWARD) {
-        float near[4];
-        for (int i = 0, at = tap->before - 1; i < 4; i++, at++)
+    } else if (line->method >= TB_CUBIC_ONWARD) {
+        float near[6], t = (float)(tap->position - tap->before);
+        for (int i = 0, at = tap->before - 2; i < 6; i++, at++)
             near[i] = at < tap->first || at > tap->last ? NAN : values[(at - line->first) * stride];
-        *result = tb_cubic_onward(near[0], near[1], near[2], near[3],
-                                  (float)(tap->position - tap->before));
+        *result = line->method == TB_SMOOTH
+                      ? tb_smooth(near, t)
+                      : tb_cubic_onward(near[1], near[2], near[3], near[4], t);
     } else {
         const float *b = values + (tap->before - line->first) * stride;
         float t = (float)(tap->position - tap->before);
@@ -255,10 +262,12 @@ static bool fill(struct tb_work *work)
 }
 
 /* Turns a run of results into the run of `samples` that they are made from. */
-static void find_run(struct tb_axis axis, int samples, int *start, int *count)
+static void find_run(const struct resampling *how, int along, int samples, int *start, int *count)
 {
+    struct tb_axis axis = how->axes[along];
     double first = axis.origin + *start * axis.step, last = first + (*count - 1.0) * axis.step;
-    double low = fmin(first, last), high = fmax(first, last), reach = fmax(fabs(axis.step), 2);
+    double low = fmin(first, last), high = fmax(first, last),
+           reach = fmax(fabs(axis.step), TB_MAX(reach_of(how->method), 2));
     bool meets = high > -1 && low < samples;
     *start = meets ? (int)fmax(floor(fmin(low, samples - 1) - reach), 0) : 0;
     *count = meets ? (int)fmin(ceil(fmax(high, 0) + reach) + 1, samples) - *start : 0;
@@ -267,8 +276,8 @@ static void find_run(struct tb_axis axis, int samples, int *start, int *count)
 static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rect area)
 {
     const struct resampling *how = node->params;
-    find_run(how->axes[0], node->inputs[input]->shape.width, &area.x, &area.width);
-    find_run(how->axes[1], node->inputs[input]->shape.height, &area.y, &area.height);
+    find_run(how, 0, node->inputs[input]->shape.width, &area.x, &area.width);
+    find_run(how, 1, node->inputs[input]->shape.height, &area.y, &area.height);
     return area;
 }
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from shape_support import box, line, polygon, write_vectors
 from support import PROGRAM, ROOT, random_heights, random_weights, run, snapshot, write_tiff
 
 WIDTH, HEIGHT = 530, 300
@@ -36,6 +37,8 @@ def write_inputs():
     Image.fromarray(weights[0, ::2, ::2]).save("small.png")
     write_tiff("classes.tif", rng.integers(1, 4, (60, 106), "u1"), (300000, 10, 0, 4200000, 0, -10))
     write_tiff("words.tif", rng.integers(0, 1 << 32, (HEIGHT, WIDTH), "u4"))
+    write_vectors("roads.geojson", line((10, 20), (500, 280), (300, 30)))
+    write_vectors("sites.geojson", polygon(box(230, 200, 300, 280)))
     write_tiff("numbers.tif", rng.integers(0, 9, (HEIGHT, WIDTH), "u4"))
 
 
@@ -47,6 +50,10 @@ BUILDS = [
     "build voids.tif --voids 5 --paint mud,mask=wet --mask wet=small.png --navigable small.png"
     " --navigable-slope 20 --vary-rotation 90 --vary-scale 0.8:1.2 --layout terrain3d",
     "build dem.tif --control words.tif --from-layout terrain3d --custom wet=numbers.tif",
+    "build dem.tif --window 9,9,500,280 --shape road=roads.geojson,layer=tar"
+    " --shape lake=sites.geojson --shape hole=sites.geojson",
+    "build coarse.tif --resolution 2.2 --enlarge smooth --detail 1",
+    "build degrees.tif --window 0,0,90,70 --resolution 2 --enlarge smooth",
     "build --generate --size 300x280",
     "tiles pacific.tif --zoom 0:1 --tile-encoding terrarium",
 ]

@@ -1,5 +1,6 @@
 #include "export/convert.h"
 #include "cli/options/import.h"
+#include "source/vector/request.h"
 
 /* Someone who converts to a raw file may well take these options to be about that. */
 static void explain_raw_options(const struct tb_call *call)
@@ -11,6 +12,21 @@ static void explain_raw_options(const struct tb_call *call)
                     "--%s describes a headerless source, and does not change the output", names[i]);
 }
 
+static bool check_shapes(struct tb_list shapes, struct tb_error *err)
+{
+    struct tb_shape_request shape;
+    for (int i = 0; i < shapes.count; i++) {
+        if (!tb_parse_shape(shapes.items[i], &shape, err))
+            return false;
+        if (shape.kind > TB_LAKE || shape.layer.text[0] || shape.mask.text[0])
+            return tb_fail(err, TB_USAGE,
+                           "--shape %s: a height file has no layers or holes; leave those out, or "
+                           "use import",
+                           shapes.items[i]);
+    }
+    return true;
+}
+
 static bool run_convert(struct tb_call *call, struct tb_error *err)
 {
     struct tb_import_options options;
@@ -19,7 +35,7 @@ static bool run_convert(struct tb_call *call, struct tb_error *err)
     static const char *const of_steps[] = {".png", ".r16", ".raw"};
     if (tb_ends_with_any(sources.items[sources.count], of_steps, TB_COUNT(of_steps)))
         tb_run_used(call->run, "height-range");
-    return tb_call_import_options(call, &options, err) &&
+    return tb_call_import_options(call, &options, err) && check_shapes(options.shapes, err) &&
            tb_convert(call->run, sources, sources.items[sources.count], &options, err);
 }
 
@@ -37,6 +53,6 @@ const struct tb_command tb_command_convert = {
         "only with --overwrite.",
     .example = "convert N45E006.hgt out.r16 --size 2049",
     .computes = true,
-    .groups = {TB_HEIGHT_GROUPS},
+    .groups = {TB_HEIGHT_GROUPS, TB_SHAPING_GROUPS},
     .run = run_convert,
 };

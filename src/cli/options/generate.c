@@ -87,7 +87,7 @@ bool tb_check_source_options(const struct tb_call *call, bool generate, struct t
                            name);
         if (generate && !tb_group_has(&tb_window_group, name) &&
             (tb_group_has(&tb_dem_group, name) || tb_group_has(&tb_plan_group, name) ||
-             tb_group_has(&tb_detail_group, name)))
+             tb_group_has(&tb_detail_group, name) || tb_group_has(&tb_enlarge_group, name)))
             return tb_fail(err, TB_USAGE, "--%s is for a DEM, and --generate reads none", name);
     }
     return true;

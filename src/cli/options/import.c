@@ -159,13 +159,45 @@ static const struct tb_option detail_options[] = {
      .max = 1e4,
      .value = "METRES",
      .help = "Roughen enlarged heights with noise that is finer than the source's cells, and has "
-             "this standard deviation",
+             "this standard deviation on steep ground; gentle ground gets less",
      .idle = "it is 0"},
     {0},
 };
 
 const struct tb_option_group tb_detail_group = {.title = "Made-up detail",
                                                 .options = detail_options};
+
+static const char *const enlargements[] = {"monotone", "smooth", NULL};
+
+static const struct tb_option enlarge_options[] = {
+    {.name = "enlarge",
+     .kind = TB_OPT_CHOICE,
+     .at = AT(enlarge),
+     .choices = enlargements,
+     .help = "The surface between a source's samples. monotone (the default) never passes the "
+             "heights around it; smooth has no creases",
+     .idle = "the heights are not enlarged"},
+    {0},
+};
+
+const struct tb_option_group tb_enlarge_group = {.title = "Enlarging", .options = enlarge_options};
+
+static const struct tb_option shape_options[] = {
+    {.name = "shape",
+     .kind = TB_OPT_LIST,
+     .at = AT(shapes),
+     .path = TB_NAMED_PATH,
+     .value = "KIND=FILE[,KEY=VALUE]...",
+     .help =
+         "Apply a vector file's features, in order. Kinds, with their keys in metres: road "
+         "(width, shoulder, grade in per cent), river (width, depth, shoulder), pad (height, "
+         "shoulder), lake (height, depth, shoulder), paint and hole (width, shoulder). All take "
+         "layer=NAME, mask=NAME, where=SQL and table=NAME, and @FIELD for a number"},
+    {0},
+};
+
+const struct tb_option_group tb_shape_group = {.title = "Roads, pads and water",
+                                               .options = shape_options};
 
 static bool has_group(const struct tb_call *call, const struct tb_option_group *group)
 {
@@ -193,6 +225,8 @@ bool tb_call_import_options(struct tb_call *call, struct tb_import_options *opti
            take_group(call, &tb_dem_group, &options->dem, err) &&
            take_group(call, &tb_plan_group, &options->plan, err) &&
            take_group(call, &tb_detail_group, options, err) &&
+           take_group(call, &tb_enlarge_group, options, err) &&
+           take_group(call, &tb_shape_group, options, err) &&
            take_group(call, &tb_paint_group, options, err) &&
            take_group(call, &tb_rules_group, &options->rules, err);
 }

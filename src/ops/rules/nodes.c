@@ -78,7 +78,8 @@ static struct tb_node *ruled_node(const struct tb_op *op, const struct tb_rules 
     struct ruled ruled = {place, tb_rules_halo(rules, place.spacing)};
     struct tb_rect ground = inputs.count ? tb_ground_of(inputs.nodes[HEIGHTS]) : tb_bounds(shape);
     struct tb_node *node = tb_node_new(op, shape, inputs, TB_PARAMS(ruled), err);
-    const double facts[] = {rules->given_count, rules->seed, rules->slope_radius,
+    const double facts[] = {rules->given_count,      rules->seed,
+                            rules->slope_radius,     rules->paint_slope_radius,
                             rules->curvature_radius, rules->noise_size};
     return tb_limit(tb_depend_on(tb_with_state(node, rules), facts, sizeof facts), ground,
                     TB_REPEATS);

@@ -198,6 +198,13 @@ static bool compose(struct tb_run *run, struct tb_rules *rules, const json_t *do
     return true;
 }
 
+void tb_rules_sink_last(struct tb_rules *rules, int under)
+{
+    struct tb_rule *last = &rules->rules[rules->rule_count - 1], rule = *last;
+    memmove(last - under + 1, last - under, under * sizeof rule);
+    last[-under] = rule;
+}
+
 /* The base layer is a rule with no condition, under the others. */
 static bool add_base_layer(struct tb_rules *rules, const char *name, struct tb_error *err)
 {
@@ -206,9 +213,7 @@ static bool add_base_layer(struct tb_rules *rules, const char *name, struct tb_e
     json_decref(document);
     if (!ok)
         return tb_fail(err, TB_USAGE, "%s", err->message);
-    struct tb_rule base = rules->rules[rules->rule_count - 1];
-    memmove(rules->rules + 1, rules->rules, (rules->rule_count - 1) * sizeof base);
-    rules->rules[0] = base;
+    tb_rules_sink_last(rules, rules->rule_count - 1);
     return true;
 }
 
@@ -238,6 +243,9 @@ struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options
     bool ok = load_document(run, options->source, &document, err) &&
               compose(run, rules, document, options, err);
     json_decref(document);
+    int beneath = rules->rule_count;
+    ok = ok && (!options->topmost || tb_rules_parse(rules, options->topmost, "--shape", err));
+    rules->topmost_count = rules->rule_count - beneath;
     int named = rules->layer_count;
     ok = ok && (!options->base_layer || add_base_layer(rules, options->base_layer, err)) &&
          tb_rules_order_layers(run, rules, named, options->layer_names, err);

@@ -29,17 +29,27 @@ static int reach(double radius, double spacing)
     return (int)TB_CLAMP(radius / spacing + 0.5, 1, TB_RULES_MAX_HALO);
 }
 
-double tb_rules_radius(const struct tb_rules *rules)
+bool tb_rules_use_curvature(const struct tb_rules *rules)
 {
-    double radius = rules->slope_radius;
+    bool used = false;
     for (int i = 0; i < rules->rule_count; i++) {
         const struct tb_condition *conditions = rules->rules[i].conditions;
         for (int measure = 0; measure < TB_MEASURE_COUNT; measure++)
-            if (conditions[TB_CURVATURE].given ||
-                conditions[measure].shifts[TB_BY_CURVATURE].value != 0)
-                radius = TB_MAX(radius, rules->curvature_radius);
+            used |= conditions[TB_CURVATURE].given ||
+                    conditions[measure].shifts[TB_BY_CURVATURE].value != 0;
     }
-    return radius;
+    return used;
+}
+
+static double painted_slope_radius(const struct tb_rules *rules)
+{
+    return TB_MAX(rules->slope_radius, rules->paint_slope_radius);
+}
+
+double tb_rules_radius(const struct tb_rules *rules)
+{
+    return fmax(painted_slope_radius(rules),
+                tb_rules_use_curvature(rules) ? rules->curvature_radius : 0);
 }
 
 bool tb_rules_have_shares(const struct tb_rules *rules)
@@ -111,7 +121,7 @@ static void measure_row(const struct strip *strip, int index, int row)
     if (index == TB_HEIGHT) {
         memcpy(out, heights, width * sizeof *out);
     } else if (index == EAST) {
-        int samples = reach(strip->rules->slope_radius, window->spacing);
+        int samples = reach(painted_slope_radius(strip->rules), window->spacing);
         float *south = plane(strip, SOUTH) + at;
         TB_BEST(tb_paint_gradient, out, south, heights, stride(window), samples, spacing, width);
     } else {

@@ -60,9 +60,11 @@ struct tb_rules {
     int mask_layers[TB_MAX_RULES]; /* the given layer that each mask is, or -1 for a file */
     int rule_count;
     struct tb_rule rules[TB_MAX_RULES]; /* from the bottom up */
+    int topmost_count;                  /* of those, that stay above any that are added */
     int seed;
     double slope_radius, curvature_radius, noise_size; /* metres */
-    double navigable_slope;                            /* degrees, or NAN */
+    double paint_slope_radius; /* takes the place of slope_radius in painting, if it is more */
+    double navigable_slope;    /* degrees, or NAN */
     struct tb_variation rotation, scale;
 };
 
@@ -78,6 +80,7 @@ struct tb_rules_options {
     struct tb_range range; /* that shares are of */
     /* For rules with no given weights; where there are some, these two are theirs. */
     const char *layer_names, *base_layer;
+    json_t *topmost; /* a document of rules to go above all others, or NULL */
 };
 
 bool tb_rules_given(const struct tb_rules_options *options);
@@ -92,6 +95,9 @@ struct tb_rules *tb_rules_open(struct tb_run *run, const struct tb_rules_options
 bool tb_rules_parse(struct tb_rules *rules, const json_t *document, const char *where,
                     struct tb_error *err);
 
+/* Moves the last rule beneath the `under` that come before it. */
+void tb_rules_sink_last(struct tb_rules *rules, int under);
+
 /* Numbers the layers as --layer-names and --base-layer ask. Those before `named` were named by
  * rules, and one after them is the base layer. */
 bool tb_rules_order_layers(struct tb_run *run, struct tb_rules *rules, int named, const char *list,
@@ -99,6 +105,8 @@ bool tb_rules_order_layers(struct tb_run *run, struct tb_rules *rules, int named
 
 /* Whether some height is given as a share of the range. */
 bool tb_rules_have_shares(const struct tb_rules *rules);
+
+bool tb_rules_use_curvature(const struct tb_rules *rules);
 
 /* The metres that the rules look around a sample. */
 double tb_rules_radius(const struct tb_rules *rules);

@@ -27,12 +27,17 @@ static const char *const remote_prefixes[] = {
 
 /* These reach servers by ways of their own, or only make sense with one. */
 static const char *const remote_drivers[] = {
-    "HTTP",     "WMS",      "WMTS", "WCS",    "PostGISRaster", "GeoRaster", "DAAS",   "EEDAI",
-    "PLMOSAIC", "PLSCENES", "NGW",  "OGCAPI", "STACIT",        "STACTA",    "TileDB", NULL,
+    "HTTP",         "WMS",    "WMTS",       "WCS",           "PostGISRaster", "GeoRaster",
+    "DAAS",         "EEDAI",  "PLMOSAIC",   "PLSCENES",      "NGW",           "OGCAPI",
+    "STACIT",       "STACTA", "TileDB",     "WFS",           "OAPIF",         "CSW",
+    "EEDA",         "Carto",  "AmigoCloud", "Elasticsearch", "PostgreSQL",    "MySQL",
+    "MSSQLSpatial", "ODBC",   "OCI",        "HANA",          "MongoDBv3",     "OGR_OGDI",
+    NULL,
 };
 
-/* Reading an MRF writes its cache to whatever path it names. GDAL pads a short TGA. */
-static const char *const unsafe_drivers[] = {"MRF", "TGA", NULL};
+/* Reading an MRF writes its cache to whatever path it names. GDAL pads a short TGA. GPSBabel runs
+ * another program. */
+static const char *const unsafe_drivers[] = {"MRF", "TGA", "GPSBabel", NULL};
 
 static const char refusal[] = "it names a URL; add --allow-network to fetch it";
 

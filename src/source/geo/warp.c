@@ -70,7 +70,7 @@ static double in_shrunk(double at, int side, struct tb_axis axis, const struct t
     if (!(at >= -0.5 && at <= side - 0.5))
         return NAN;
     /* The nearest sample stays its own. */
-    double reach = regrid->method == TB_CUBIC_ONWARD ? 0.4999 : 0;
+    double reach = regrid->method >= TB_CUBIC_ONWARD ? 0.4999 : 0;
     return TB_CLAMP(at, -reach, side - 1 + reach) / axis.step;
 }
 
@@ -127,7 +127,7 @@ static inline float cubic(enum tb_resampling method, float a, float b, float c, 
     return method == TB_CUBIC ? tb_cubic(a, b, c, d, t) : tb_cubic_onward(a, b, c, d, t);
 }
 
-/* `at` is the sample at or before the position, in a window with two more on every side. */
+/* `at` is the sample at or before the position, in a window with three more on every side. */
 static float interpolate(enum tb_resampling method, const float *at, ptrdiff_t stride, float s,
                          float t)
 {
@@ -135,7 +135,12 @@ static float interpolate(enum tb_resampling method, const float *at, ptrdiff_t s
         return at[(t >= 0.5F) * stride + (s >= 0.5F)];
     if (method == TB_LINEAR)
         return tb_linear(tb_linear(at[0], at[1], s), tb_linear(at[stride], at[stride + 1], s), t);
-    float rows[4];
+    float rows[6];
+    if (method == TB_SMOOTH) {
+        for (int i = 0; i < 6; i++)
+            rows[i] = tb_smooth(at + (i - 2) * stride - 2, s);
+        return tb_smooth(rows, t);
+    }
     for (int i = 0; i < 4; i++) {
         const float *row = at + (i - 1) * stride;
         rows[i] = cubic(method, row[-1], row[0], row[1], row[2], s);
@@ -155,8 +160,10 @@ static struct tb_rect window_of(const struct warp *warp, struct tb_rect part)
                 top = TB_MIN(top, before(warp->y[i]));
                 bottom = TB_MAX(bottom, before(warp->y[i]));
             }
-    return right < left ? (struct tb_rect){0}
-                        : (struct tb_rect){left - 1, top - 1, right - left + 4, bottom - top + 4};
+    if (right < left)
+        return (struct tb_rect){0};
+    return tb_rect_grow((struct tb_rect){left, top, right - left + 2, bottom - top + 2},
+                        warp->regrid->method == TB_SMOOTH ? 2 : 1);
 }
 
 static bool sample_part(struct warp *warp, struct tb_rect part, struct tb_error *err)
@@ -254,7 +261,7 @@ static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rec
                    : tb_bounds(node->inputs[input]->shape);
     find_run(box[0], box[2], regrid->from.width, regrid->across, &needed.x, &needed.width);
     find_run(box[1], box[3], regrid->from.height, regrid->down, &needed.y, &needed.height);
-    return needed;
+    return tb_rect_grow(needed, regrid->method == TB_SMOOTH && tb_area(needed) > 0);
 }
 
 static const struct tb_op op = {"the projection", needs, fill, .by_band = true};

@@ -58,6 +58,22 @@ bool tb_dem_footprint(const struct tb_dem *dem, int source, struct tb_footprint 
 struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place,
                                struct tb_size size, struct tb_error *err);
 
+/* What to make of the ground between a source's samples. */
+struct tb_enlarging {
+    double spacing; /* metres between the grid's samples */
+    bool smooth;
+    /* Metres of noise, each source having its own scale of it. One that is not enlarged has none,
+     * unless none is. */
+    double detail;
+    int seed;
+};
+
+static const double TB_LEAST_ENLARGEMENT = 1.5; /* that leaves room between the source's samples */
+
+/* tb_dem_on_grid, with that. */
+struct tb_node *tb_dem_enlarged(struct tb_dem *dem, const struct tb_georef *place,
+                                struct tb_size size, struct tb_enlarging how, struct tb_error *err);
+
 /* Warns of what reading has met: undeclared fill, implausible heights, terraces. Call it last. */
 void tb_dem_report(struct tb_dem *dem);
 

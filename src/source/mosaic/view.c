@@ -1,6 +1,8 @@
 /* A mosaic's sheets, each brought onto one grid and laid over the coarser ones. */
 #include "source/mosaic/mosaic.h"
 
+#include "ops/landscape.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -37,13 +39,28 @@ static bool find_reach(struct view_sheet *sheet, struct tb_error *err)
     return true;
 }
 
-static bool open_sheets(struct tb_dem *dem, struct tb_size size, struct tb_error *err)
+/* How many samples one of a sheet's cells spans. */
+static double enlargement(const struct tb_sheet *sheet, struct tb_enlarging how)
+{
+    return fmax(sheet->spacing[0], sheet->spacing[1]) / how.spacing;
+}
+
+static bool has_detail(const struct tb_dem *dem, int sheet, struct tb_enlarging how)
+{
+    return how.detail > 0 && (enlargement(&dem->sheets[sheet], how) >= TB_LEAST_ENLARGEMENT ||
+                              enlargement(&dem->sheets[0], how) < TB_LEAST_ENLARGEMENT);
+}
+
+static bool open_sheets(struct tb_dem *dem, struct tb_size size, struct tb_enlarging how,
+                        struct tb_error *err)
 {
     struct dem_view *view = dem->views;
     struct tb_grid grid = tb_grid_of(&view->place, size);
-    enum tb_resampling method = dem->sheet_count > 1 ? TB_CUBIC_ONWARD : TB_CUBIC;
     for (int i = 0; i < dem->sheet_count; i++) {
         const struct tb_sheet *sheet = &dem->sheets[i];
+        enum tb_resampling method = how.smooth && enlargement(sheet, how) > 1 + 1e-6 ? TB_SMOOTH
+                                    : dem->sheet_count > 1 ? TB_CUBIC_ONWARD
+                                                           : TB_CUBIC;
         bool is_local = TB_MAX(sheet->spacing[0] * sheet->grid.width,
                                sheet->spacing[1] * sheet->grid.height) < 1e6;
         if (!tb_regrid_open(&view->sheets[i].regrid, &sheet->grid, &grid, method, err) ||
@@ -57,6 +74,12 @@ static bool open_sheets(struct tb_dem *dem, struct tb_size size, struct tb_error
 struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place,
                                struct tb_size size, struct tb_error *err)
 {
+    return tb_dem_enlarged(dem, place, size, (struct tb_enlarging){0}, err);
+}
+
+struct tb_node *tb_dem_enlarged(struct tb_dem *dem, const struct tb_georef *place,
+                                struct tb_size size, struct tb_enlarging how, struct tb_error *err)
+{
     struct dem_view *view =
         tb_alloc(1, sizeof *view + dem->sheet_count * sizeof *view->sheets, err);
     if (!view)
@@ -64,9 +87,10 @@ struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place
     view->earlier = dem->views;
     view->place = *place;
     dem->views = view;
-    struct tb_node **layers = open_sheets(dem, size, err) ? tb_alloc(2 * (size_t)dem->sheet_count,
-                                                                     sizeof(struct tb_node *), err)
-                                                          : NULL;
+    struct tb_node **layers =
+        open_sheets(dem, size, how, err)
+            ? tb_alloc(2 * (size_t)dem->sheet_count, sizeof(struct tb_node *), err)
+            : NULL;
     int count = 0;
     /* From the finest down; what was mended yields to all of them. */
     for (int patches = 0; layers && patches < 2; patches++)
@@ -76,6 +100,10 @@ struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place
                 continue;
             layers[count] =
                 tb_regridded(tb_sheet_heights(&dem->sheets[i], patches, err), &sheet->regrid, err);
+            if (has_detail(dem, i, how))
+                layers[count] =
+                    tb_add_detail(layers[count], place, enlargement(&dem->sheets[i], how),
+                                  how.detail, how.seed, err);
             if (tb_area(sheet->reach) > 0)
                 tb_limit(layers[count], sheet->reach, TB_VOID_BEYOND);
             count++;

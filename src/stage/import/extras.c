@@ -2,6 +2,7 @@
 #include "stage/import/rules.h"
 
 #include "graph/work.h"
+#include "stage/import/shapes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,6 +43,11 @@ static bool write_holes(const struct extra *extra, struct tb_error *err)
     struct tb_node *holes = extra->overlay.raster ? tb_flags(first_band(extra, err), 1, 0, err)
                             : unpacks ? tb_unpacker_field(importer->unpacker, TB_HOLE, err)
                                       : NULL;
+    if (tb_shapes_make_holes(importer->shaping)) {
+        struct tb_node *drawn = tb_shape_holes(importer->shaping, err);
+        holes = given ? tb_either(holes, drawn, err) : drawn;
+        given = true;
+    }
     if (importer->unfilled) {
         struct tb_node *voids = tb_flags(tb_share(importer->unfilled), 0, 1, err);
         holes = given ? tb_either(holes, voids, err) : voids;

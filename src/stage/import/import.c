@@ -2,6 +2,7 @@
 
 #include "source/mosaic/mosaic.h"
 #include "stage/import/regions.h"
+#include "stage/import/shapes.h"
 #include "stage/import/surroundings.h"
 
 #include <math.h>
@@ -43,6 +44,7 @@ static bool write_heights(struct tb_importer *importer, struct tb_dem *dem, stru
         tb_report_sources(importer->run, dem);
     tb_report_ground(importer->run, &importer->folder->terrain, importer->void_count,
                      tb_void_fate(importer->voids).text);
+    tb_report_shapes(importer->shaping);
     return true;
 }
 
@@ -67,6 +69,7 @@ static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, struct 
         folder->stages[TB_IMPORT] = json_pack("{sI so*}", "voids", (json_int_t)importer->void_count,
                                               "regions", tb_unpacker_regions(importer->unpacker));
         tb_report_layers(importer);
+        tb_note_unused_shape_masks(importer->shaping);
         ok = tb_painter_write_margin(painter, err) &&
              (!tb_is_surrounded(importer) ||
               tb_stage_margin(importer, "height.tif", tb_surrounded_heights(importer, err),
@@ -85,6 +88,7 @@ static void close_nodes(const struct tb_importer *importer)
     tb_node_close(importer->beyond);
     tb_node_close(importer->surroundings);
     tb_node_close(importer->heights);
+    tb_shaping_close(importer->shaping);
 }
 
 bool tb_generate(struct tb_folder *folder, const struct tb_import_options *options,
@@ -105,61 +109,96 @@ bool tb_generate(struct tb_folder *folder, const struct tb_import_options *optio
     };
     importer.frame.reach = tb_rect_grow(tb_terrain_and_margin(&importer, 0), TB_MAX_REACH);
     memcpy(importer.frame.origin, options->landscape->origin, sizeof importer.frame.origin);
-    importer.beyond = tb_landscape_heights(options->landscape,
-                                           (struct tb_size){terrain->width, terrain->height}, err);
-    bool ok = importer.frame.sources && importer.beyond && check_options(options, err) &&
+    struct tb_node *ground = tb_landscape_heights(
+        options->landscape, (struct tb_size){terrain->width, terrain->height}, err);
+    bool ok = importer.frame.sources && ground && check_options(options, err) &&
+              (options->shapes.count == 0 || tb_shaping_open(&importer, tb_share(ground), err)) &&
+              (importer.beyond = tb_shaped(importer.shaping, tb_share(ground), err)) &&
               write_maps(&importer, NULL, importer.beyond, err);
+    tb_node_close(ground);
     close_nodes(&importer);
     tb_sources_close(importer.frame.sources);
     return ok;
 }
 
 /* How many samples one of the source's cells spans. */
-static double enlargement(const struct tb_dem *dem, const struct tb_plan *plan)
+static double enlargement(const struct tb_sheet *sheet, const struct tb_plan *plan)
 {
-    const double *cell = tb_finest_sheet(dem)->spacing;
-    return fmax(cell[0], cell[1]) / plan->spacing;
+    return fmax(sheet->spacing[0], sheet->spacing[1]) / plan->spacing;
 }
 
-/* The heights on the terrain's grid. They are right within `rect`, which may reach past it. */
-static struct tb_node *heights_within(const struct tb_import_options *options, struct tb_dem *dem,
-                                      const struct tb_plan *plan, struct tb_rect rect,
-                                      struct tb_error *err)
+/* The heights on the terrain's grid. They are right as far as `margin` samples past it. */
+static struct tb_node *heights_within(const struct tb_importer *importer, struct tb_dem *dem,
+                                      const struct tb_plan *plan, int margin, struct tb_error *err)
 {
+    const struct tb_import_options *options = importer->options;
+    struct tb_rect rect = tb_terrain_and_margin(importer, margin);
     struct tb_georef place = plan->place;
     place.west += rect.x * place.step;
     place.north -= rect.y * place.step;
+    struct tb_enlarging how = {plan->spacing, options->enlarge == TB_ENLARGE_SMOOTH,
+                               options->detail,
+                               options->masks.seed == TB_UNSET ? 0 : options->masks.seed};
     struct tb_node *heights =
-        tb_dem_on_grid(dem, &place, (struct tb_size){rect.width, rect.height}, err);
-    heights = tb_crop(heights,
-                      (struct tb_rect){-rect.x, -rect.y, plan->size.width, plan->size.height}, err);
-    if (options->detail > 0)
-        heights = tb_add_detail(heights, &plan->place, enlargement(dem, plan), options->detail,
-                                options->masks.seed == TB_UNSET ? 0 : options->masks.seed, err);
-    return heights;
+        tb_dem_enlarged(dem, &place, (struct tb_size){rect.width, rect.height}, how, err);
+    return tb_crop(heights, (struct tb_rect){-rect.x, -rect.y, plan->size.width, plan->size.height},
+                   err);
 }
 
-static void report_detail(const struct tb_importer *importer, double samples)
+/* The finest source that is large enough to be half of the terrain, or else the coarsest. */
+static const struct tb_sheet *main_sheet(const struct tb_dem *dem, const struct tb_plan *plan)
 {
+    const struct tb_sheet *sheet = tb_finest_sheet(dem);
+    double half = plan->spacing * plan->size.width * plan->spacing * plan->size.height / 2;
+    while (sheet > dem->sheets &&
+           sheet->spacing[0] * sheet->grid.width * sheet->spacing[1] * sheet->grid.height < half)
+        sheet--;
+    return sheet;
+}
+
+static void note_enlargement(struct tb_importer *importer, const struct tb_dem *dem,
+                             const struct tb_plan *plan)
+{
+    double most = enlargement(&dem->sheets[0], plan),
+           usual = enlargement(main_sheet(dem, plan), plan);
+    importer->source_cell = usual >= TB_LEAST_ENLARGEMENT ? usual * plan->spacing : 0;
+    if (most > 1 + 1e-6)
+        tb_run_used(importer->run, "enlarge");
+    if (usual > 3 - 1e-6 && importer->options->enlarge == TB_UNSET)
+        tb_note(
+            importer->run, "enlarged",
+            "%s: is enlarged %.3g times, which may show creases along its grid; --enlarge "
+            "smooth has none, and --enlarge monotone keeps this surface, which never overshoots",
+            importer->name, usual);
+    if (!(importer->options->detail > 0))
+        return;
     tb_run_used(importer->run, "detail");
     tb_run_used(importer->run, "seed");
-    if (samples < 1.5)
+    if (most < TB_LEAST_ENLARGEMENT)
         tb_warn(importer->run, "not-enlarged",
                 "%s: is not enlarged, so --detail only disturbs what was measured; give a finer "
                 "--resolution or a larger --size",
                 importer->name);
 }
 
-static bool find_surroundings(struct tb_importer *importer, struct tb_dem *dem,
-                              const struct tb_plan *plan, struct tb_error *err)
+/* Gives the terrain's heights, and sets those beyond it. */
+static struct tb_node *shaped_heights(struct tb_importer *importer, struct tb_dem *dem,
+                                      const struct tb_plan *plan, struct tb_error *err)
 {
-    if (tb_area(plan->reach) == 0)
-        return true;
-    importer->frame.reach = plan->reach;
-    importer->frame.origin[0] = -plan->reach.x;
-    importer->frame.origin[1] = -plan->reach.y;
-    struct tb_rect rect = tb_terrain_and_margin(importer, TB_FARTHEST_SURROUNDINGS);
-    return (importer->beyond = heights_within(importer->options, dem, plan, rect, err));
+    if (importer->options->shapes.count > 0 &&
+        !tb_shaping_open(importer, heights_within(importer, dem, plan, TB_SHAPE_CONTEXT, err), err))
+        return NULL;
+    struct tb_node *heights =
+        tb_shaped(importer->shaping, heights_within(importer, dem, plan, 0, err), err);
+    if (heights)
+        tb_dem_stream(dem);
+    if (!heights || !tb_is_surrounded(importer))
+        return heights;
+    struct tb_node *beyond = heights_within(importer, dem, plan, TB_FARTHEST_SURROUNDINGS, err);
+    if ((importer->beyond = tb_shaped(importer->shaping, beyond, err)))
+        return heights;
+    tb_node_close(heights);
+    return NULL;
 }
 
 static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const struct tb_plan *plan,
@@ -176,14 +215,14 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
                   plan->spacing, dem->placed, .raw = options->dem.raw,
                   .arrangement = dem->arrangement},
     };
-    struct tb_node *heights =
-        heights_within(options, dem, plan, tb_terrain_and_margin(&importer, 0), err);
-    if (heights)
-        tb_dem_stream(dem);
-    if (options->detail > 0)
-        report_detail(&importer, enlargement(dem, plan));
-    bool ok = heights && find_surroundings(&importer, dem, plan, err) &&
-              (heights_alone ? write_heights : write_maps)(&importer, dem, heights, err);
+    if (tb_area(plan->reach) > 0) {
+        importer.frame.reach = plan->reach;
+        importer.frame.origin[0] = -plan->reach.x;
+        importer.frame.origin[1] = -plan->reach.y;
+    }
+    struct tb_node *heights = shaped_heights(&importer, dem, plan, err);
+    note_enlargement(&importer, dem, plan);
+    bool ok = heights && (heights_alone ? write_heights : write_maps)(&importer, dem, heights, err);
     tb_node_close(heights);
     close_nodes(&importer);
     return ok;

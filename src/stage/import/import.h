@@ -16,12 +16,16 @@ struct tb_extra_options {
     bool control_is_adopted; /* from the Terrain3D regions that give the heights */
 };
 
+enum tb_enlargement { TB_ENLARGE_MONOTONE, TB_ENLARGE_SMOOTH };
+
 struct tb_import_options {
     struct tb_dem_options dem;
     struct tb_plan_options plan;
     struct tb_mask_options masks;
     struct tb_extra_options extras;
     struct tb_rules_options rules;
+    struct tb_list shapes;                /* KIND=FILE[,KEY=VALUE]... */
+    int enlarge;                          /* an enum tb_enlargement, or TB_UNSET */
     double detail;                        /* metres of noise to add to a DEM */
     const struct tb_landscape *landscape; /* what generated heights are a window of; or NULL */
 };

@@ -31,6 +31,8 @@ struct tb_importer {
     json_t *origins;          /* a line for each layer: where it came from */
     struct tb_unpacker *unpacker; /* or NULL */
     struct tb_ruling *ruling;     /* or NULL */
+    struct tb_shaping *shaping;   /* or NULL */
+    double source_cell;           /* metres between the samples that were enlarged; or 0 */
 
     /* Where frame.reach goes past the terrain: see surroundings.h. */
     struct tb_node *beyond; /* the heights there, as the source has them */

@@ -1,6 +1,7 @@
 #include "stage/import/rules.h"
 
 #include "graph/work.h"
+#include "stage/import/shapes.h"
 #include "stage/import/surroundings.h"
 
 #include <math.h>
@@ -25,7 +26,7 @@ static bool open_mask_file(struct tb_ruling *ruling, const char *argument, struc
                        "--mask %s: no rule uses it; add one, such as --paint LAYER,mask=%s",
                        name.text, name.text);
     struct tb_overlay *overlay = &ruling->masks[index].overlay;
-    if (overlay->raster)
+    if (overlay->raster || tb_is_shape_mask(importer->shaping, name.text))
         return tb_fail(err, TB_USAGE, "--mask: %s is given twice", name.text);
     if (!tb_overlay_open(overlay, &importer->frame, path, TB_ROLE_MASK, TB_LINEAR, err))
         return false;
@@ -48,16 +49,37 @@ static bool open_masks(struct tb_ruling *ruling, struct tb_list files, struct tb
         struct tb_rule_mask *mask = &ruling->masks[i];
         const char *name = rules->mask_names[i];
         int *layer = &rules->mask_layers[i];
-        *layer = mask->overlay.raster ? -1 : rules->given_count - 1;
+        struct tb_shaping *shaping = ruling->importer->shaping;
+        if (tb_is_shape_mask(shaping, name) && !(mask->bytes = tb_shape_mask(shaping, name, err)))
+            return false;
+        *layer = mask->bytes ? -1 : rules->given_count - 1;
         while (*layer >= 0 && strcasecmp(rules->layer_names[*layer], name) != 0)
             --*layer;
-        if (*layer < 0 && !mask->overlay.raster)
+        if (*layer < 0 && !mask->bytes)
             return tb_fail(err, TB_USAGE,
                            "a rule needs the mask \"%s\", and no given layer has that name; add "
                            "--mask %s=FILE",
                            name, name);
     }
     return true;
+}
+
+/* Between an enlarged source's samples the curvature is the interpolation's, which lies in squares,
+ * and with --detail the slope is the noise's. So both are measured from farther away. */
+static void fit_to_source(const struct tb_ruling *ruling)
+{
+    const struct tb_importer *importer = ruling->importer;
+    struct tb_rules *rules = ruling->rules;
+    double least = 2 * importer->source_cell;
+    if (rules->curvature_radius < least && tb_rules_use_curvature(rules)) {
+        tb_note(importer->run, "curvature-radius",
+                "rules measure curvature %.4g m away and not %g m, since the source's samples are "
+                "%.4g m apart",
+                least, rules->curvature_radius, importer->source_cell);
+        rules->curvature_radius = least;
+    }
+    if (rules->slope_radius == 0 && importer->options->detail > 0)
+        rules->paint_slope_radius = importer->source_cell;
 }
 
 struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *err)
@@ -72,12 +94,14 @@ struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *
         return NULL;
     ruling->importer = importer;
     struct tb_rules_options own = options->rules;
+    own.topmost = tb_shape_rules(importer->shaping);
     if (terrain->layer_count == 0) {
         own.layer_names = options->masks.layer_names;
         own.base_layer = options->masks.base_layer;
     }
     ruling->rules = tb_rules_open(importer->run, &own, options->masks.seed,
                                   (struct tb_list){names, terrain->layer_count}, err);
+    json_decref(own.topmost);
     if (!ruling->rules) {
         free(ruling);
         return NULL;
@@ -87,6 +111,7 @@ struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *
         (!options->rules.source || tb_name_index(tb_rules_presets, options->rules.source) >= 0);
     if (!shore || tb_landscape_add_shore(options->landscape, ruling->rules, err))
         ruling->masks = tb_alloc(ruling->rules->mask_count + 1, sizeof *ruling->masks, err);
+    fit_to_source(ruling);
     importer->margin_width = TB_WEIGHT_MARGIN + tb_rules_halo(ruling->rules, terrain->spacing);
     if (ruling->masks && open_masks(ruling, options->rules.masks, err))
         return importer->ruling = ruling;
@@ -187,7 +212,7 @@ bool tb_ruling_finish(struct tb_ruling *ruling, struct tb_error *err)
     struct tb_folder *folder = ruling->importer->folder;
     note_limits(ruling);
     for (int i = 0; i < rules->mask_count; i++)
-        if (ruling->masks[i].bytes && tb_fact_number(ruling->masks[i].bytes))
+        if (ruling->masks[i].overlay.raster && tb_fact_number(ruling->masks[i].bytes))
             tb_warn(
                 ruling->importer->run, "rule-mask-clamped",
                 "%s: a mask of floats runs from 0 to 1, and values beyond were clamped; rescale it",

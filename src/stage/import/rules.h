@@ -5,7 +5,7 @@
 #include "stage/import/parts.h"
 
 struct tb_rule_mask {
-    struct tb_overlay overlay; /* with no raster for a mask that is a given layer */
+    struct tb_overlay overlay; /* with no raster for a given layer, or for shapes */
     struct tb_node *bytes;
 };
 

@@ -5,6 +5,7 @@
 #include "source/geo/reach.h"
 #include "source/paint/classes.h"
 #include "stage/import/regions.h"
+#include "stage/import/shapes.h"
 #include "stage/import/surroundings.h"
 
 #include <stdlib.h>
@@ -45,6 +46,14 @@ static void list_given_layers(struct tb_painter *painter)
     }
 }
 
+static bool is_only_for_shapes(const struct tb_rules *rules, int layer)
+{
+    int first = 0;
+    while (first < rules->rule_count && rules->rules[first].layer != layer)
+        first++;
+    return first < rules->rule_count && first >= rules->rule_count - rules->topmost_count;
+}
+
 static bool open_rules(struct tb_painter *painter, struct tb_error *err)
 {
     if (painter->masks && !tb_masks_settle(painter->masks, err))
@@ -54,7 +63,8 @@ static bool open_rules(struct tb_painter *painter, struct tb_error *err)
         return false;
     const struct tb_rules *rules = painter->ruling->rules;
     for (int i = rules->given_count; i < rules->layer_count; i++)
-        add_layer(painter->importer, rules->layer_names[i], "rules");
+        add_layer(painter->importer, rules->layer_names[i],
+                  is_only_for_shapes(rules, i) ? "shapes" : "rules");
     return true;
 }
 
@@ -66,7 +76,10 @@ struct tb_painter *tb_painter_open(struct tb_importer *importer, struct tb_error
         return NULL;
     painter->importer = importer;
     bool has_masks = options->masks.weights.count > 0 || options->masks.classes;
-    bool has_rules = tb_rules_given(&options->rules) || !(has_masks || importer->unpacker);
+    json_t *shapes = tb_shape_rules(importer->shaping);
+    bool has_rules =
+        shapes || tb_rules_given(&options->rules) || !(has_masks || importer->unpacker);
+    json_decref(shapes);
     if (has_masks)
         painter->masks = tb_masks_open(importer->run, &importer->frame, &options->masks, err);
     list_given_layers(painter);

@@ -1,0 +1,45 @@
+#include "source/vector/features.h"
+
+#include "base/gdal_api.h"
+#include "source/gdal/gdal.h"
+
+void *tb_vector_open(struct tb_run *run, const char *path, struct tb_error *err)
+{
+    static const char *const options[] = {"@WRITE_GFS=NO", NULL}; /* GML's notes beside its file */
+    bool exists = tb_path_stamp(path).kind != TB_PATH_ABSENT;
+    if (!exists && !(tb_gdal_is_remote(path) && run->allow_network)) {
+        tb_error_set(err, TB_BAD_INPUT, "%s: %s", path,
+                     tb_gdal_is_remote(path) ? "is a URL; add --allow-network to fetch it"
+                                             : "no such file");
+        return NULL;
+    }
+    if (!tb_gdal_start(run, path, true, err))
+        return NULL;
+    /* A GeoPackage that is open in an editor has its latest changes in a log beside it. */
+    struct tb_path log = tb_path("%s-wal", path);
+    if (tb_path_stamp(log.text).size > 0)
+        tb_run_read(run, log.text);
+    bool is_zipped = exists && tb_ends_with(path, ".zip");
+    GDALDatasetH dataset = GDALOpenEx(is_zipped ? tb_path("/vsizip/%s", path).text : path,
+                                      GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL);
+    if (!dataset) {
+        tb_gdal_fail(path, "cannot be read as vector data, such as GeoJSON or a GeoPackage", err);
+        return NULL;
+    }
+    tb_run_read(run, path);
+    CPLErrorReset();
+    char **files = GDALGetFileList(dataset); /* a VRT opens its sources only now */
+    for (char **file = files; file && *file; file++)
+        if (tb_path_stamp(*file).kind == TB_PATH_FILE)
+            tb_run_read(run, *file);
+    CSLDestroy(files);
+    if (CPLGetLastErrorType() < CE_Failure)
+        return dataset;
+    bool is_refused = !run->allow_network && tb_gdal_is_remote(CPLGetLastErrorMsg());
+    tb_gdal_fail(path,
+                 is_refused ? "names a URL; add --allow-network to fetch it"
+                            : "names a file that cannot be read",
+                 err);
+    GDALClose(dataset);
+    return NULL;
+}
