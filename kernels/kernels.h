@@ -15,10 +15,13 @@
  * survey: planes of weights, to the top three and the changes between neighbours.
  * smooth: a choice of pairs, to one with fewer false edges.
  * judge:  a choice of pairs, to its dropped weight and false edges.
- * crop:   planes of bytes, to a rectangle of them. */
-#define TB_KERNELS(KERNEL) \
-    KERNEL(derive)         \
-    KERNEL(pack) KERNEL(cut) KERNEL(reduce) KERNEL(survey) KERNEL(smooth) KERNEL(judge) KERNEL(crop)
+ * crop:   planes of bytes, to a rectangle of them.
+ * tent:   planes of bytes, to every second one, each from the three by three round it. */
+#define TB_KERNELS(KERNEL)                                                              \
+    KERNEL(derive)                                                                      \
+    KERNEL(pack)                                                                        \
+    KERNEL(cut) KERNEL(reduce) KERNEL(survey) KERNEL(smooth) KERNEL(judge) KERNEL(crop) \
+        KERNEL(tent)
 
 #define TB_KERNEL_NUMBER(name) TB_KERNEL_##name,
 enum tb_kernel { TB_KERNELS(TB_KERNEL_NUMBER) TB_KERNEL_COUNT };

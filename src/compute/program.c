@@ -128,3 +128,16 @@ struct tb_planes tb_add_reduce(struct tb_program *program, struct tb_planes bloc
     tb_program_add(program, step, blocks, halved, no_planes);
     return halved;
 }
+
+struct tb_planes tb_add_tent(struct tb_program *program, struct tb_planes bytes,
+                             struct tb_size size, enum tb_region to)
+{
+    struct tb_planes halved =
+        tb_program_planes(program, to, bytes.count, (size_t)size.width * size.height, 1);
+    struct tb_step step = {.kernel = TB_KERNEL_tent,
+                           .width = size.width,
+                           .height = size.height,
+                           .pitch = 2 * size.width + 1};
+    tb_program_add(program, step, bytes, halved, no_planes);
+    return halved;
+}

@@ -82,4 +82,8 @@ struct tb_reduce_rule {
 struct tb_planes tb_add_reduce(struct tb_program *program, struct tb_planes blocks, int side,
                                struct tb_reduce_rule rule, enum tb_region to);
 
+/* The planes hold 2 * size + 1 bytes along each axis. */
+struct tb_planes tb_add_tent(struct tb_program *program, struct tb_planes bytes,
+                             struct tb_size size, enum tb_region to);
+
 #endif

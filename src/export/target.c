@@ -8,12 +8,11 @@
 
 extern const struct tb_target tb_target_terrain3d, tb_target_unity, tb_target_unreal,
     tb_target_ogre, tb_target_vixen, tb_target_images;
-extern const struct tb_target tb_target_voxels;
+extern const struct tb_target tb_target_voxels, tb_target_stream;
 
 const struct tb_target *const tb_targets[] = {
-    &tb_target_atlas,  &tb_target_terrain3d, &tb_target_unity,
-    &tb_target_unreal, &tb_target_ogre,      &tb_target_vixen,
-    &tb_target_images, &tb_target_voxels,    NULL,
+    &tb_target_atlas, &tb_target_terrain3d, &tb_target_unity,  &tb_target_unreal, &tb_target_ogre,
+    &tb_target_vixen, &tb_target_images,    &tb_target_voxels, &tb_target_stream, NULL,
 };
 
 const struct tb_target *tb_find_target(const char *name, size_t length, struct tb_error *err)

@@ -29,6 +29,9 @@ struct tb_export_options {
     double voxel_size, floor, sea, trees;
     int top_block; /* an enum tb_top_block */
     int file_chunks;
+    int node;
+    double max_error;
+    const char *maps;
 };
 
 /* One target being written. Warnings, notes and what is said through `run` are saved with the

@@ -12,6 +12,7 @@ struct tb_pmtiles_facts {
     struct tb_web_bounds bounds;
     double center_longitude, center_latitude;
     int center_zoom;
+    bool not_images; /* for the writer: the tiles are not PNGs */
 };
 
 struct tb_pmtiles_writer;
@@ -19,11 +20,11 @@ struct tb_pmtiles_writer;
 /* Tiles wait in a nameless file in the folder; memory holds about 90 bytes for each. */
 struct tb_pmtiles_writer *tb_pmtiles_start(const char *scratch_folder, struct tb_error *err);
 
-/* Adds a PNG. Tiles may come in any order, each once. Repeats, such as open sea, share bytes. */
-bool tb_pmtiles_add(struct tb_pmtiles_writer *writer, struct tb_web_tile tile, const void *png,
+/* Tiles may come in any order, each once. Repeats, such as open sea, share bytes. */
+bool tb_pmtiles_add(struct tb_pmtiles_writer *writer, struct tb_web_tile tile, const void *data,
                     size_t size, struct tb_error *err);
 
-/* Writes the archive, of at least one tile, to an empty file. */
+/* Writes the archive, of at least one tile, to an empty file. Tiles past max_zoom are left out. */
 bool tb_pmtiles_finish(struct tb_pmtiles_writer *writer, const struct tb_pmtiles_facts *facts,
                        const char *metadata, struct tb_file *out, struct tb_error *err);
 void tb_pmtiles_discard(struct tb_pmtiles_writer *writer); /* takes NULL */

@@ -6,7 +6,7 @@
 
 enum { TB_PMTILES_HEADER = 127, TB_PMTILES_FIRST_READ = 16384 /* holds the header and root */ };
 enum { TB_PMTILES_PLAIN = 1, TB_PMTILES_GZIP = 2 };
-enum { TB_PMTILES_PNG = 2 };
+enum { TB_PMTILES_OTHER = 0, TB_PMTILES_PNG = 2 };
 enum tb_pmtiles_section { TB_PM_ROOT, TB_PM_METADATA, TB_PM_LEAVES, TB_PM_TILES, TB_PM_SECTIONS };
 
 /* The file's first bytes, on a little-endian machine. Positions are in degrees times 1e7. */

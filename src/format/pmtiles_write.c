@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REMEMBERED = 4096, LEAF_ENTRIES = 4096, LONGEST_VARINT = 10 };
+enum { BUCKETS = 1 << 16, LEAF_ENTRIES = 4096, LONGEST_VARINT = 10 };
 
 /* A tile as it was added. */
 struct archived_tile {
@@ -19,6 +19,7 @@ struct archived_tile {
 struct blob {
     uint64_t hash, size;
     uint64_t spooled, offset; /* where it waits, and where it goes in the archive */
+    uint32_t next;            /* in its bucket, from 1 */
     bool placed;
 };
 
@@ -26,7 +27,7 @@ struct tb_pmtiles_writer {
     struct tb_file spool, leaves;
     struct tb_buffer tiles, blobs, entries;
     size_t tile_count, blob_count, entry_count;
-    size_t recent[REMEMBERED]; /* blobs by their hash, from 1 */
+    uint32_t buckets[BUCKETS]; /* blobs by their hash, from 1 */
     struct libdeflate_compressor *compressor;
     struct tb_buffer plain, packed, root;
 };
@@ -59,36 +60,38 @@ void tb_pmtiles_discard(struct tb_pmtiles_writer *writer)
     free(writer);
 }
 
-/* Finds the blob that holds these bytes, adding one unless a recent tile has the same. */
-static bool store(struct tb_pmtiles_writer *writer, const void *png, size_t size, size_t *index,
+/* Finds the blob that holds these bytes, adding one unless an earlier tile has the same. */
+static bool store(struct tb_pmtiles_writer *writer, const void *data, size_t size, size_t *index,
                   struct tb_error *err)
 {
     struct blob *blobs = tb_reserve(&writer->blobs, (writer->blob_count + 1) * sizeof *blobs, err);
     if (!blobs)
         return false;
-    uint64_t hash = tb_hash(png, size, 0);
-    size_t *recent = &writer->recent[hash % REMEMBERED];
-    *index = *recent - 1;
-    if (*recent && blobs[*index].hash == hash && blobs[*index].size == size) {
+    uint64_t hash = tb_hash(data, size, 0);
+    uint32_t *bucket = &writer->buckets[hash % BUCKETS];
+    for (uint32_t other = *bucket; other; other = blobs[*index].next) {
+        *index = other - 1;
+        if (blobs[*index].hash != hash || blobs[*index].size != size)
+            continue;
         void *earlier = tb_reserve(&writer->plain, size, err);
         if (!earlier || !tb_file_read(&writer->spool, blobs[*index].spooled, earlier, size, err))
             return false;
-        if (memcmp(earlier, png, size) == 0)
+        if (memcmp(earlier, data, size) == 0)
             return true;
     }
     *index = writer->blob_count++;
-    *recent = writer->blob_count;
-    blobs[*index] = (struct blob){.hash = hash, .size = size, .spooled = writer->spool.size};
-    return tb_file_append(&writer->spool, png, size, err);
+    blobs[*index] = (struct blob){hash, size, writer->spool.size, .next = *bucket};
+    *bucket = writer->blob_count;
+    return tb_file_append(&writer->spool, data, size, err);
 }
 
-bool tb_pmtiles_add(struct tb_pmtiles_writer *writer, struct tb_web_tile tile, const void *png,
+bool tb_pmtiles_add(struct tb_pmtiles_writer *writer, struct tb_web_tile tile, const void *data,
                     size_t size, struct tb_error *err)
 {
     struct archived_tile *tiles =
         tb_reserve(&writer->tiles, (writer->tile_count + 1) * sizeof *tiles, err);
     size_t blob;
-    if (!tiles || !store(writer, png, size, &blob, err))
+    if (!tiles || !store(writer, data, size, &blob, err))
         return false;
     tiles[writer->tile_count++] = (struct archived_tile){tb_web_tile_id(tile), blob};
     return true;
@@ -101,7 +104,7 @@ static int by_id(const void *a, const void *b)
 }
 
 /* Lays the blobs out in the order of the tiles that first use them, and joins runs. */
-static bool make_entries(struct tb_pmtiles_writer *writer, struct tb_error *err)
+static bool make_entries(struct tb_pmtiles_writer *writer, int max_zoom, struct tb_error *err)
 {
     struct archived_tile *tiles = writer->tiles.data;
     struct tb_pmtiles_entry *entries =
@@ -109,13 +112,18 @@ static bool make_entries(struct tb_pmtiles_writer *writer, struct tb_error *err)
     if (!entries)
         return false;
     qsort(tiles, writer->tile_count, sizeof *tiles, by_id);
-    uint64_t end = 0;
+    uint64_t end = 0, past = tb_web_tile_id((struct tb_web_tile){max_zoom, 0, 0});
+    past += UINT64_C(1) << 2 * max_zoom;
+    while (writer->tile_count > 0 && tiles[writer->tile_count - 1].id >= past)
+        writer->tile_count--;
+    writer->blob_count = 0;
     for (size_t i = 0; i < writer->tile_count; i++) {
         struct blob *blob = (struct blob *)writer->blobs.data + tiles[i].blob;
         if (!blob->placed) {
             blob->placed = true;
             blob->offset = end;
             end += blob->size;
+            writer->blob_count++;
         }
         if (i > 0 && tiles[i].blob == tiles[i - 1].blob && tiles[i].id == tiles[i - 1].id + 1)
             entries[writer->entry_count - 1].run++;
@@ -226,7 +234,7 @@ static struct tb_pmtiles_header header_of(const struct tb_pmtiles_writer *writer
         .clustered = 1,
         .directory_compression = TB_PMTILES_GZIP,
         .tile_compression = TB_PMTILES_PLAIN,
-        .tile_type = TB_PMTILES_PNG,
+        .tile_type = facts->not_images ? TB_PMTILES_OTHER : TB_PMTILES_PNG,
         .min_zoom = facts->min_zoom,
         .max_zoom = facts->max_zoom,
         .west = fixed_point(facts->bounds.west),
@@ -254,7 +262,7 @@ static bool append_section(struct tb_pmtiles_writer *writer, enum tb_pmtiles_sec
 bool tb_pmtiles_finish(struct tb_pmtiles_writer *writer, const struct tb_pmtiles_facts *facts,
                        const char *metadata, struct tb_file *out, struct tb_error *err)
 {
-    if (!make_entries(writer, err))
+    if (!make_entries(writer, facts->max_zoom, err))
         return false;
     struct tb_pmtiles_header header = header_of(writer, facts);
     out->size = sizeof header;

@@ -77,6 +77,10 @@ void trial_plan(struct trial *trial, uint64_t seed)
     struct tb_choice choice =
         tb_add_choice(program, weights, trial->numbers, trial->layer_count, held, true);
     keep(trial, tb_add_crop(program, choice.chosen, held, window, TB_OUTPUT));
+    struct tb_size half = {between(trial, 1, 70), between(trial, 1, 9)};
+    struct tb_planes bytes = tb_program_planes(program, TB_INPUT, between(trial, 1, 3),
+                                               (2 * half.width + 1) * (2 * half.height + 1), 1);
+    keep(trial, tb_add_tent(program, bytes, half, TB_OUTPUT));
     tb_program_place(program);
 }
 

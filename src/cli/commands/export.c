@@ -44,6 +44,10 @@ static bool run_export(struct tb_call *call, struct tb_error *err)
                        exports.count);
     if (output && exports.items[0].directory_named)
         return tb_fail(err, TB_USAGE, "-o and --target NAME=DIR both name the folder; give one");
+    if (tb_call_has(call, "maps") && !tb_exports_take(&exports, "maps"))
+        return tb_fail(err, TB_USAGE,
+                       "--maps is for --target stream here; an atlas's maps are chosen by `build` "
+                       "or `atlas`");
     if (output) {
         exports.items[0].directory = tb_path("%s", output);
         exports.items[0].directory_named = true;
@@ -67,6 +71,6 @@ const struct tb_command tb_command_export = {
         "no longer needed are removed; other files are left alone.",
     .example = "export alps --target unreal",
     .computes = true,
-    .groups = {&output_group, TB_EXPORT_GROUPS},
+    .groups = {&output_group, TB_EXPORT_GROUPS, &tb_maps_group},
     .run = run_export,
 };

@@ -12,8 +12,9 @@ static const struct tb_option target_options[] = {
      .kind = TB_OPT_LIST,
      .path = TB_NAMED_PATH,
      .value = "NAME[=DIR]",
-     .help = "What to write, into DIR or else TERRAIN/NAME: atlas, terrain3d, unity, unreal, ogre, "
-             "vixen, images or voxels"},
+     .help =
+         "What to write, into DIR or else TERRAIN/NAME: atlas, stream, terrain3d, unity, unreal, "
+         "ogre, vixen, images or voxels"},
     {0},
 };
 
@@ -141,17 +142,51 @@ static const struct tb_option export_options[] = {
      .idle = "the terrain has fewer than three layers",
      .help = "vixen: store weights so that the loader's rescaling restores them where three or "
              "more layers overlap"},
+    {.name = "node",
+     .kind = TB_OPT_INT,
+     .at = AT(node),
+     .fallback = "129",
+     .value = "N",
+     .help = "stream: samples along a node's side, 2^k+1 from 5 to 1025"},
+    {.name = "max-error",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(max_error),
+     .min = 1e-5,
+     .max = 1e4,
+     .value = "METRES",
+     .help = "stream: the most that a height may differ from the terrain's (default: 0.05)"},
     {0},
 };
 
 const struct tb_option_group tb_export_group = {
     .title = "Exporting", .options = export_options, .per_target = true};
 
+static const struct tb_option map_options[] = {
+    {.name = "maps",
+     .kind = TB_OPT_TEXT,
+     .at = AT(maps),
+     .fallback = "height,control",
+     .value = "MAP,...",
+     .help = "stream: its maps: height, control, weights, normal, holes, color, or all that the "
+             "terrain has"},
+    {0},
+};
+
+const struct tb_option_group tb_maps_group = {.title = "Maps", .options = map_options};
+
 static const struct tb_option_group *const groups[] = {TB_EXPORT_GROUPS};
 
 static bool takes(const struct tb_target *target, const char *option)
 {
     return tb_name_index(target->options, option) >= 0;
+}
+
+bool tb_exports_take(const struct tb_exports *exports, const char *option)
+{
+    bool taken = false;
+    for (int i = 0; i < exports->count; i++)
+        taken |= takes(exports->items[i].target, option);
+    return taken;
 }
 
 /* NULL unless it is one of the targets' own options. */
@@ -215,7 +250,9 @@ static bool resolve(struct tb_call *call, const char *text, const char *terrain,
                 return false;
         }
     }
-    return true;
+    return !takes(target, "maps") ||
+           (tb_call_options(call, &tb_maps_group, &export->options, err) &&
+            hash_option(call, map_options, export, err));
 }
 
 static bool check_argument(struct tb_call *call, const struct tb_argument *argument,
@@ -230,9 +267,8 @@ static bool check_argument(struct tb_call *call, const struct tb_argument *argum
                tb_fail(err, TB_USAGE, "--%s: the target %s does not take it", argument->name,
                        target->name);
     }
-    for (int i = 0; i < exports->count; i++)
-        if (takes(exports->items[i].target, argument->name))
-            return true;
+    if (tb_exports_take(exports, argument->name))
+        return true;
     if (strcmp(argument->name, "sea") == 0 && tb_call_has(call, "generate"))
         return true; /* it shapes the coasts */
     const char *takers[16] = {NULL};

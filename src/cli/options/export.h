@@ -14,6 +14,9 @@ extern const struct tb_option_group tb_target_group, tb_export_group, tb_voxel_g
 /* Those after the first are per_target, and their offsets are in struct tb_export_options. */
 #define TB_EXPORT_GROUPS &tb_target_group, &tb_export_group, &tb_voxel_group
 
+/* --maps, for a command that lacks the atlas's options. */
+extern const struct tb_option_group tb_maps_group;
+
 struct tb_exports {
     struct tb_export *items; /* belong to the call */
     int count;
@@ -23,5 +26,7 @@ struct tb_exports {
 /* With no --target, the one export is `atlas`. A target's folder defaults to TERRAIN/NAME. */
 bool tb_call_exports(struct tb_call *call, const char *terrain, struct tb_exports *exports,
                      struct tb_error *err);
+
+bool tb_exports_take(const struct tb_exports *exports, const char *option);
 
 #endif

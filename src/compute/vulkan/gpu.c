@@ -8,6 +8,7 @@
 #include "reduce.spv.h"
 #include "smooth.spv.h"
 #include "survey.spv.h"
+#include "tent.spv.h"
 
 #include <stdlib.h>
 

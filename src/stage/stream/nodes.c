@@ -1,0 +1,334 @@
+#include "stage/stream/nodes.h"
+
+#include "base/hash.h"
+#include "graph/key.h"
+#include "stage/stream/encode.h"
+#include "stage/stream/stray.h"
+#include "store/kept_map.h"
+
+#include <libdeflate.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char memo_name[] = "stream.memo";
+
+struct node_record {
+    uint64_t key, hash;
+    struct tbs_bounds bounds;
+    uint32_t has_ground;
+};
+
+/* One block of memory: a record for each node, level by level; then, for each finest node, how far
+ * it strays from each level. */
+struct node_table {
+    struct node_record *records;
+    float *strays;
+};
+
+struct node_worker {
+    struct tb_node_encoder encoder;
+    struct tb_stream_file earlier;
+};
+
+struct node_slot {
+    struct tb_buffer bytes;
+    size_t size; /* 0 for a node that is not stored */
+    bool encoded;
+};
+
+struct cutting {
+    const struct tb_stream_levels *levels;
+    const struct tbs_terrain *terrain;
+    struct tb_run *run;
+    struct tb_pmtiles_writer *archive;
+    struct tb_stream_summary *summary;
+    uint64_t setting; /* all but the samples that decides the bytes of a node's maps */
+    size_t starts[TB_STREAM_LEVELS + 1];
+    struct node_table now, before; /* `before` may be {0} */
+    struct node_worker *workers;
+    struct node_slot *slots;
+    int slot_count, level;
+};
+
+struct node_place {
+    int level, x, y;
+};
+
+static struct node_place place_of(const struct cutting *cutting, size_t item)
+{
+    size_t across = tb_stream_nodes(cutting->terrain, cutting->level).width;
+    return (struct node_place){cutting->level, (int)(item % across), (int)(item / across)};
+}
+
+/* NULL outside the terrain. */
+static struct node_record *record_at(const struct cutting *cutting, int level, int x, int y)
+{
+    struct tb_size nodes = tb_stream_nodes(cutting->terrain, level);
+    size_t index = cutting->starts[level] + (size_t)y * nodes.width + x;
+    return x < nodes.width && y < nodes.height ? &cutting->now.records[index] : NULL;
+}
+
+static struct tb_rect area_of(const struct cutting *cutting, struct node_place at)
+{
+    int side = cutting->terrain->side;
+    return (struct tb_rect){at.x * (side - 1), at.y * (side - 1), side, side};
+}
+
+/* The quads over a finest node that are larger than it is. */
+struct wide_quads {
+    float corners[TB_STREAM_LEVELS][4];
+};
+
+static bool read_wide_quads(const struct cutting *cutting, struct node_place at,
+                            struct wide_quads *quads, struct tb_error *err)
+{
+    struct tb_rect area = area_of(cutting, at);
+    for (int level = tb_first_wide_level(cutting->terrain);
+         at.level == 0 && level < cutting->terrain->levels; level++)
+        if (!tb_read(cutting->levels->maps[level][TBS_HEIGHT],
+                     (struct tb_rect){area.x >> level, area.y >> level, 2, 2}, 0,
+                     quads->corners[level], err))
+            return false;
+    return true;
+}
+
+static uint64_t key_of(const struct cutting *cutting, struct node_place at,
+                       const struct wide_quads *quads)
+{
+    uint64_t key = tb_hash(quads, sizeof *quads, 0);
+    for (int map = 0; map < TBS_MAPS; map++) {
+        struct tb_node *node = cutting->levels->maps[at.level][map];
+        uint64_t part = node ? tb_key(node, area_of(cutting, at), NULL) : 1;
+        if (part == TB_NO_KEY)
+            return part;
+        key = tb_hash(&part, sizeof part, key);
+    }
+    return key;
+}
+
+static bool read_samples(const struct cutting *cutting, struct node_place at,
+                         struct tb_node_encoder *encoder, uint64_t *hash, struct tb_error *err)
+{
+    *hash = cutting->setting;
+    for (enum tbs_map map = 0; map < TBS_MAPS; map++) {
+        struct tb_node *node = cutting->levels->maps[at.level][map];
+        size_t size = tb_stream_map_size(cutting->terrain, map);
+        if (!node)
+            continue;
+        void *samples = tb_reserve(&encoder->samples[map], size, err);
+        if (!samples || !tb_read(node, area_of(cutting, at), TB_ALL_BANDS, samples, err))
+            return false;
+        *hash = tb_hash(samples, size, *hash);
+    }
+    return true;
+}
+
+static void measure(const struct cutting *cutting, size_t item, const struct wide_quads *quads,
+                    const struct tb_node_encoder *encoder)
+{
+    const struct tbs_terrain *terrain = cutting->terrain;
+    struct node_place at = place_of(cutting, item);
+    struct tb_finest_node node = {terrain, at.x, at.y, encoder->samples[TBS_HEIGHT].data};
+    struct node_record *record = &cutting->now.records[item];
+    const uint8_t *holes = encoder->samples[TBS_HOLES].data;
+    size_t area = (size_t)terrain->side * terrain->side;
+    struct tb_survey survey;
+    TB_BEST(tb_survey_floats, &survey, node.metres, area);
+    record->bounds = (struct tbs_bounds){survey.lowest, survey.highest, 0};
+    record->has_ground = !holes || memchr(holes, 0, area);
+    for (int level = 1; level < terrain->levels; level++)
+        cutting->now.strays[item * terrain->levels + level] =
+            tb_stray(&node, level, quads->corners[level]);
+}
+
+/* Its own error has come from the finest nodes already. */
+static void sum_up_children(const struct cutting *cutting, struct node_place at,
+                            struct node_record *record, struct tbs_node *node)
+{
+    struct tbs_bounds *bounds = &record->bounds;
+    for (int i = 0; i < 4; i++) {
+        const struct node_record *child =
+            at.level ? record_at(cutting, at.level - 1, 2 * at.x + i % 2, 2 * at.y + i / 2) : NULL;
+        node->children[i] =
+            child && child->has_ground ? child->bounds : (struct tbs_bounds){0, 0, -1};
+        if (!child)
+            continue;
+        bounds->low = i ? fminf(bounds->low, child->bounds.low) : child->bounds.low;
+        bounds->high = i ? fmaxf(bounds->high, child->bounds.high) : child->bounds.high;
+        bounds->error = fmaxf(bounds->error, child->bounds.error);
+        record->has_ground |= child->has_ground;
+    }
+}
+
+/* Heights are stored from the node's lowest, which may change while its own samples do not. */
+static bool copy_earlier(struct tb_stream_file *earlier, struct node_place at,
+                         struct tbs_node *node, struct tb_buffer *out)
+{
+    struct tbs_node old;
+    struct tb_error ignored;
+    if (!earlier->reader || !tbs_head(earlier->reader, at.level, at.x, at.y, &old) ||
+        old.hash != node->hash || old.bounds.low != node->bounds.low ||
+        !tb_reserve(out, old.size, &ignored) ||
+        !tb_file_read(&earlier->file, old.offset, out->data, old.size, &ignored))
+        return false;
+    node->size = old.size;
+    memcpy(node->sizes, old.sizes, sizeof old.sizes);
+    return true;
+}
+
+/* Takes over what the last stream knew of a node, if its key is the same. */
+static bool recall(const struct cutting *cutting, size_t item)
+{
+    size_t index = cutting->starts[cutting->level] + item, levels = cutting->terrain->levels;
+    struct node_record *record = &cutting->now.records[index];
+    const struct node_table *before = &cutting->before;
+    if (!before->records || record->key == TB_NO_KEY || record->key != before->records[index].key)
+        return false;
+    record->hash = before->records[index].hash;
+    if (cutting->level == 0) {
+        *record = before->records[index];
+        memcpy(cutting->now.strays + item * levels, before->strays + item * levels,
+               levels * sizeof(float));
+    }
+    return true;
+}
+
+static bool make_node(void *context, size_t item, int index, struct tb_error *err)
+{
+    const struct cutting *cutting = context;
+    struct node_worker *worker = &cutting->workers[index];
+    struct node_slot *slot = &cutting->slots[item % cutting->slot_count];
+    struct node_place at = place_of(cutting, item);
+    struct node_record *record = record_at(cutting, at.level, at.x, at.y);
+    struct wide_quads quads = {0};
+    struct tbs_node node = {0};
+    if (!read_wide_quads(cutting, at, &quads, err))
+        return false;
+    record->key = key_of(cutting, at, &quads);
+    bool known = recall(cutting, item);
+    if (!known && !read_samples(cutting, at, &worker->encoder, &record->hash, err))
+        return false;
+    if (!known && at.level == 0)
+        measure(cutting, item, &quads, &worker->encoder);
+    sum_up_children(cutting, at, record, &node);
+    slot->size = 0;
+    bool is_root = at.level == cutting->terrain->levels - 1;
+    if (at.level < cutting->summary->finest || !(record->has_ground || is_root))
+        return true;
+
+    node.bounds = record->bounds;
+    node.hash = record->hash;
+    slot->encoded = !copy_earlier(&worker->earlier, at, &node, &slot->bytes);
+    if (slot->encoded &&
+        ((known && !read_samples(cutting, at, &worker->encoder, &node.hash, err)) ||
+         !tb_encode_maps(&worker->encoder, cutting->terrain, &node, &slot->bytes, err)))
+        return false;
+    tb_encode_head(cutting->terrain, &node, slot->bytes.data);
+    slot->size = node.size;
+    return true;
+}
+
+static bool store_node(void *context, size_t item, int sink, struct tb_error *err)
+{
+    (void)sink;
+    const struct cutting *cutting = context;
+    const struct node_slot *slot = &cutting->slots[item % cutting->slot_count];
+    struct tb_stream_summary *summary = cutting->summary;
+    struct node_place at = place_of(cutting, item);
+    int levels = cutting->terrain->levels;
+    for (int level = 1; at.level == 0 && level < levels; level++) {
+        float *error = &record_at(cutting, level, at.x >> level, at.y >> level)->bounds.error;
+        *error = fmaxf(*error, cutting->now.strays[item * levels + level]);
+    }
+    tb_run_progress(cutting->run, "stream", cutting->starts[at.level] + item + 1,
+                    cutting->starts[levels]);
+    if (slot->size == 0)
+        return true;
+    summary->nodes++;
+    summary->encoded += slot->encoded;
+    summary->level_bytes[at.level] += slot->size;
+    summary->level_errors[at.level] = fmax(summary->level_errors[at.level],
+                                           record_at(cutting, at.level, at.x, at.y)->bounds.error);
+    return tb_pmtiles_add(cutting->archive, (struct tb_web_tile){levels - 1 - at.level, at.x, at.y},
+                          slot->bytes.data, slot->size, err);
+}
+
+static bool cut_levels(struct cutting *cutting, const char *earlier, int effort,
+                       struct tb_error *err)
+{
+    int jobs = cutting->run->jobs;
+    cutting->slot_count = 4 * jobs;
+    cutting->workers = tb_alloc(jobs, sizeof *cutting->workers, err);
+    cutting->slots = tb_alloc(cutting->slot_count, sizeof *cutting->slots, err);
+    bool ok = cutting->workers && cutting->slots;
+    for (int i = 0; ok && i < jobs; i++) {
+        cutting->workers[i].encoder.effort = effort;
+        if (earlier)
+            tb_stream_file_open(&cutting->workers[i].earlier, earlier, &(struct tb_error){0});
+    }
+    for (int level = 0; ok && level < cutting->terrain->levels; level++) {
+        cutting->level = level;
+        struct tb_pipeline pipeline = {
+            .items = cutting->starts[level + 1] - cutting->starts[level],
+            .slots = cutting->slot_count,
+            .sinks = 1,
+            .context = cutting,
+            .produce = make_node,
+            .consume = store_node,
+        };
+        ok = tb_pipeline_run(jobs, &pipeline, err);
+    }
+    for (int i = 0; cutting->workers && i < jobs; i++) {
+        tb_node_encoder_free(&cutting->workers[i].encoder);
+        tb_stream_file_close(&cutting->workers[i].earlier);
+    }
+    for (int i = 0; cutting->slots && i < cutting->slot_count; i++)
+        free(cutting->slots[i].bytes.data);
+    free(cutting->workers);
+    free(cutting->slots);
+    return ok;
+}
+
+static struct node_table table_in(void *memory, size_t nodes)
+{
+    struct node_record *records = memory;
+    return (struct node_table){records, records ? (float *)(records + nodes) : NULL};
+}
+
+bool tb_stream_add_nodes(const struct tb_stream_levels *levels, const struct tb_folder *folder,
+                         const struct tb_stream_options *options, struct tb_pmtiles_writer *archive,
+                         struct tb_stream_summary *summary, struct tb_error *err)
+{
+    static const int efforts[] = {
+        [TB_COMPRESS_NONE] = 0, [TB_COMPRESS_FAST] = 1, [TB_COMPRESS_BEST] = 10};
+    static const char made_with[] = TB_VERSION " " LIBDEFLATE_VERSION_STRING;
+    const struct tbs_terrain *terrain = &levels->terrain;
+    int effort = efforts[folder->compression];
+    const double setting[] = {terrain->side, terrain->maps, terrain->layers, terrain->step, effort};
+    struct cutting cutting = {
+        levels,
+        terrain,
+        folder->files.run,
+        archive,
+        summary,
+        .setting = tb_hash(setting, sizeof setting, tb_hash(made_with, sizeof made_with, 0))};
+    for (int level = 0; level < terrain->levels; level++) {
+        struct tb_size nodes = tb_stream_nodes(terrain, level);
+        cutting.starts[level + 1] = cutting.starts[level] + (size_t)nodes.width * nodes.height;
+    }
+    size_t nodes = cutting.starts[terrain->levels];
+    size_t size =
+        nodes * sizeof(struct node_record) + cutting.starts[1] * terrain->levels * sizeof(float);
+    uint64_t seal =
+        tb_hash((int[]){terrain->width, terrain->height}, sizeof(int[2]), cutting.setting);
+    cutting.now = table_in(tb_alloc(size + sizeof seal, 1, err), nodes);
+    if (options->remember)
+        cutting.before = table_in(tb_kept_bytes(folder, memo_name, seal, size), nodes);
+    bool ok = cutting.now.records && cut_levels(&cutting, options->earlier, effort, err);
+    if (ok && options->remember)
+        tb_keep_bytes(folder, memo_name, seal, cutting.now.records, size);
+    free(cutting.now.records);
+    free(cutting.before.records);
+    return ok;
+}

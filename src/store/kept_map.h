@@ -1,0 +1,21 @@
+/* kept_map.h: work in between that is worth keeping for the next build, in a folder's .cache. What
+ * is kept there is sealed with a hash, and is ignored unless that still holds. */
+#ifndef TB_KEPT_MAP_H
+#define TB_KEPT_MAP_H
+
+#include "store/folder.h"
+
+/* Takes a node, and gives it as a map, of which only the tiles whose keys have changed are made.
+ * With no name, or no .cache to write to, it is a nameless map in `scratch`. */
+struct tb_node *tb_kept_map(const struct tb_folder *folder, const char *name, const char *scratch,
+                            struct tb_node *node, struct tb_error *err);
+
+/* `size` bytes that were kept under this name and `setting`, to be freed; or NULL. */
+void *tb_kept_bytes(const struct tb_folder *folder, const char *name, uint64_t setting,
+                    size_t size);
+
+/* `data` has room for eight more bytes. A failure is harmless. */
+void tb_keep_bytes(const struct tb_folder *folder, const char *name, uint64_t setting, void *data,
+                   size_t size);
+
+#endif
