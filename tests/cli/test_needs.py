@@ -54,6 +54,7 @@ BUILDS = [
     " --shape lake=sites.geojson --shape hole=sites.geojson",
     "build coarse.tif --resolution 2.2 --enlarge smooth --detail 1",
     "build degrees.tif --window 0,0,90,70 --resolution 2 --enlarge smooth",
+    "build dem.tif --window 9,9,500,280 --paint reeds,wetness=6:",
     "build --generate --size 300x280",
     "tiles pacific.tif --zoom 0:1 --tile-encoding terrarium",
 ]

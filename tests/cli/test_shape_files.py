@@ -53,14 +53,16 @@ def test_openstreetmap_gives_roads_its_highways(road):
     degrees = osr.CoordinateTransformation(crs_of(32611), crs_of(4326))
     points = enumerate(degrees.TransformPoints(world(ROUTE + [(10, 50), (90, 50)])))
     text = "".join(f'<node id="{i + 1}" lon="{x}" lat="{y}"/>' for i, (x, y, _) in points)
-    for tag, nodes in {"highway": (1, 2, 3), "waterway": (4, 5)}.items():
+    ways = {"highway": (1, 2, 3), "natural": (2, 3, 5, 2), "waterway": (4, 5)}
+    for tag, nodes in ways.items():
         references = "".join(f'<nd ref="{node}"/>' for node in nodes)
-        text += f'<way id="{nodes[0]}">{references}<tag k="{tag}" v="minor"/></way>'
+        text += f'<way id="{nodes[0]}">{references}<tag k="{tag}" v="water"/></way>'
     Path("a.osm").write_text(f'<?xml version="1.0"?>\n<osm version="0.6">{text}</osm>')
-    for keys in ("", ",where=highway='minor'", ",table=lines"):
+    for keys in ("", ",where=highway='water'", ",table=lines"):
         heights, report = shaped(f"road=a.osm{keys}")
         assert np.abs(heights - road).max() < 0.05 and report["shapes"][0]["features"] == 1
     assert shaped("river=a.osm")[1]["largest_cut"]["at"][1] in range(46, 55)
+    assert shaped("lake=a.osm,height=0,depth=0")[0][38, 78] == 0
 
 
 @pytest.mark.parametrize("name", ["a.geojson", "a.shp"])
@@ -83,6 +85,7 @@ def test_fields_queries_and_tables(road):
     write_vectors("a.gpkg", roads=roads, streams=[other], sites=[polygon(box(5, 5, 20, 20))])
     heights, _ = shaped("Road=a.gpkg, Table=ROADS, where=kind = 'main', width=@Wide, grade=12%,")
     assert np.array_equal(heights, road)
+    assert np.array_equal(shaped("road=a.gpkg,where=kind='main'")[0], road)
     _, report = shaped("road=a.gpkg")
     assert report["shapes"][0]["features"] == 3 and "shape-tables" in note_ids(report)
     write_vectors("b.geojson", (other, {"w": 1}), (line(*ROUTE), {}), polygon(box(5, 5, 20, 20)))

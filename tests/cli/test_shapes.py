@@ -18,7 +18,7 @@ from shape_support import (
     shaped,
     write_vectors,
 )
-from support import UTM, note_ids, read_raster, run, run_json, snapshot, warning_ids, write_tiff
+from support import note_ids, read_raster, run, run_json, snapshot, warning_ids, write_tiff
 
 
 def steepest(heights, points):
@@ -261,4 +261,5 @@ def test_a_recipe_names_its_files_from_where_it_lies():
     assert recipe["shape"] == [shape.replace("maps/", "../maps/")]
     run("build", "r.json", "-o", "../u", "--depfile", "../u.d", cwd="recipes")
     assert snapshot("t") == snapshot("u") and "1.dbf" in Path("u.d").read_text()
-    assert gdal.Open("t/height.tif").GetGeoTransform() == UTM
+    recorded = json.loads(Path("t/terrain.json").read_text())["stages"]["import"]["options"]
+    assert recorded["shape"] == [shape.replace("maps/", "")]

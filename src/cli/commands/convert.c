@@ -49,7 +49,8 @@ const struct tb_command tb_command_convert = {
         "Reads heights as import does, and writes one file, leaving no folder behind. OUT's "
         "extension chooses the format: .png, .r16 and .raw hold 0 to 65535 over the height range, "
         "and .r32, .exr and .tif hold metres. The range and the spacing are printed, since only "
-        "GeoTIFF can keep them. A file named OUT is replaced; one with the extension of the source "
+        "GeoTIFF can keep them, and the spacing only for a source with a place on the map. A file "
+        "named OUT is replaced; one with the extension of the source "
         "only with --overwrite.",
     .example = "convert N45E006.hgt out.r16 --size 2049",
     .computes = true,

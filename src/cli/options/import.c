@@ -1,9 +1,13 @@
 #include "cli/options/import.h"
 
+#include "base/json.h"
 #include "cli/options/common.h"
 #include "compute/layout.h"
 #include "export/earlier.h"
 #include "source/paint/classes.h"
+#include "source/vector/request.h"
+
+#include <string.h>
 
 static const char *const alphas[] = {"auto", "layer", "ignore", NULL};
 static const char *const combinations[] = {"normalize", "stack", NULL};
@@ -231,6 +235,22 @@ bool tb_call_import_options(struct tb_call *call, struct tb_import_options *opti
            take_group(call, &tb_rules_group, &options->rules, err);
 }
 
+/* Only the file loses its folders, and not a query that has a slash in it. */
+static void record_shapes(const struct tb_call *call, json_t *recorded)
+{
+    struct tb_shape_request shape;
+    for (int i = 0, count = 0; i < call->argument_count; i++) {
+        const char *text = call->arguments[i].text;
+        if (strcmp(call->arguments[i].name, "shape") != 0 ||
+            !tb_parse_shape(text, &shape, &(struct tb_error){0}))
+            continue;
+        int kind = (int)strcspn(text, "=") + 1;
+        const char *name = text + kind + (tb_path_name(shape.path.text) - shape.path.text);
+        json_array_set_new(recorded, count++,
+                           tb_json_string(tb_path("%.*s%s", kind, text, name).text));
+    }
+}
+
 void tb_call_record_import(const struct tb_call *call, struct tb_folder *folder)
 {
     static const struct tb_option_group *const groups[] = {TB_IMPORT_GROUPS};
@@ -238,6 +258,7 @@ void tb_call_record_import(const struct tb_call *call, struct tb_folder *folder)
     for (size_t i = 0; i < TB_COUNT(groups); i++)
         if (has_group(call, groups[i]))
             json_object_update_new(options, tb_call_record(call, groups[i]));
+    record_shapes(call, json_object_get(options, "shape"));
     json_object_set_new(folder->stages[TB_IMPORT], "options", options);
 }
 

@@ -8,7 +8,8 @@ static const struct tb_option options[] = {
      .path = TB_DOCUMENT_PATH,
      .choices = tb_rules_presets,
      .value = "PRESET|FILE",
-     .help = "Paint by height, slope, aspect, curvature and noise, over any weights: temperate, "
+     .help = "Paint by height, slope, aspect, curvature, noise and drainage, over any weights: "
+             "temperate, "
              "alpine, desert, a JSON file or JSON in place (default with no weights: temperate)"},
     {.name = "paint",
      .kind = TB_OPT_LIST,

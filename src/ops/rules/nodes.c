@@ -102,6 +102,8 @@ static bool paint(struct tb_work *work)
             ok = tb_read_input(work, input++, work->area, 0, mask);
     }
     window.masks = masks;
+    if (ok && tb_rules_use_flow(rules))
+        ok = (window.flow = tb_window(work, work->node->input_count - 1, 0));
     struct tb_buffer scratch = {0};
     ok = ok && (window.heights = read_heights(work)) &&
          tb_rules_paint(rules, &window, work->out, &scratch, work->err);

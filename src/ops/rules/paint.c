@@ -41,6 +41,14 @@ bool tb_rules_use_curvature(const struct tb_rules *rules)
     return used;
 }
 
+bool tb_rules_use_flow(const struct tb_rules *rules)
+{
+    bool used = false;
+    for (const struct tb_rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++)
+        used |= rule->conditions[TB_FLOW].given || rule->conditions[TB_WETNESS].given;
+    return used;
+}
+
 static double painted_slope_radius(const struct tb_rules *rules)
 {
     return TB_MAX(rules->slope_radius, rules->paint_slope_radius);
@@ -130,6 +138,25 @@ static void measure_row(const struct strip *strip, int index, int row)
     }
 }
 
+/* By a series, since the C library's last bits differ from one system to the next. */
+static float logarithm(float value)
+{
+    int twos;
+    float part = frexpf(value, &twos), t = (part - 0.70710678F) / (part + 0.70710678F), u = t * t;
+    return ((float)twos - 0.5F) * 0.69314718F + 2 * t * (1 + u * (1.0F / 3 + u * 0.2F));
+}
+
+/* Beven and Kirkby's index: the area that drains across a metre of contour, over the slope. */
+static void measure_wetness(const struct strip *strip, const float *flow, const float *east,
+                            float *out)
+{
+    const float *south = plane(strip, SOUTH), gentlest = 0.001F;
+    for (size_t i = 0; i < strip->count; i++) {
+        float rise = sqrtf(east[i] * east[i] + south[i] * south[i]);
+        out[i] = logarithm(flow[i] / (float)strip->window->spacing / TB_MAX(rise, gentlest));
+    }
+}
+
 /* A plane is worked out when a rule first asks for it. */
 static const float *measure(struct strip *strip, int index)
 {
@@ -143,6 +170,13 @@ static const float *measure(struct strip *strip, int index)
         TB_BEST(tb_paint_slope, out, northness, measure(strip, EAST), south, strip->count);
     } else if (index == TB_ASPECT) {
         TB_BEST(tb_paint_aspect, out, measure(strip, EAST), south, strip->count);
+    } else if (index == TB_FLOW) {
+        const struct tb_rules_window *window = strip->window;
+        const float *samples = window->flow + (size_t)strip->top * window->width;
+        for (size_t i = 0; i < strip->count; i++)
+            out[i] = samples[i] * (float)(window->spacing * window->spacing);
+    } else if (index == TB_WETNESS) {
+        measure_wetness(strip, measure(strip, TB_FLOW), measure(strip, EAST), out);
     } else if (index == GRAIN) {
         uint64_t seed = tb_noise_hash(SHIFT_STREAM, 0, strip->rules->seed);
         make_noise(strip, seed, strip->rules->noise_size, out);

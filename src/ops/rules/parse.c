@@ -20,6 +20,8 @@ static const struct measure {
     {"aspect", "compass degrees from -360 to 360", -360, 360, 40},
     {"curvature", "degrees from -90 to 90", -90, 90, 2},
     {"noise", "a number from 0 to 1", 0, 1, 0.2},
+    {"flow", "square metres, from 0", 0, FAR *FAR, NAN},
+    {"wetness", "a number from -50 to 50", -50, 50, 2},
 };
 
 /* An absent or null key leaves the value as it was. */
@@ -66,7 +68,7 @@ static bool read_amount(const json_t *item, enum tb_measure kind, struct tb_amou
         struct tb_phrase number = tb_phrase("%.*s", (int)strlen(text) - amount->share, text);
         read = tb_parse_numbers(number.text, "", 1, &amount->value);
     }
-    if (!read || fabs(amount->value) > FAR)
+    if (!read || fabs(amount->value) > fmax(FAR, measures[kind].highest))
         return tb_fail(err, TB_BAD_INPUT, "%s: expected %s", where, measures[kind].unit);
     amount->value /= amount->share ? 100 : 1;
     return true;
@@ -85,6 +87,8 @@ static bool check_edges(struct tb_condition *condition, enum tb_measure kind, co
             return tb_fail(err, TB_BAD_INPUT, "%s: expected %s, not %g", where, measure->unit,
                            edge);
     }
+    if (isnan(condition->soft.value)) /* flow spans many powers of ten */
+        condition->soft.value = min->value > 0 ? min->value : isfinite(max->value) ? max->value : 0;
     if (condition->soft.value < 0)
         return tb_fail(err, TB_BAD_INPUT, "%s: \"soft\" is a width, and cannot be negative", where);
     if (kind == TB_ASPECT) {
@@ -161,8 +165,9 @@ static bool read_name(const json_t *object, const char *key, char (*names)[TB_RU
 static bool read_rule(const json_t *value, struct tb_rules *rules, const char *where,
                       struct tb_error *err)
 {
-    static const char *const keys[] = {"layer", "height",  "slope", "aspect",      "curvature",
-                                       "noise", "opacity", "mask",  "invert_mask", NULL};
+    static const char *const keys[] = {"layer",     "height", "slope",       "aspect",
+                                       "curvature", "noise",  "flow",        "wetness",
+                                       "opacity",   "mask",   "invert_mask", NULL};
     struct tb_rule *rule = &rules->rules[rules->rule_count++];
     *rule = (struct tb_rule){.mask = TB_NO_MASK, .opacity = 1};
     if (!check_object(value, keys, where, err) ||

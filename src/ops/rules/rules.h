@@ -1,7 +1,8 @@
-/* rules.h: painting a terrain by height, slope, aspect, curvature and noise.
+/* rules.h: painting a terrain by height, slope, aspect, curvature, noise and drainage.
  *
  * A sample's weights depend on the heights within tb_rules_halo of it and on its place in the
- * world alone, so overlapping windows agree exactly. docs/rules.md describes the JSON. */
+ * world alone, so overlapping windows agree exactly; but not where it goes by drainage, which is
+ * the whole terrain's. docs/rules.md describes the JSON. */
 #ifndef TB_RULES_H
 #define TB_RULES_H
 
@@ -15,7 +16,16 @@ enum {
     TB_NO_MASK = -1,
 };
 
-enum tb_measure { TB_HEIGHT, TB_SLOPE, TB_ASPECT, TB_CURVATURE, TB_NOISE, TB_MEASURE_COUNT };
+enum tb_measure {
+    TB_HEIGHT,
+    TB_SLOPE,
+    TB_ASPECT,
+    TB_CURVATURE,
+    TB_NOISE,
+    TB_FLOW,
+    TB_WETNESS,
+    TB_MEASURE_COUNT
+};
 
 /* What may move a condition's edges. */
 enum tb_shift { TB_BY_NOISE, TB_BY_NORTH, TB_BY_CURVATURE, TB_SHIFT_COUNT };
@@ -107,6 +117,7 @@ bool tb_rules_order_layers(struct tb_run *run, struct tb_rules *rules, int named
 bool tb_rules_have_shares(const struct tb_rules *rules);
 
 bool tb_rules_use_curvature(const struct tb_rules *rules);
+bool tb_rules_use_flow(const struct tb_rules *rules);
 
 /* The metres that the rules look around a sample. */
 double tb_rules_radius(const struct tb_rules *rules);
@@ -123,7 +134,7 @@ struct tb_rules_place {
 /* The rules must outlast these nodes. */
 
 /* Weights. The inputs are the heights, the weights to paint over (which are not read if no layer is
- * given), and bytes for each mask that is a file. */
+ * given), bytes for each mask that is not such a layer, and tb_flow if the rules use it. */
 struct tb_node *tb_paint_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
                                   struct tb_inputs inputs, struct tb_error *err);
 
@@ -144,6 +155,7 @@ struct tb_rules_window {
     int halo;
     const float *heights; /* (width + 2 halo) x (height + 2 halo) */
     double spacing, height_min, height_max;
+    const float *flow;    /* the samples that drain through each, if the rules use that */
     const uint8_t *masks; /* a plane for each of mask_names */
 };
 

@@ -5,6 +5,7 @@
  * follows the ground wherever that is gentle. A river takes the lowest level met upstream. */
 #include "ops/shapes/geometry.h"
 
+#include "base/heap.h"
 #include "base/threads.h"
 
 #include <stdlib.h>
@@ -12,11 +13,6 @@
 
 enum { ROUNDS = 2 };               /* the second rounds off the kinks that the first leaves */
 static const double SMOOTHING = 5; /* half-widths to either side */
-
-struct queued {
-    double height;
-    int station;
-};
 
 struct profile {
     const struct tb_drawing *drawing;
@@ -30,7 +26,7 @@ struct profile {
 struct lowering {
     const struct profile *profile;
     double *heights;
-    TB_ARRAY(struct queued) heap; /* the lowest first */
+    struct tb_heap heap;
 };
 
 static const struct tb_figure *figure_at(const struct profile *profile, int station)
@@ -74,33 +70,6 @@ static void smooth(const struct profile *profile)
     memcpy(profile->heights, profile->spare, profile->count * sizeof(double));
 }
 
-static bool enqueue(struct lowering *lowering, struct queued item, struct tb_error *err)
-{
-    if (!TB_PUSH(lowering->heap, &item, err))
-        return false;
-    struct queued *heap = lowering->heap.items;
-    int at = lowering->heap.count - 1;
-    for (; at > 0 && heap[(at - 1) / 2].height > item.height; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = item;
-    return true;
-}
-
-static struct queued dequeue(struct lowering *lowering)
-{
-    struct queued *heap = lowering->heap.items, lowest = heap[0],
-                  item = heap[--lowering->heap.count];
-    int at = 0;
-    for (int child = 1; child < lowering->heap.count; at = child, child = 2 * at + 1) {
-        child += child + 1 < lowering->heap.count && heap[child + 1].height < heap[child].height;
-        if (heap[child].height >= item.height)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = item;
-    return lowest;
-}
-
 /* Water passes from a river's end, into a river's start, and both ways where two cross. The bank
  * between two roads steepens as they part, to about 45 degrees. */
 static double rise_across(const struct profile *profile, struct tb_tie tie)
@@ -133,7 +102,7 @@ static bool lower_to(struct lowering *lowering, int station, double most, struct
     if (lowering->heights[station] <= most)
         return true;
     lowering->heights[station] = most;
-    return enqueue(lowering, (struct queued){most, station}, err);
+    return tb_heap_add(&lowering->heap, (struct tb_keyed){tb_key_of_number(most), station}, err);
 }
 
 static bool lower_tied(struct lowering *lowering, int station, struct tb_error *err)
@@ -166,14 +135,14 @@ static bool lower(void *context, size_t side, int worker, struct tb_error *err)
     for (int i = 0; ok && i < profile->count; i++)
         ok = lower_tied(&lowering, i, err);
     while (ok && lowering.heap.count > 0) {
-        struct queued next = dequeue(&lowering);
-        int at = next.station;
-        if (next.height > heights[at])
+        struct tb_keyed next = tb_heap_take(&lowering.heap);
+        int at = next.item;
+        if (next.key > tb_key_of_number(heights[at]))
             continue;
         ok = (stations[at].onward == 0 ||
-              lower_to(&lowering, at + 1, next.height + stations[at].rise, err)) &&
+              lower_to(&lowering, at + 1, heights[at] + stations[at].rise, err)) &&
              (!is_road || at == 0 ||
-              lower_to(&lowering, at - 1, next.height + stations[at - 1].rise, err)) &&
+              lower_to(&lowering, at - 1, heights[at] + stations[at - 1].rise, err)) &&
              lower_tied(&lowering, at, err);
     }
     free(lowering.heap.memory.data);

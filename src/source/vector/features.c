@@ -56,6 +56,17 @@ static bool find_crs(const struct feature_reader *reader, struct feature_table *
     return ok || tb_fail(err, TB_BAD_INPUT, "%s: %s", reader->path, err->message);
 }
 
+/* A database tries its query only when it is first read. */
+static bool apply_query(const struct feature_reader *reader, OGRLayerH layer)
+{
+    CPLErrorReset();
+    if (OGR_L_SetAttributeFilter(layer, reader->where) != OGRERR_NONE)
+        return false;
+    if (!GDALDatasetTestCapability(reader->dataset, ODsCRandomLayerRead))
+        OGR_F_Destroy(OGR_L_GetNextFeature(layer));
+    return CPLGetLastErrorType() < CE_Failure;
+}
+
 /* A query need only make sense in one of the tables. */
 static bool choose_tables(struct feature_reader *reader, struct tb_error *err)
 {
@@ -69,7 +80,7 @@ static bool choose_tables(struct feature_reader *reader, struct tb_error *err)
         if (*wanted && strcasecmp(wanted, OGR_L_GetName(table->layer)) != 0)
             continue;
         named++;
-        if (reader->where && OGR_L_SetAttributeFilter(table->layer, reader->where) != OGRERR_NONE) {
+        if (reader->where && !apply_query(reader, table->layer)) {
             tb_gdal_fail(reader->path, tb_phrase("where=%s cannot be applied", reader->where).text,
                          err);
             tb_error_set(err, err->status, "%s; %s", err->message, fields_of(table->layer).text);

@@ -1,6 +1,7 @@
 #include "stage/import/rules.h"
 
 #include "graph/work.h"
+#include "ops/drainage/drainage.h"
 #include "stage/import/shapes.h"
 #include "stage/import/surroundings.h"
 
@@ -34,8 +35,9 @@ static bool open_mask_file(struct tb_ruling *ruling, const char *argument, struc
         tb_note(importer->run, "first-band",
                 "%s: took the first of its %d channels for the mask %s", path,
                 overlay->raster->bands, name.text);
+    struct tb_node *values = tb_band(tb_overlay_values(overlay, err), 0, err);
     return (ruling->masks[index].bytes =
-                tb_to_bytes(tb_band(tb_overlay_values(overlay, err), 0, err),
+                tb_to_bytes(tb_mask_watch_range(overlay->raster, values, true, err),
                             (float)(UINT8_MAX / overlay->raster->full_scale), 0, err));
 }
 
@@ -127,6 +129,7 @@ void tb_ruling_close(struct tb_ruling *ruling)
         tb_node_close(ruling->masks[i].bytes);
         tb_overlay_close(&ruling->masks[i].overlay);
     }
+    tb_node_close(ruling->flow);
     free(ruling->masks);
     free(ruling->rules);
     free(ruling);
@@ -142,6 +145,11 @@ static void note_limits(const struct tb_ruling *ruling)
                 "rules look at most %d samples away, which is %g m here and not the %g m that they "
                 "ask for",
                 TB_RULES_MAX_HALO, farthest, radius);
+    if (tb_is_surrounded(ruling->importer) && tb_rules_use_flow(ruling->rules))
+        tb_note(
+            ruling->importer->run, "own-drainage",
+            "flow and wetness count only the water that falls on this window, so a neighbouring "
+            "window may be painted differently along their edge");
     const struct tb_import_options *options = ruling->importer->options;
     if (!isnan(options->plan.window[0]) && tb_rules_have_shares(ruling->rules) &&
         !options->dem.height_range.given && !options->rules.range.given)
@@ -165,17 +173,31 @@ static struct tb_rules_place place_of(const struct tb_importer *importer)
     return place;
 }
 
+static struct tb_node *flow_of(struct tb_ruling *ruling, struct tb_error *err)
+{
+    struct tb_importer *importer = ruling->importer;
+    double started = tb_seconds();
+    if (!ruling->flow) {
+        ruling->flow = tb_flow(tb_folder_open_map(importer->folder, "height.tif", err),
+                               importer->run->jobs, err);
+        tb_run_timed(importer->run, "drainage", started);
+    }
+    return tb_share(ruling->flow);
+}
+
 struct tb_node *tb_ruling_paint(struct tb_ruling *ruling, struct tb_node *under,
                                 struct tb_error *err)
 {
     struct tb_importer *importer = ruling->importer;
-    struct tb_node *inputs[2 + TB_MAX_RULES] = {tb_surrounded_heights(importer, err), under};
+    struct tb_node *inputs[3 + TB_MAX_RULES] = {tb_surrounded_heights(importer, err), under};
     int count = 2;
     if (ruling->rules->given_count == 0)
         inputs[1] = tb_constant(tb_folder_map_shape(importer->folder, "weights.tif"), 0, err);
     for (int i = 0; i < ruling->rules->mask_count; i++)
         if (ruling->masks[i].bytes)
             inputs[count++] = tb_share(ruling->masks[i].bytes);
+    if (tb_rules_use_flow(ruling->rules))
+        inputs[count++] = flow_of(ruling, err);
     return tb_paint_by_rules(ruling->rules, place_of(importer), (struct tb_inputs){inputs, count},
                              err);
 }
@@ -206,17 +228,25 @@ static bool write_variation(const struct tb_ruling *ruling, const char *field,
         tb_vary_by_rules(ruling->rules, place_of(ruling->importer), variation, size, err), err);
 }
 
+static bool warn_of_range(const struct tb_rule_mask *mask, struct tb_error *err)
+{
+    struct tb_raster *raster = mask->overlay.raster;
+    if (!tb_fact_number(mask->bytes))
+        return tb_mask_warn_of_range(raster, 1, tb_fact_number(mask->bytes->inputs[0]), false, err);
+    tb_warn(raster->run, "rule-mask-clamped",
+            "%s: a mask of floats runs from 0 to 1, and values beyond were clamped; rescale it",
+            raster->path.text);
+    return true;
+}
+
 bool tb_ruling_finish(struct tb_ruling *ruling, struct tb_error *err)
 {
     const struct tb_rules *rules = ruling->rules;
     struct tb_folder *folder = ruling->importer->folder;
     note_limits(ruling);
     for (int i = 0; i < rules->mask_count; i++)
-        if (ruling->masks[i].overlay.raster && tb_fact_number(ruling->masks[i].bytes))
-            tb_warn(
-                ruling->importer->run, "rule-mask-clamped",
-                "%s: a mask of floats runs from 0 to 1, and values beyond were clamped; rescale it",
-                ruling->masks[i].overlay.raster->path.text);
+        if (ruling->masks[i].overlay.raster && !warn_of_range(&ruling->masks[i], err))
+            return false;
     return (isnan(rules->navigable_slope) || tb_folder_has(folder, "navigable.tif") ||
             tb_folder_write_map(folder, "navigable.tif", tb_ruling_narrow(ruling, NULL, err),
                                 err)) &&

@@ -13,6 +13,7 @@ struct tb_ruling {
     struct tb_importer *importer;
     struct tb_rules *rules;
     struct tb_rule_mask *masks;
+    struct tb_node *flow; /* once it is needed */
 };
 
 /* The rules paint over the layers that the folder's terrain has now. */

@@ -1,0 +1,112 @@
+"""The rule measures flow and wetness, against a brute-force drainage of the whole terrain."""
+
+import heapq
+import json
+
+import numpy as np
+import pytest
+from support import SAMPLE, note_ids, read_raster, run, run_json, snapshot, write_tiff
+
+WAYS = [(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1)]
+AREA = 4
+
+
+def brute_flow(heights):
+    """How many samples drain through each."""
+    rows, columns = heights.shape
+    ground = {(x, y): h for y, row in enumerate(heights.tolist()) for x, h in enumerate(row)}
+    queue = [(h, 0, (x, y)) for (x, y), h in ground.items() if x in (0, columns - 1)]
+    queue += [(h, 0, (x, y)) for (x, y), h in ground.items() if y in (0, rows - 1)]
+    heapq.heapify(queue)
+    levels = {}  # the filled height, and the distance to a fall; from the lowest up
+    while queue:
+        level, distance, at = heapq.heappop(queue)
+        if at in levels:
+            continue
+        levels[at] = (level, distance)
+        for dx, dy in WAYS:
+            to = (at[0] + dx, at[1] + dy)
+            if to in ground and to not in levels:
+                across = (level, distance + (7 if dx and dy else 5), to)
+                heapq.heappush(queue, (ground[to], 0, to) if ground[to] > level else across)
+    flow = dict.fromkeys(ground, 1)
+    for (x, y), (level, distance) in reversed(levels.items()):
+        best, target = 0, None
+        for dx, dy in WAYS:
+            other, left = levels.get((x + dx, y + dy), (np.inf, 0))
+            if distance:
+                score = (other, left + (7 if dx and dy else 5)) == (level, distance)
+            else:
+                score = max(level - other, 0) ** 2 * (1 if dx and dy else 2)
+            if score > best:
+                best, target = score, (x + dx, y + dy)
+        if target:
+            flow[target] += flow[x, y]
+    return np.array(list(flow.values())).reshape(rows, columns)
+
+
+def painted(rules, *options):
+    document = json.dumps([{"layer": "dry"}, *rules])
+    run("import", "dem.tif", "--rules", document, *options, "-o", "t")
+    return read_raster("t/weights.tif")
+
+
+def winding_lake():
+    """Level water that crosses the tiles' borders many times on its way out."""
+    heights = np.zeros((270, 262), "f4") - 3
+    for i, y in enumerate(range(230, 268, 4)):
+        heights[y, 3 * (i % 2) : 262 - 3 * (1 - i % 2)] = 9
+    heights[:, [0, -1]] = heights[[0, -1]] = 9
+    heights[-1, 100] = -1
+    return heights
+
+
+GROUNDS = {
+    "real": lambda: read_raster(SAMPLE)[:300].astype("f4"),
+    "pits and flats": lambda: np.random.default_rng(0).integers(-2, 2, (513, 40)).astype("f4"),
+    "winding lake": winding_lake,
+    "nine tiles": lambda: np.tile(read_raster(SAMPLE)[:257, :257] // 40, (3, 3))[:515, :514],
+}
+
+
+@pytest.mark.parametrize("name", GROUNDS)
+def test_flow_equals_brute_force(name):
+    heights = GROUNDS[name]().astype("f4")
+    write_tiff("dem.tif", heights)
+    truth = brute_flow(heights)
+    values = np.unique(truth)  # hard edges just under and over some of the values that there are
+    picked = values[np.linspace(0, len(values) - 1, 20).astype(int)]
+    edges = np.unique(np.r_[picked - 0.5, picked + 0.5, np.arange(1.5, 12)])
+    rules = [{"layer": str(e), "flow": {"min": e * AREA, "soft": 0}} for e in edges]
+    assert np.array_equal(painted(rules).argmax(axis=0), np.searchsorted(edges, truth))
+
+
+def test_wetness_is_the_log_of_area_over_slope():
+    heights = read_raster(SAMPLE)[:60, :80].astype("f4") / 40
+    write_tiff("dem.tif", heights)
+    slope = np.hypot(*np.gradient(heights.astype("f8"), 2))
+    wetness = np.log(brute_flow(heights) * AREA / 2 / np.maximum(slope, 0.001))
+    share = np.clip((wetness - 6) / 8 + 0.5, 0, 1)
+    wet = painted([{"layer": "wet", "wetness": {"min": 6, "soft": 8}}])[1]
+    assert np.ptp(wet) == 255 and np.abs(wet - 255 * share**2 * (3 - 2 * share)).max() < 0.6
+
+
+def test_a_dam_repaints_what_lies_below_it_and_no_more():
+    y, x = np.mgrid[:700, :1100]
+    heights = (500 - y / 10 + np.abs(x % 256 - 128) / 5).astype("f4")
+    flags = ["build", "dem.tif", "--base-layer", "a", "--paint", "b,flow=2e5:"]
+    flags += ["--height-range", "0:999"]
+    write_tiff("dem.tif", heights)
+    run(*flags, "-o", "t")
+    before = read_raster("t/weights.tif")
+    heights[100, 60:250] = heights[40:100, 250] = 600
+    heights[:101, 128] = heights[100, 128] - 200
+    heights[100, 128] = 600
+    write_tiff("dem.tif", heights)
+    steps = run_json(*flags, "--explain", "-o", "t")["explain"]
+    run(*flags, "-j", 3, "-o", "fresh")
+    assert snapshot("t") == snapshot("fresh")
+    assert (read_raster("t/weights.tif") != before)[:, 256:].any()
+    assert [step["redone"] for step in steps if step["step"] == "weights.tif"][0] <= 6
+    window = run_json(*flags, "--window", "0,0,9,9", "-o", "w")
+    assert "own-drainage" in note_ids(window)
