@@ -55,6 +55,7 @@ BUILDS = [
     "build coarse.tif --resolution 2.2 --enlarge smooth --detail 1",
     "build degrees.tif --window 0,0,90,70 --resolution 2 --enlarge smooth",
     "build dem.tif --window 9,9,500,280 --paint reeds,wetness=6:",
+    "build dem.tif --weights splat.png --holes small.png --maps all -t stream --node 33",
     "build --generate --size 300x280",
     "tiles pacific.tif --zoom 0:1 --tile-encoding terrarium",
 ]

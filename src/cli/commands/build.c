@@ -121,13 +121,14 @@ static void explain(struct tb_run *run)
 }
 
 /* An option of a stage that no target needs still runs that stage, so that none is ignored. */
-static enum tb_stage last_stage(const struct tb_call *call, enum tb_stage needed)
+static enum tb_stage last_stage(const struct tb_call *call, const struct tb_exports *exports)
 {
+    enum tb_stage needed = exports->last_stage;
     static const struct tb_option_group *const groups[] = {TB_STAGE_GROUPS};
     static const enum tb_stage stages[] = {TB_DERIVE, TB_PACK, TB_MIPS, TB_MIPS};
     for (size_t i = 0; i < TB_COUNT(groups); i++)
         for (const struct tb_option *option = groups[i]->options; option->name; option++)
-            if (tb_call_has(call, option->name))
+            if (tb_call_has(call, option->name) && !tb_exports_take(exports, option->name))
                 needed = TB_MAX(needed, stages[i]);
     return needed;
 }
@@ -163,7 +164,7 @@ static bool run_build(struct tb_call *call, struct tb_error *err)
     if ((build.save_recipe && !tb_recipe_may_save(call, build.save_recipe, err)) ||
         (build.depfile && !tb_may_write_depfile(call->run, build.depfile, err)))
         return false;
-    build.plan.last_stage = last_stage(call, build.exports.last_stage);
+    build.plan.last_stage = last_stage(call, &build.exports);
     build.plan.force = build.force;
 
     struct tb_run *run = call->run;
