@@ -2,6 +2,7 @@
 #include "targets.h"
 
 #include "base/grid.h"
+#include "format/stream_file.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -69,6 +70,17 @@ static void mutate_json(json_t *document, unsigned seed)
     json_decref(value);
 }
 
+/* A stream's reader goes no further than a head whose checksum is wrong. */
+static void mend_stream_heads(uint8_t *data, size_t size)
+{
+    for (size_t at = 0; at + TBS_HEAD_SIZE <= size; at++) {
+        if (memcmp(data + at, "TBN1", 4) != 0)
+            continue;
+        uint32_t sum = tbs_checksum(data + at);
+        memcpy(data + at + TBS_HEAD_SIZE - sizeof sum, &sum, sizeof sum);
+    }
+}
+
 /* Changing bytes at random nearly always breaks JSON's syntax, which is jansson's business. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
@@ -80,5 +92,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     if (fits)
         json_dumpb(document, (char *)data, room, JSON_COMPACT);
     json_decref(document);
-    return fits ? length : LLVMFuzzerMutate(data, size, room);
+    length = fits ? length : LLVMFuzzerMutate(data, size, room);
+    mend_stream_heads(data, length);
+    return length;
 }

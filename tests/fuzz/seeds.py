@@ -59,6 +59,7 @@ def build(work):
         ["export", "made/plain", "-t", "ogre=made/legacy"],
         ["export", "terrain", "-t", "terrain3d", "--region", 64, "--fit", "pad"],
         ["tiles", alps, "--tile-encoding=terrarium", "--zoom=0:1", "-o", "tiles.pmtiles"],
+        ["export", "made/plain", "-t", "stream=made/stream", "--node", 5, "--maps", "all"],
         ["convert", "dem.tif", "made/dem.r16", "--size", 6],
     ):
         run(*command, cwd=work)
@@ -116,6 +117,7 @@ def make_seeds(work):
         "map": [terrain / "height.tif"],
         "blocks": [terrain / "atlas/blocks.bin"],
         "pmtiles": [work / "tiles.pmtiles"],
+        "stream": [made / "stream/terrain.pmtiles"],
         "rules": (ROOT / "src/ops/rules").glob("*.json.in"),
     }
     seeds = {target: [path.read_bytes() for path in paths] for target, paths in files.items()}

@@ -11,6 +11,7 @@
 #include "format/godot_region.h"
 #include "format/ktx2.h"
 #include "format/netcdf.h"
+#include "format/stream_file.h"
 #include "source/paint/class_table.h"
 #include "source/read/readers.h"
 #include "stage/atlas/samplers.h"
@@ -218,6 +219,33 @@ static bool commands(struct trial *trial, struct tb_error *err)
     return ok;
 }
 
+/* What an engine would do with a stream, whether or not it is sound. */
+static bool stream(struct trial *trial, struct tb_error *err)
+{
+    enum { ROOM = 64 };
+    struct tb_stream_file file = {0};
+    struct tbs_choice chosen[ROOM];
+    struct tb_buffer samples = {0};
+    struct tbs_camera camera = {3, 4, 900, .focal_pixels = 100, .max_pixels = 2};
+    bool opened = tb_stream_file_open(&file, trial->target->file, err);
+    /* Sound heads can describe more nodes than there is time to try. */
+    bool small = opened && file.terrain->levels <= 6 && file.terrain->side <= 129;
+    int count = small ? tbs_select(file.reader, &camera, chosen, ROOM) : 0;
+    for (int i = 0; count <= ROOM && i < count; i++) {
+        struct tb_node_place at = {chosen[i].level, chosen[i].x, chosen[i].y};
+        float metres;
+        tbs_drawn_height_at(file.reader, chosen, count, i, 2 * i, &metres);
+        tbs_height_at(file.reader, i - 1, 2 * i, i, &metres);
+        for (int map = TBS_MAPS - 1; map >= 0; map--)
+            if (tb_stream_decode(&file, at, map, &samples, &(struct tb_error){0}) &&
+                map == TBS_HEIGHT)
+                tbs_morph(file.terrain, &chosen[i], samples.data);
+    }
+    free(samples.data);
+    tb_stream_file_close(&file);
+    return opened && (!small || commands(trial, err));
+}
+
 #define ALONE " --jobs 1 --device cpu"
 #define CHECK ("check terrain" ALONE)
 #define REGIONS ("export terrain -t terrain3d --region 64 --fit pad --overwrite" ALONE)
@@ -249,6 +277,9 @@ static const struct fuzz_target targets[] = {
     {"map", "terrain/height.tif", commands, .commands = {CHECK}},
     {"blocks", "terrain/atlas/blocks.bin", commands, .commands = {WALK, CHECK}},
     {"pmtiles", "input.pmtiles", commands, .commands = {"cover input.pmtiles --view 7,46,9"}},
+    {"stream", "input.pmtiles", stream,
+     .commands = {("check input.pmtiles" ALONE), "cover input.pmtiles --position 3,4",
+ ("diff input.pmtiles made/stream" ALONE)}},
     {"cover-table", "input.csv", commands,
      .commands = {"cover terrain --path input.csv --radius 50"}},
     {"cover-resident", "input.csv", commands,

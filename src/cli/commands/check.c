@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "export/check.h"
+#include "inspect/stream/stream.h"
 
 #include <math.h>
 
@@ -32,6 +33,13 @@ static bool run_check(struct tb_call *call, struct tb_error *err)
     struct tb_checker checker = tb_check_start(call->run, &budgets);
     if (tb_is_export_folder(path) && isnan(budgets.max_dropped))
         return tb_check_export_folder(&checker, path, err) && tb_check_finish(&checker, path, err);
+    struct tb_path stream;
+    if (tb_find_stream(path, &stream) && isnan(budgets.max_dropped)) {
+        checker.files = 1;
+        checker.bytes = tb_path_stamp(stream.text).size;
+        return tb_check_stream(&checker, stream.text, tb_path_name(stream.text), NULL, err) &&
+               tb_check_finish(&checker, path, err);
+    }
     struct tb_folder *folder = tb_folder_open(call->run, path, TB_READ, err);
     bool ok = folder && tb_check_terrain(&checker, folder, err) &&
               tb_check_exports(&checker, err) && tb_check_finish(&checker, path, err);
@@ -48,7 +56,7 @@ const struct tb_command tb_command_check = {
     .description =
         "Reads every byte, and checks the hashes, the containers, the seams at every level "
         "that the filter promises, that weights sum to 255 and that every layer number exists. It "
-        "checks the terrain's exports too, and that none is out of date. Given an export's folder, "
+        "checks the terrain's exports too, and that none is out of date. Given an export's folder or a stream, "
         "it checks that alone.\n\n"
         "Exits with 1 if it finds anything. Building again rewrites what is damaged.",
     .example = "check alps --max-dropped 5 --max-size 200",

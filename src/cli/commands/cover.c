@@ -1,6 +1,7 @@
 #include "inspect/cover/cover.h"
 #include "base/os/files.h"
 #include "cli/command.h"
+#include "inspect/stream/stream.h"
 
 #define AT(field) offsetof(struct tb_cover_options, field)
 static const struct tb_option path_options[] = {
@@ -9,7 +10,7 @@ static const struct tb_option path_options[] = {
      .at = AT(path_file),
      .path = TB_PATH,
      .value = "FILE",
-     .help = "A table with a view, or for a terrain a position, on each line"},
+     .help = "A table with a view, or for a terrain or a stream a position, on each line"},
     {0},
 };
 
@@ -90,7 +91,7 @@ static const struct tb_option terrain_options[] = {
      .kind = TB_OPT_LIST,
      .at = AT(positions),
      .value = "X,Y",
-     .help = "Metres east and south of the north-west sample. Repeat it for a path"},
+     .help = "Metres east and south of the north-west sample; for a stream, ,HEIGHT may follow. Repeat it for a path"},
     {.name = "radius",
      .kind = TB_OPT_NUMBER,
      .at = AT(radius),
@@ -106,11 +107,43 @@ static const struct tb_option terrain_options[] = {
     {0},
 };
 
+static const struct tb_option stream_options[] = {
+    {.name = "screen-error",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(screen_error),
+     .min = 0.01,
+     .max = 1000,
+     .fallback = "2",
+     .value = "PIXELS",
+     .help = "How far the drawn ground may be from the finest, on the screen"},
+    {0},
+};
+
+static const struct tb_option_group stream_group = {
+    .title = "For a stream, with --position, --viewport and --steps", .options = stream_options};
 static const struct tb_option_group path_group = {.title = "Path", .options = path_options};
 static const struct tb_option_group tile_set_group = {.title = "For a tile set",
                                                       .options = tile_set_options};
 static const struct tb_option_group terrain_group = {.title = "For a terrain folder",
                                                      .options = terrain_options};
+
+static bool cover_stream(struct tb_call *call, const char *path, struct tb_cover_options *options,
+                         struct tb_error *err)
+{
+    static const char *const shared[] = {"position", "viewport", "steps", NULL};
+    const struct tb_option *const tables[] = {tile_set_options, terrain_options};
+    for (size_t i = 0; i < TB_COUNT(tables); i++)
+        for (const struct tb_option *other = tables[i]; other->name; other++)
+            if (tb_call_has(call, other->name) && tb_name_index(shared, other->name) < 0)
+                return tb_fail(err, TB_USAGE,
+                               "%s: is a stream, so --%s does not apply; give --position "
+                               "X,Y[,HEIGHT]",
+                               path, other->name);
+    options->steps = tb_call_has(call, "steps") ? options->steps : 0;
+    if (options->positions.count != 1)
+        tb_run_used(call->run, "steps");
+    return tb_cover_stream(call->run, path, options, err);
+}
 
 static bool run_cover(struct tb_call *call, struct tb_error *err)
 {
@@ -118,10 +151,16 @@ static bool run_cover(struct tb_call *call, struct tb_error *err)
     struct tb_cover_options options;
     if (!tb_call_options(call, &path_group, &options, err) ||
         !tb_call_options(call, &tile_set_group, &options, err) ||
-        !tb_call_options(call, &terrain_group, &options, err))
+        !tb_call_options(call, &terrain_group, &options, err) ||
+ !tb_call_options(call, &stream_group, &options, err))
         return false;
     if (tb_path_stamp(path).kind == TB_PATH_ABSENT)
         return tb_fail(err, TB_BAD_INPUT, "%s: no such file or folder; check the path", path);
+    struct tb_path stream;
+    if (tb_find_stream(path, &stream))
+        return cover_stream(call, stream.text, &options, err);
+    if (tb_call_has(call, "screen-error"))
+        return tb_fail(err, TB_USAGE, "%s: is not a stream, so --screen-error does not apply", path);
     bool is_terrain = tb_path_stamp(tb_path_join(path, "terrain.json").text).kind == TB_PATH_FILE;
     const struct tb_option *other = is_terrain ? tile_set_options : terrain_options;
     for (; other->name; other++)
@@ -135,7 +174,7 @@ static bool run_cover(struct tb_call *call, struct tb_error *err)
 
 const struct tb_command tb_command_cover = {
     .name = "cover",
-    .operands = "TILESET|TERRAIN",
+    .operands = "TILESET|TERRAIN|STREAM",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Say what a streaming renderer would draw, and must keep in memory",
@@ -145,8 +184,9 @@ const struct tb_command tb_command_cover = {
         "ancestor up to 10 levels up. Exits with 1 when a tile has nothing to draw or does not fit "
         "the lists.\n\n"
         "For a terrain folder, lists the atlas blocks and levels that a walk along the positions "
-        "needs, and the most bytes that it needs at once.",
+        "needs, and the most bytes that it needs at once.\n\n"
+ "For a stream, gives the most nodes and bytes that a camera on the path draws at once.",
     .example = "cover alps.pmtiles --view 7.66,45.98,12",
-    .groups = {&path_group, &tile_set_group, &terrain_group},
+    .groups = {&path_group, &tile_set_group, &terrain_group, &stream_group},
     .run = run_cover,
 };

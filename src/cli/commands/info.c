@@ -2,6 +2,7 @@
 
 #include "cli/idle.h"
 #include "cli/options/import.h"
+#include "inspect/stream/stream.h"
 #include "store/journal.h"
 
 #include <math.h>
@@ -38,8 +39,10 @@ static bool run_info(struct tb_call *call, struct tb_error *err)
         return false;
     if (strcmp(tb_path_name(path.text), "terrain.json") == 0)
         path = tb_path_folder(path.text);
+    struct tb_path stream;
+    bool is_stream = tb_find_stream(path.text, &stream);
     bool is_terrain =
-        !isnan(at[0]) || tb_journal_exists(path.text) ||
+        is_stream || !isnan(at[0]) || tb_journal_exists(path.text) ||
         tb_path_stamp(tb_path_join(path.text, "terrain.json").text).kind == TB_PATH_FILE;
     if (!is_terrain) {
         struct tb_import_options import;
@@ -50,7 +53,9 @@ static bool run_info(struct tb_call *call, struct tb_error *err)
     static const struct tb_option_group *const for_sources[] = {TB_HEIGHT_GROUPS};
     for (size_t i = 0; i < TB_COUNT(for_sources); i++)
         tb_note_idle_group(call, for_sources[i],
-                           "it says how to read a source, and this is a terrain folder");
+                           is_stream ? "it says how to read a source, and this is a stream" : "it says how to read a source, and this is a terrain folder");
+    if (is_stream)
+        return tb_describe_stream(call->run, stream.text, at, err);
     struct tb_folder *folder = tb_folder_open(call->run, path.text, TB_READ, err);
     bool ok = folder &&
               (isnan(at[0]) ? tb_describe_folder(folder, err) : describe_sample(folder, at, err));
@@ -65,7 +70,7 @@ const struct tb_command tb_command_info = {
     .max_operands = 1,
     .summary = "Describe a terrain folder, or a source without importing it",
     .description =
-        "For a terrain: its size, heights, layers, layout and atlas. For a source: what "
+        "For a terrain: its size, heights, layers, layout and atlas. For a stream: its maps, and each level's nodes, bytes and error. For a source: what "
         "import would understand of it under the same options, and each guess that it would make.",
     .example = "info alps --at 120,45",
     .computes = true,

@@ -17,6 +17,8 @@ struct tb_cover_options {
     /* For terrain folders. */
     struct tb_list positions;
     double radius, detail_radius;
+    /* For streams, with `positions`, `viewport` and `steps`, which is 0 unless it was given. */
+    double screen_error;
 };
 
 /* Fails with TB_FOUND, its results complete, when a tile is uncovered or dropped. */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MAPS = 64, MOST_LINES = 20 };
+enum { MOST_MAPS = 64 };
 
 struct comparison {
     struct tb_rect terrain;
@@ -20,7 +20,7 @@ struct comparison {
     struct tb_buffer scratch[TB_MAX_JOBS];
 };
 
-static void list_settings(json_t *settings, const char *prefix, json_t *a, json_t *b)
+void tb_list_settings(json_t *settings, const char *prefix, json_t *a, json_t *b)
 {
     json_t *both = json_object(), *unused;
     const char *key;
@@ -30,7 +30,7 @@ static void list_settings(json_t *settings, const char *prefix, json_t *a, json_
         json_t *before = json_object_get(a, key), *after = json_object_get(b, key);
         struct tb_phrase name = tb_phrase("%s%s", prefix, key);
         if (json_is_object(before) && json_is_object(after))
-            list_settings(settings, tb_phrase("%s.", name.text).text, before, after);
+            tb_list_settings(settings, tb_phrase("%s.", name.text).text, before, after);
         else if (!json_equal(before, after))
             json_array_append_new(settings,
                                   json_pack("{so sO? sO?}", "key", tb_json_string(name.text), "a",
@@ -54,7 +54,7 @@ static json_t *list_files(json_t *a, json_t *b)
 {
     json_t *changes = json_array(), *names = json_array(), *change;
     size_t i;
-    list_settings(changes, "", a, b);
+    tb_list_settings(changes, "", a, b);
     json_array_foreach (changes, i, change)
         if (strcmp(json_string_value(json_object_get(change, "key")), "pairs.tif") != 0)
             json_array_append(names, json_object_get(change, "key"));
@@ -144,24 +144,24 @@ static bool compare_blocks(struct tb_folder *a, struct tb_folder *b, const char 
     return ok;
 }
 
-static void say_setting(struct tb_run *run, const json_t *setting)
+void tb_say_settings(struct tb_run *run, const json_t *settings)
 {
-    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(9);
-    char *before = json_dumps(json_object_get(setting, "a"), flags),
-         *after = json_dumps(json_object_get(setting, "b"), flags);
-    tb_say(run, "%s: %.100s, then %.100s", json_string_value(json_object_get(setting, "key")),
-           before ? before : "", after ? after : "");
-    free(before);
-    free(after);
+    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(9), i;
+    const json_t *setting;
+    json_array_foreach (settings, i, setting) {
+        char *before = json_dumps(json_object_get(setting, "a"), flags),
+             *after = json_dumps(json_object_get(setting, "b"), flags);
+        tb_say(run, "%s: %.100s, then %.100s", json_string_value(json_object_get(setting, "key")),
+               before ? before : "", after ? after : "");
+        free(before);
+        free(after);
+    }
 }
 
-static void say_block(struct tb_run *run, json_t *block)
+void tb_say_map_changes(struct tb_run *run, json_t *block)
 {
-    int x = 0, y = 0;
     const char *name, *separator = ":";
     json_t *change;
-    json_unpack(block, "{s[ii]}", "block", &x, &y);
-    tb_text_add(&run->text, "block %d,%d", x, y);
     json_object_foreach (block, name, change) {
         if (!json_is_object(change))
             continue;
@@ -178,13 +178,21 @@ static void say_block(struct tb_run *run, json_t *block)
     tb_text_add(&run->text, "\n");
 }
 
+static void say_block(struct tb_run *run, json_t *block)
+{
+    int x = 0, y = 0;
+    json_unpack(block, "{s[ii]}", "block", &x, &y);
+    tb_text_add(&run->text, "block %d,%d", x, y);
+    tb_say_map_changes(run, block);
+}
+
 bool tb_diff(struct tb_folder *a, struct tb_folder *b, const char *picture, struct tb_error *err)
 {
     struct tb_run *run = a->files.run;
     json_t *before = settings_of(a), *after = settings_of(b);
     json_t *settings = json_array(), *blocks = json_array(),
            *files = list_files(a->files.outputs, b->files.outputs);
-    list_settings(settings, "", before, after);
+    tb_list_settings(settings, "", before, after);
     json_decref(before);
     json_decref(after);
     tb_result(run, "settings", settings);
@@ -195,13 +203,12 @@ bool tb_diff(struct tb_folder *a, struct tb_folder *b, const char *picture, stru
     else if (!compare_blocks(a, b, picture, blocks, err))
         return false;
 
-    for (size_t i = 0; i < json_array_size(settings); i++)
-        say_setting(run, json_array_get(settings, i));
-    for (size_t i = 0; i < TB_MIN(json_array_size(blocks), MOST_LINES); i++)
+    tb_say_settings(run, settings);
+    for (size_t i = 0; i < TB_MIN(json_array_size(blocks), TB_DIFF_LINES); i++)
         say_block(run, json_array_get(blocks, i));
-    for (size_t i = 0; i < TB_MIN(json_array_size(files), MOST_LINES); i++)
+    for (size_t i = 0; i < TB_MIN(json_array_size(files), TB_DIFF_LINES); i++)
         tb_say(run, "file %s", json_string_value(json_array_get(files, i)));
-    if (TB_MAX(json_array_size(blocks), json_array_size(files)) > MOST_LINES)
+    if (TB_MAX(json_array_size(blocks), json_array_size(files)) > TB_DIFF_LINES)
         tb_say(run, "... --json lists them all");
     if (json_array_size(settings) + json_array_size(files) > 0)
         return tb_fail(err, TB_FOUND, "%s and %s differ: blocks %zu, files %zu, settings %zu",

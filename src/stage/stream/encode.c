@@ -96,9 +96,6 @@ void tb_encode_head(const struct tbs_terrain *terrain, const struct tbs_node *no
     };
     memcpy(head.children, node->children, sizeof head.children);
     memcpy(head.sizes, node->sizes, sizeof head.sizes);
-    uint32_t sum = 2166136261U; /* FNV-1a */
-    for (size_t i = 0; i < offsetof(struct stored_head, sum); i++)
-        sum = (sum ^ ((const uint8_t *)&head)[i]) * 16777619U;
-    head.sum = sum;
+    head.sum = tbs_checksum((const uint8_t *)&head);
     memcpy(out, &head, sizeof head);
 }

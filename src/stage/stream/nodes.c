@@ -51,14 +51,10 @@ struct cutting {
     int slot_count, level;
 };
 
-struct node_place {
-    int level, x, y;
-};
-
-static struct node_place place_of(const struct cutting *cutting, size_t item)
+static struct tb_node_place place_of(const struct cutting *cutting, size_t item)
 {
     size_t across = tb_stream_nodes(cutting->terrain, cutting->level).width;
-    return (struct node_place){cutting->level, (int)(item % across), (int)(item / across)};
+    return (struct tb_node_place){cutting->level, (int)(item % across), (int)(item / across)};
 }
 
 /* NULL outside the terrain. */
@@ -69,7 +65,7 @@ static struct node_record *record_at(const struct cutting *cutting, int level, i
     return x < nodes.width && y < nodes.height ? &cutting->now.records[index] : NULL;
 }
 
-static struct tb_rect area_of(const struct cutting *cutting, struct node_place at)
+static struct tb_rect area_of(const struct cutting *cutting, struct tb_node_place at)
 {
     int side = cutting->terrain->side;
     return (struct tb_rect){at.x * (side - 1), at.y * (side - 1), side, side};
@@ -80,7 +76,7 @@ struct wide_quads {
     float corners[TB_STREAM_LEVELS][4];
 };
 
-static bool read_wide_quads(const struct cutting *cutting, struct node_place at,
+static bool read_wide_quads(const struct cutting *cutting, struct tb_node_place at,
                             struct wide_quads *quads, struct tb_error *err)
 {
     struct tb_rect area = area_of(cutting, at);
@@ -93,7 +89,7 @@ static bool read_wide_quads(const struct cutting *cutting, struct node_place at,
     return true;
 }
 
-static uint64_t key_of(const struct cutting *cutting, struct node_place at,
+static uint64_t key_of(const struct cutting *cutting, struct tb_node_place at,
                        const struct wide_quads *quads)
 {
     uint64_t key = tb_hash(quads, sizeof *quads, 0);
@@ -107,7 +103,7 @@ static uint64_t key_of(const struct cutting *cutting, struct node_place at,
     return key;
 }
 
-static bool read_samples(const struct cutting *cutting, struct node_place at,
+static bool read_samples(const struct cutting *cutting, struct tb_node_place at,
                          struct tb_node_encoder *encoder, uint64_t *hash, struct tb_error *err)
 {
     *hash = cutting->setting;
@@ -128,7 +124,7 @@ static void measure(const struct cutting *cutting, size_t item, const struct wid
                     const struct tb_node_encoder *encoder)
 {
     const struct tbs_terrain *terrain = cutting->terrain;
-    struct node_place at = place_of(cutting, item);
+    struct tb_node_place at = place_of(cutting, item);
     struct tb_finest_node node = {terrain, at.x, at.y, encoder->samples[TBS_HEIGHT].data};
     struct node_record *record = &cutting->now.records[item];
     const uint8_t *holes = encoder->samples[TBS_HOLES].data;
@@ -143,7 +139,7 @@ static void measure(const struct cutting *cutting, size_t item, const struct wid
 }
 
 /* Its own error has come from the finest nodes already. */
-static void sum_up_children(const struct cutting *cutting, struct node_place at,
+static void sum_up_children(const struct cutting *cutting, struct tb_node_place at,
                             struct node_record *record, struct tbs_node *node)
 {
     struct tbs_bounds *bounds = &record->bounds;
@@ -162,7 +158,7 @@ static void sum_up_children(const struct cutting *cutting, struct node_place at,
 }
 
 /* Heights are stored from the node's lowest, which may change while its own samples do not. */
-static bool copy_earlier(struct tb_stream_file *earlier, struct node_place at,
+static bool copy_earlier(struct tb_stream_file *earlier, struct tb_node_place at,
                          struct tbs_node *node, struct tb_buffer *out)
 {
     struct tbs_node old;
@@ -199,7 +195,7 @@ static bool make_node(void *context, size_t item, int index, struct tb_error *er
     const struct cutting *cutting = context;
     struct node_worker *worker = &cutting->workers[index];
     struct node_slot *slot = &cutting->slots[item % cutting->slot_count];
-    struct node_place at = place_of(cutting, item);
+    struct tb_node_place at = place_of(cutting, item);
     struct node_record *record = record_at(cutting, at.level, at.x, at.y);
     struct wide_quads quads = {0};
     struct tbs_node node = {0};
@@ -235,7 +231,7 @@ static bool store_node(void *context, size_t item, int sink, struct tb_error *er
     const struct cutting *cutting = context;
     const struct node_slot *slot = &cutting->slots[item % cutting->slot_count];
     struct tb_stream_summary *summary = cutting->summary;
-    struct node_place at = place_of(cutting, item);
+    struct tb_node_place at = place_of(cutting, item);
     int levels = cutting->terrain->levels;
     for (int level = 1; at.level == 0 && level < levels; level++) {
         float *error = &record_at(cutting, level, at.x >> level, at.y >> level)->bounds.error;

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FINEST_NODES = 1 << 22 };
-
 _Static_assert((int)TBS_MAPS == TB_ATLAS_KINDS && (int)TBS_HOLES == TB_ATLAS_HOLES,
                "--maps names the same maps for both");
 
@@ -56,11 +54,11 @@ bool tb_stream_check(const struct tb_folder *folder, const struct tb_stream_opti
                        (1 << ilogb(TB_CLAMP(side, TBS_MIN_SIDE, TBS_MAX_SIDE))) + 1);
     struct tbs_terrain terrain = plan(folder, options);
     struct tb_size nodes = tb_stream_nodes(&terrain, 0);
-    if ((int64_t)nodes.width * nodes.height > MOST_FINEST_NODES)
+    if ((int64_t)nodes.width * nodes.height > TB_MOST_FINEST_NODES)
         return tb_fail(err, TB_USAGE,
                        "--node %d makes %d x %d nodes at level 0, and %d is the most; use larger "
                        "ones",
-                       side, nodes.width, nodes.height, MOST_FINEST_NODES);
+                       side, nodes.width, nodes.height, TB_MOST_FINEST_NODES);
     double furthest = furthest_height(&folder->terrain);
     if (furthest / terrain.step >= 0x1p30)
         return tb_fail(err, TB_USAGE,
