@@ -1,4 +1,4 @@
-/* warning_log.h: the warnings that a folder's stages gave, kept for reports.
+/* warning_log.h: the warnings and notes that a folder's stages gave, kept for reports.
  *
  * They name the user's files, so they live in .cache and not in the manifest. */
 #ifndef TB_WARNING_LOG_H
@@ -7,10 +7,10 @@
 #include "base/run.h"
 
 struct tb_warning_log {
-    json_t *stages; /* [[{id, message}]], by stage; NULL when they are not known */
-    bool running;   /* whether this run has started a stage */
-    int stage;      /* the last that it started */
-    size_t filed;   /* how many of the run's warnings are in `stages` */
+    json_t *stages;            /* [[{id, message, note}]], by stage; NULL when they are not known */
+    bool running;              /* whether this run has started a stage */
+    int stage;                 /* the last that it started */
+    size_t filed, filed_notes; /* how many of the run's are in `stages` */
 };
 
 void tb_warning_log_load(struct tb_warning_log *log, const char *path);

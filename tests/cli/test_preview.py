@@ -130,10 +130,27 @@ def test_error_at_a_level_agrees_with_the_atlass_own_weights(terrain):
     pages = np.dstack([read_atlas(terrain, f"weights{i}")[2] for i in range(2)])
     weights = pages.transpose(2, 0, 1)[:LAYERS] / 255
     error = np.abs(decode(read_atlas(terrain, "control")[2]) - weights).sum(0) / 2
+    # The ground has each block boundary once, and no padding.
+    once = [np.delete(np.arange(length), np.s_[7::8]) for length in error.shape]
+    ground = np.ix_(once[0][:62], once[1][:69])
     _, report = draw(terrain, "--show", "error", "--level", 2, "--camera", "atlas")
-    assert report["mean"] == pytest.approx(error.mean(), abs=0.004)
+    assert report["mean"] == pytest.approx(error[ground].mean(), abs=0.004)
     options = ("--show", "weights", "--layer", 4, "--level", 2, "--camera", "atlas")
-    assert draw(terrain, *options)[1]["mean"] == pytest.approx(weights[4].mean())
+    assert draw(terrain, *options)[1]["mean"] == pytest.approx(weights[4][ground].mean())
+
+
+def test_shares_say_what_they_are_of_and_padding_has_none(tmp_path):
+    weights = np.zeros((2, 140, 140), "u1")
+    weights[0, :, :63], weights[1, :, 63:] = 255, 255
+    given = write_sources(tmp_path, random_heights(140, 140), weights)
+    run("build", *given, "--layer-names", "west,east", "-o", tmp_path / "t")
+    for options, labels, scope in [
+        (["--camera", "atlas"], ["west 45%", "east 55%"], "the whole terrain, without padding"),
+        (["--window", "53,0,40,9"], ["west 25%", "east 75%"], "this window"),
+    ]:
+        legend = draw(tmp_path / "t", "--show", "layers", *options)[1]["legend"]
+        assert [key["label"] for key in legend["keys"]] == labels
+        assert legend["facts"].endswith(f"Shares are of {scope}")
 
 
 def test_the_atlas_view_is_the_stored_texels_under_a_grid(terrain):

@@ -58,10 +58,12 @@ class Handler(BaseHTTPRequestHandler):
         kind = "text/javascript" if name.endswith(".mjs") else mimetypes.guess_type(name)[0]
         headers = [("Content-Type", kind or "application/octet-stream")]
         wanted = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
-        if not wanted:
+        if not wanted or not self.server.knows_ranges:
+            self.server.sent.append((name, len(body)))
             return self.reply(200, body, headers)
         first, last = int(wanted[1]), min(int(wanted[2]), len(body) - 1)
         headers.append(("Content-Range", f"bytes {first}-{last}/{len(body)}"))
+        self.server.sent.append((name, last + 1 - first))
         self.reply(206, body[first : last + 1], headers)
 
     def do_POST(self):
@@ -73,10 +75,11 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(folders, page):
+def serving(folders, page="", knows_ranges=True):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.folders = [Path(folder).resolve() for folder in folders]
         server.page, server.outcomes = page, queue.Queue()
+        server.knows_ranges, server.sent = knows_ranges, []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield server
@@ -86,19 +89,28 @@ def serving(folders, page):
 
 @contextmanager
 def chromium(url, flags):
+    """Gives the process. With --remote-debugging-pipe, its stdin and stdout are that pipe."""
     program = os.environ.get("CHROMIUM") or shutil.which("chromium")
     assert program, "chromium is not on PATH: install it, or name it in $CHROMIUM"
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         command = [program, *FLAGS, *as_root, *flags, f"--user-data-dir={profile}", url]
         with open("chromium.log", "w") as log:
-            process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
+            process = subprocess.Popen(
+                ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", *command],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,
+            )
         try:
-            yield
+            yield process
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+            process.stdin.close()
+            process.stdout.close()
 
 
 def evaluate(script, folders=(".",), flags=(), timeout=240):

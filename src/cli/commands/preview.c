@@ -9,6 +9,7 @@
 struct arguments {
     const char *output;
     bool html;
+    double view_size;
     struct tb_preview_options picture;
 };
 
@@ -25,8 +26,18 @@ static const struct tb_option options[] = {
     {.name = "html",
      .kind = TB_OPT_FLAG,
      .at = AT(html),
-     .help = "Write one self-contained page instead: the pictures, layers, warnings, file sizes "
-             "and a WebGL view of the atlas. An -o that ends in .html implies it"},
+     .help = "Write one self-contained page instead: a 3D view, whatever is wrong and where, "
+             "the pictures, the layers and the file sizes. An -o that ends in .html implies it"},
+    {.name = "view-size",
+     .idle = "only a page has a 3D view to fill; add --html",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(view_size),
+     .min = 0.2,
+     .max = 400,
+     .fallback = "20",
+     .value = "MB",
+     .help = "The most that the 3D view's terrain may add to a page. The finest levels are left "
+             "out until it fits"},
     {.name = "show",
      .kind = TB_OPT_CHOICE,
      .at = AT(picture.show),
@@ -150,11 +161,15 @@ static bool write_picture(struct tb_run *run, struct tb_folder *folder,
 }
 
 static bool write_page(struct tb_run *run, struct tb_folder *folder,
-                       const struct tb_preview_options *wanted, const char *path,
-                       struct tb_error *err)
+                       const struct arguments *arguments, const char *path, struct tb_error *err)
 {
     struct tb_text page = {0};
-    bool ok = tb_page_write(&page, folder, name_of(folder->files.folder.text).text, wanted, err) &&
+    struct tb_path title = name_of(folder->files.folder.text), scratch = tb_path_folder(path);
+    struct tb_page_options wanted = {title.text, scratch.text, arguments->view_size,
+                                     arguments->picture};
+    tb_run_used(run, "view-size");
+    bool ok = tb_run_make_folders(run, scratch.text, err) &&
+              tb_page_write(&page, folder, &wanted, err) &&
               tb_save_lone_file(run, path, NULL, page.data, page.length, err);
     if (ok)
         tb_say(run, "%s: a page of %.1f MB that needs no network", path, (double)page.length / 1e6);
@@ -204,8 +219,9 @@ static bool run_preview(struct tb_call *call, struct tb_error *err)
     struct tb_path path =
         output ? tb_path("%s", output) : tb_path("%s%s", name_of(terrain).text, extension);
     struct tb_folder *folder = tb_folder_open(call->run, terrain, TB_READ, err);
-    bool ok = folder && (html ? write_page : write_picture)(call->run, folder, &arguments.picture,
-                                                            path.text, err);
+    bool ok =
+        folder && (html ? write_page(call->run, folder, &arguments, path.text, err)
+                        : write_picture(call->run, folder, &arguments.picture, path.text, err));
     tb_folder_close(folder);
     return ok;
 }

@@ -2,6 +2,7 @@
 #include "inspect/preview/page.h"
 
 #include "base/gdal_api.h"
+#include "inspect/preview/viewer.h"
 #include "stage/atlas/geometry.h"
 #include "stage/control/control.h"
 #include "store/lone_file.h"
@@ -19,21 +20,8 @@ struct html_writer {
     struct tb_folder *folder;
     struct tb_preview_options options;
     struct tb_buffer png;
+    struct tb_page_census census;
 };
-
-void tb_page_add_text(struct tb_text *page, const char *before, const char *text, const char *after)
-{
-    char *escaped = CPLEscapeString(text, -1, CPLES_XML);
-    tb_text_add(page, "%s%s%s", before, escaped, after);
-    CPLFree(escaped);
-}
-
-void tb_page_add_base64(struct tb_text *page, const void *bytes, size_t size)
-{
-    char *text = CPLBase64Encode((int)size, bytes);
-    tb_text_add(page, "%s", text);
-    CPLFree(text);
-}
 
 static struct tb_preview_picture *draw(const struct html_writer *writer, enum tb_show show,
                                        enum tb_view view, struct tb_error *err)
@@ -123,6 +111,10 @@ static bool add_figures(struct html_writer *writer, const struct tb_preview_pict
             continue;
         struct tb_preview_picture *picture = draw(writer, figures[i].show, figures[i].view, err);
         ok = picture && add_figure(writer, picture, err);
+        if (ok && figures[i].show == TB_SHOW_ERROR) {
+            writer->census.worst = picture->worst;
+            writer->census.mean_error = picture->mean;
+        }
         tb_picture_free(picture);
     }
     tb_text_add(writer->page, "</div>\n");
@@ -142,27 +134,27 @@ static bool add_thumbnail(struct html_writer *writer, int layer, struct tb_error
     return ok;
 }
 
-static bool add_layers(struct html_writer *writer, const struct tb_preview_picture *shaded,
+static bool add_layers(struct html_writer *writer, const struct tb_palette *palette,
                        struct tb_error *err)
 {
     const struct tb_terrain *terrain = &writer->folder->terrain;
+    const struct tb_page_census *census = &writer->census;
     struct tb_text *page = writer->page;
-    struct tb_preview_picture *source = draw(writer, TB_SHOW_WEIGHTS, TB_VIEW_PLAN, err);
-    bool ok = source != NULL;
-    tb_text_add(page, "<section><h2>Layers</h2>\n<table id=layers><tr><th>Index<th "
-                      "class=name>Name<th>Painted<th>Packed<th>Weight\n");
+    bool ok = true;
+    tb_text_add(
+        page,
+        "<section><h2>Layers</h2>\n<p>Each layer's share of %s, holes included.</p>\n"
+        "<table id=layers><tr><th>Index<th class=name>Name<th>Painted<th>Packed<th>Weight\n",
+        census->scope);
     for (int i = 0; ok && i < terrain->layer_count; i++) {
         tb_text_add(page, "<tr><td>%d<td class=name>", i);
-        add_swatch(page, shaded->palette.colors[i]);
+        add_swatch(page, palette->colors[i]);
         tb_page_add_text(page, "", terrain->layer_names[i], "");
-        tb_text_add(page, "<td>%.2f%%<td>%s<td>", 100 * source->shares[i],
-                    writer->folder->stages[TB_PACK]
-                        ? tb_phrase("%.2f%%", 100 * shaded->shares[i]).text
-                        : "");
+        tb_text_add(page, "<td>%.2f%%<td>%s<td>", 100 * census->painted[i],
+                    census->packed ? tb_phrase("%.2f%%", 100 * census->packed[i]).text : "");
         ok = i >= MOST_THUMBNAILS || add_thumbnail(writer, i, err);
     }
     tb_text_add(page, "</table></section>\n");
-    tb_picture_free(source);
     return ok;
 }
 
@@ -187,68 +179,82 @@ static void add_files(struct tb_text *page, const struct tb_folder *folder)
     tb_text_add(page, "<tr><th class=name>All<th>%s</table></section>\n", size_phrase(total).text);
 }
 
-static void add_warnings(struct tb_text *page, const struct tb_folder *folder)
+static void add_header(struct tb_text *page, const char *title, const struct tb_terrain *terrain,
+                       struct tb_rect window)
 {
-    json_t *warnings = folder->warnings.stages ? json_array() : NULL;
-    for (int stage = 0; stage < TB_STAGE_COUNT; stage++)
-        json_array_extend(warnings, json_array_get(folder->warnings.stages, stage));
-    size_t i;
-    const json_t *warning;
-    tb_text_add(page, "<h2>Warnings</h2>\n<ul id=warnings>\n");
-    json_array_foreach (warnings, i, warning) {
-        const char *id, *message;
-        if (json_unpack((json_t *)warning, "{ss ss}", "id", &id, "message", &message) != 0)
-            continue;
-        tb_page_add_text(page, "<li class=warning><code>", id, "</code> ");
-        tb_page_add_text(page, "", message, "\n");
-    }
-    if (json_array_size(warnings) == 0)
-        tb_text_add(page, "<li>%s\n",
-                    warnings ? "None."
-                             : "Not known: the terrain's .cache folder, which kept them, is gone.");
-    tb_text_add(page, "</ul>\n");
-    json_decref(warnings);
-}
-
-static void add_head(struct tb_text *page, const char *title, const struct tb_terrain *terrain)
-{
-    tb_text_add(
-        page,
-        "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
-        "<meta name=generator content=\"" TB_DRAWN_MARK "\">\n"
-        "<meta name=viewport content=\"width=device-width\">\n"
-        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; img-src data:; "
-        "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-        "<link rel=icon href=\"data:,\">\n");
+    tb_viewer_add_head(page, TB_DRAWN_MARK, false);
     tb_page_add_text(page, "<title>", title, "</title>\n");
     tb_text_add(page, "<style>\n%s</style>\n", style);
-    tb_page_add_text(page, "<h1>", title, "</h1>\n");
+    tb_page_add_text(page, "<header><h1>", title, "</h1>\n");
     tb_text_add(page,
-                "<p>%d &times; %d samples, %s apart: %s by %s. Heights from %.1f to %.1f m.</p>\n",
+                "<p><span>%d &times; %d samples,</span> <span>%s apart:</span> <span>%s by "
+                "%s.</span> <span>Heights from %.1f to %.1f m.</span> <span>%d layer%s.</span>",
                 terrain->width, terrain->height, tb_length_phrase(terrain->spacing).text,
                 tb_length_phrase((terrain->width - 1) * terrain->spacing).text,
                 tb_length_phrase((terrain->height - 1) * terrain->spacing).text, terrain->lowest,
-                terrain->highest);
+                terrain->highest, terrain->layer_count, terrain->layer_count == 1 ? "" : "s");
+    if (window.width < terrain->width || window.height < terrain->height)
+        tb_text_add(page,
+                    " <b>This page shows a window of <span>%d &times; %d samples from %d,%d."
+                    "</span></b>",
+                    window.width, window.height, window.x, window.y);
+    tb_text_add(page, "</p></header>\n");
 }
 
-bool tb_page_write(struct tb_text *page, struct tb_folder *folder, const char *title,
-                   const struct tb_preview_options *options, struct tb_error *err)
+/* The parts are written in the order of what they need, and joined in the order of reading. */
+static bool add_body(struct tb_text *page, struct html_writer *writer,
+                     const struct tb_preview_picture *shaded, const struct tb_page_options *options,
+                     struct tb_error *err)
+{
+    struct tb_folder *folder = writer->folder;
+    struct tb_text below = {0}, panel = {0}, stream = {0};
+    writer->page = &below;
+    bool ok = add_figures(writer, shaded, err);
+    tb_text_add(&below, "<div class=tables>\n");
+    ok = ok && add_layers(writer, &shaded->palette, err);
+    add_files(&below, folder);
+    writer->page = NULL;
+
+    tb_text_add(page, "<ul id=verdicts>\n");
+    ok = ok && tb_page_add_findings(page, &panel, folder, &writer->census, err) &&
+         tb_page_add_stream(&stream, &panel, folder, &writer->census, options, err);
+    tb_text_add(page, "</ul>\n<main>\n");
+    tb_viewer_add_view(page);
+    tb_text_add(page, "<aside>\n");
+    tb_page_add_part(page, &panel);
+    tb_text_add(page, "</aside>\n</main>\n");
+    tb_page_add_part(page, &below);
+    tb_text_add(page, "</div>\n<footer>terrabake " TB_VERSION "</footer>\n");
+    tb_page_add_part(page, &stream);
+
+    struct tb_viewer viewer = {&folder->terrain, &shaded->palette, options->pictures.camera};
+    viewer.camera.exaggeration = shaded->exaggeration;
+    return ok && tb_viewer_add_script(page, &viewer, err);
+}
+
+bool tb_page_write(struct tb_text *page, struct tb_folder *folder,
+                   const struct tb_page_options *options, struct tb_error *err)
 {
     if (!tb_gdal_load("--html", "to escape a page's text", err))
         return false;
-    struct html_writer writer = {page, folder, *options, {0}};
+    struct html_writer writer = {.folder = folder, .options = options->pictures};
     writer.options.level = TB_UNSET;
     writer.options.layer = writer.options.field = NULL;
-    add_head(page, title, &folder->terrain);
-    add_warnings(page, folder);
     struct tb_preview_picture *shaded = draw(&writer, TB_SHOW_SHADED, TB_VIEW_PLAN, err);
-    bool ok = shaded && tb_page_add_orbit(page, folder, shaded, &options->camera, err) &&
-              add_figures(&writer, shaded, err);
-    tb_text_add(page, "<div class=tables>\n");
-    ok = ok && add_layers(&writer, shaded, err);
-    add_files(page, folder);
-    tb_text_add(page, "</div>\n<footer>terrabake " TB_VERSION "</footer>\n</html>\n");
+    struct tb_preview_picture *painted =
+        shaded ? draw(&writer, TB_SHOW_WEIGHTS, TB_VIEW_PLAN, err) : NULL;
+    bool ok = painted;
+    if (ok) {
+        writer.census =
+            (struct tb_page_census){.window = shaded->window,
+                                    .scope = tb_preview_scope(&options->pictures),
+                                    .painted = painted->shares,
+                                    .packed = folder->stages[TB_PACK] ? shaded->shares : NULL};
+        add_header(page, options->title, &folder->terrain, shaded->window);
+        ok = add_body(page, &writer, shaded, options, err);
+    }
     tb_picture_free(shaded);
+    tb_picture_free(painted);
     free(writer.png.data);
-    return ok && (!page->failed || tb_fail(err, TB_SYSTEM, "out of memory writing the page"));
+    return ok;
 }

@@ -126,6 +126,11 @@ static bool color_error(const struct tb_subject *subject, struct tb_patch *patch
     for (size_t i = 0; i < count; i++) {
         patch->cells[i].color = tb_ramp_color(TB_RAMP_HEAT, 2 * pairs[i].error);
         census->quantity += TB_MAX(pairs[i].error, 0);
+        if (pairs[i].error >= census->worst.value && patch->cells[i].hole == 0)
+            tb_raise_peak(&census->worst,
+                          (struct tb_peak){pairs[i].error,
+                                           patch->part.x + (int)i % patch->part.width,
+                                           patch->part.y + (int)i / patch->part.width});
     }
     return true;
 }

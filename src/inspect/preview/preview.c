@@ -149,6 +149,11 @@ static bool draw_scene(struct drawing *drawing, bool lit, struct tb_error *err)
     return true;
 }
 
+const char *tb_preview_scope(const struct tb_preview_options *options)
+{
+    return isnan(options->window[0]) ? "the whole terrain" : "this window";
+}
+
 static void state_facts(const struct drawing *drawing, bool lit)
 {
     const struct tb_lattice *lattice = &drawing->lattice;
@@ -173,7 +178,30 @@ static void state_facts(const struct drawing *drawing, bool lit)
         *facts = tb_phrase("%s, averaged %d x %d", facts->text, drawing->factor, drawing->factor);
     if (lit && drawing->picture->exaggeration != 1)
         *facts = tb_phrase("%s, heights x%g", facts->text, drawing->picture->exaggeration);
+    if (legend->key_count > 0 || !isnan(drawing->picture->mean))
+        *facts =
+            tb_phrase("%s. Shares are of %s%s", facts->text, tb_preview_scope(drawing->options),
+                      drawing->options->view == TB_VIEW_ATLAS ? ", without padding" : "");
     legend->pixel_metres = drawing->options->view == TB_VIEW_PLAN ? drawing->scene.spacing : 0;
+}
+
+/* The atlas's padding and its copies of block boundaries are not ground, so they have no share. */
+static bool recount_on_the_ground(const struct drawing *drawing, struct tb_census *means,
+                                  struct tb_error *err)
+{
+    enum tb_show show = drawing->subject.show;
+    if (show == TB_SHOW_HEIGHT || (show >= TB_SHOW_ROTATION && show != TB_SHOW_HOLES))
+        return true;
+    struct tb_lattice ground = drawing->lattice;
+    struct tb_subject subject = {.lattice = &ground, .palette = drawing->subject.palette};
+    struct tb_scene unused = {0};
+    bool ok = tb_lattice_lay(&ground, drawing->picture->window, false, err) &&
+              tb_subject_open(&subject, drawing->options, false, err) &&
+              tb_subject_survey(&subject, TB_TILE, &unused, means, err);
+    tb_subject_close(&subject);
+    tb_lattice_free(&ground);
+    free(unused.cells);
+    return ok;
 }
 
 static bool draw(struct drawing *drawing, struct tb_folder *folder, struct tb_error *err)
@@ -187,7 +215,8 @@ static bool draw(struct drawing *drawing, struct tb_folder *folder, struct tb_er
     if (!tb_palette_choose(&picture->palette, &folder->terrain, options->tints, err) ||
         !lay_lattice(drawing, folder, err) ||
         !tb_subject_open(subject, options, options->view == TB_VIEW_3D, err) ||
-        !tb_subject_survey(subject, drawing->factor, &drawing->scene, &means, err))
+        !tb_subject_survey(subject, drawing->factor, &drawing->scene, &means, err) ||
+        (options->view == TB_VIEW_ATLAS && !recount_on_the_ground(drawing, &means, err)))
         return false;
     bool lit = options->view == TB_VIEW_3D || subject->show <= TB_SHOW_RELIEF;
     if (!draw_scene(drawing, lit, err))

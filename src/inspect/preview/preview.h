@@ -37,20 +37,30 @@ struct tb_preview_options {
     bool no_legend;
 };
 
+/* Where a quantity is largest; of equal places, the northmost and then the westmost. */
+struct tb_peak {
+    float value;
+    int x, y; /* in texels of the picture's window */
+};
+
 struct tb_preview_picture {
     struct tb_canvas canvas; /* without the legend */
     struct tb_legend legend;
     struct tb_palette palette;
     struct tb_rect window;
     double exaggeration;
-    double shares[256]; /* of each layer, where the picture is of layers */
-    double mean;        /* of the quantity, where it is of one; else NAN */
+    double shares[256];   /* of each layer, where the picture is of layers */
+    double mean;          /* of the quantity, where it is of one; else NAN */
+    struct tb_peak worst; /* where the picture is of error; holes do not count */
 };
 
 struct tb_preview_picture *tb_preview_draw(struct tb_folder *folder,
                                            const struct tb_preview_options *options,
                                            struct tb_error *err);
 void tb_picture_free(struct tb_preview_picture *picture); /* takes NULL */
+
+/* What a picture's shares are shares of, in words. */
+const char *tb_preview_scope(const struct tb_preview_options *options);
 
 /* The picture as a PNG file at the start of `bytes`. Returns the size, or 0 with err set. */
 size_t tb_picture_encode(const struct tb_preview_picture *picture, int compression,

@@ -186,6 +186,7 @@ void tb_subject_describe(const struct tb_subject *subject, const struct tb_censu
     struct tb_legend *legend = &picture->legend;
     enum tb_show show = subject->show;
     picture->mean = show == TB_SHOW_BLEND || show == TB_SHOW_ERROR ? means->quantity : NAN;
+    picture->worst = means->worst;
     switch (show) {
     case TB_SHOW_RELIEF:
         legend->title = tb_phrase("Relief, from %.0f to %.0f m", terrain->lowest, terrain->highest);

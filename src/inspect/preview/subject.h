@@ -28,7 +28,15 @@ struct tb_subject {
 /* Sums over texels. */
 struct tb_census {
     double shares[256], quantity, holes, blocked;
+    struct tb_peak worst;
 };
+
+static inline void tb_raise_peak(struct tb_peak *peak, struct tb_peak other)
+{
+    bool earlier = other.y < peak->y || (other.y == peak->y && other.x < peak->x);
+    if (other.value > peak->value || (other.value == peak->value && earlier))
+        *peak = other;
+}
 
 /* Start from {0}, with palette and lattice set. Close it whether or not this succeeds. */
 bool tb_subject_open(struct tb_subject *subject, const struct tb_preview_options *options,

@@ -79,6 +79,7 @@ static void average_censuses(const struct tb_census *censuses, int count, double
         means->quantity += censuses[i].quantity / texels;
         means->holes += censuses[i].holes / texels;
         means->blocked += censuses[i].blocked / texels;
+        tb_raise_peak(&means->worst, censuses[i].worst);
     }
 }
 

@@ -65,8 +65,8 @@ static json_t *settings_json(const struct tb_viewer *viewer)
     json_t *map = place->known ? json_pack("{sf sf sf}", "west", place->west, "north", place->north,
                                            "step", place->step)
                                : NULL;
-    return json_pack("{so so so so so? s[ii]}", "layers", layers, "home", home, "ramps", ramps,
-                     "flags", flags, "map", map, "origin", viewer->window.x, viewer->window.y);
+    return json_pack("{so so so so so?}", "layers", layers, "home", home, "ramps", ramps, "flags",
+                     flags, "map", map);
 }
 
 bool tb_viewer_add_script(struct tb_text *page, const struct tb_viewer *viewer,

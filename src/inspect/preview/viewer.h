@@ -8,7 +8,6 @@
 struct tb_viewer {
     const struct tb_terrain *terrain;
     const struct tb_palette *palette;
-    struct tb_rect window; /* the samples that the stream holds */
     struct tb_camera camera;
 };
 

@@ -52,19 +52,28 @@ export class Camera {
     return Math.max(Math.hypot(...this.extent, this.top - this.floor), this.tree.spacing);
   }
 
-  reset() {
-    Object.assign(this, this.home, {standing: false});
-    [this.x, this.y] = this.extent.map((length) => length / 2);
+  // How far from a spot the eye must be to see every corner.
+  fittingDistance(x, y) {
     const {right, up, ahead} = axesOf(this.bearing, this.pitch);
-    const [across, upward] = this.lens;
-    const middle = this.ground(this.x, this.y);
-    this.distance = 0;
-    for (let i = 0; i < 8; i++) {
-      const [x, y] = [(i & 1) * this.extent[0], (i >> 1 & 1) * this.extent[1]];
-      const corner = [x - this.x, y - this.y, (i & 4 ? this.ground(x, y) : this.floor) - middle];
-      const back = Math.max(Math.abs(dot(corner, right)) / across,
-        Math.abs(dot(corner, up)) / upward);
-      this.distance = Math.max(this.distance, 1.04 * back - dot(corner, ahead));
+    return Math.max(...Array.from({length: 8}, (_, i) => {
+      const [east, south] = [(i & 1) * this.extent[0], (i >> 1 & 1) * this.extent[1]];
+      const height = i & 4 ? this.ground(east, south) : this.floor;
+      const corner = [east - x, south - y, height - this.ground(x, y)];
+      const back = Math.max(Math.abs(dot(corner, right)) / this.lens[0],
+        Math.abs(dot(corner, up)) / this.lens[1]);
+      return 1.05 * back - dot(corner, ahead);
+    }));
+  }
+
+  // The near half looks larger, so aiming short of the middle may let the eye come closer.
+  reset() {
+    Object.assign(this, this.home, {standing: false, distance: Infinity});
+    const middle = this.extent.map((length) => length / 2);
+    const {ahead} = axesOf(this.bearing, this.pitch);
+    for (let short = 0; short < 0.25; short += 0.03) {
+      const [x, y] = along(middle, ahead, -short * Math.min(...this.extent));
+      const distance = this.fittingDistance(x, y);
+      if (distance < this.distance) Object.assign(this, {x, y, distance});
     }
   }
 

@@ -74,6 +74,7 @@ export class Input {
     const before = pointers.size > 1 && this.grip();
     pointers.set(event.pointerId, to);
     this.travel += Math.hypot(to.x - from.x, to.y - from.y);
+    if (this.travel >= CLICK_PIXELS) this.viewer.clearReading();
     if (before) {
       const after = this.grip();
       this.pan(before, after);

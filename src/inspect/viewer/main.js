@@ -92,6 +92,7 @@ class Viewer {
     if (name === 'reset') {
       camera.reset();
       this.mark = null;
+      this.clearReading();
     }
     if (name === 'north') camera.bearing = 0;
     if (name === 'stand') camera.stand(!camera.standing);
@@ -120,7 +121,7 @@ class Viewer {
   // Flies to a sample of the terrain, rings it and reads it out. `size` is in samples too.
   visit(column, row, size) {
     const {spacing} = this.tree;
-    const [x, y] = [column - this.settings.origin[0], row - this.settings.origin[1]];
+    const [x, y] = [column - this.metadata.origin[0], row - this.metadata.origin[1]];
     this.mark = {x: x * spacing, y: y * spacing};
     this.canvas.scrollIntoView({block: 'nearest'});
     this.fly(this.mark.x, this.mark.y, size * spacing);
@@ -128,8 +129,15 @@ class Viewer {
   }
 
   point(where) {
-    const spot = !this.flight && this.camera.pick(where);
+    if (this.flight) return;
+    const spot = this.camera.pick(where);
     if (spot) this.readOut(spot[0] / this.tree.spacing, spot[1] / this.tree.spacing);
+    else this.clearReading();
+  }
+
+  clearReading() {
+    this.asked = null;
+    byId('reading').replaceChildren();
   }
 
   async readOut(x, y) {
@@ -166,9 +174,8 @@ class Viewer {
     const focal = this.canvas.clientHeight / (2 * camera.lens[1]);
     const patches = tree.choose(camera, focal, controls.quads.valueAsNumber);
     const look = this.looks[controls.look.selectedIndex];
-    this.renderer.draw(patches, camera, {
-      look, skirts: controls.skirts.checked, mark: this.mark && this.ringOf(this.mark, focal),
-    });
+    const mark = this.mark && !camera.standing ? this.ringOf(this.mark, focal) : null;
+    this.renderer.draw(patches, camera, {look, mark, skirts: controls.skirts.checked});
     this.hasHoles ||= patches.some((patch) => patch.allHole || patch.node.holes);
     byId('legend').replaceChildren(...legendOf(look, this.hasHoles));
     this.describe(patches);
@@ -186,7 +193,7 @@ class Viewer {
     const [finest, coarsest] = [Math.min(...levels), Math.max(...levels)];
     const nodes = new Set(patches.map(({node}) => node)).size;
     const at = [camera.x, camera.y].map(
-      (metres, axis) => Math.round(metres / tree.spacing) + this.settings.origin[axis]);
+      (metres, axis) => Math.round(metres / tree.spacing) + this.metadata.origin[axis]);
     byId('status').textContent = [
       camera.standing ? `Standing at ${at}` : `${lengthText(camera.distance)} from ${at}`,
       `facing ${Math.round(camera.bearing) % 360}°`,

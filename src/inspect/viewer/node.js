@@ -29,10 +29,10 @@ function heightsOf(planes, side, step, low) {
   for (let y = 0, i = 0; y < side; y++) {
     for (let x = 0, sum = 0; x < side; x++, i++) {
       sum += zigzags[i] >>> 1 ^ -(zigzags[i] & 1);
-      steps[i] = sum + (y ? steps[i - side] : Math.round(low / step));
+      steps[i] = sum + (y ? steps[i - side] : 0);
     }
   }
-  return new Float32Array(steps).map((count) => count * step);
+  return new Float32Array(steps).map((count) => low + count * step);
 }
 
 // Gives the node's heights, words and holes, its bounds, and the bounds of its four quarters.

@@ -40,7 +40,7 @@ function rowsOfWord(word, layout, layers) {
 }
 
 // The terms and descriptions of a sample. `origin` is where the stream starts in the terrain.
-export function readingOf(sample, {origin, layers, map}, {spacing, max_error}, layout) {
+export function readingOf(sample, {layers, map}, {origin, spacing, max_error}, layout) {
   const [x, y] = [sample.x + origin[0], sample.y + origin[1]];
   const figure = (text) => element('span', text);
   const metres = (samples) => `${+(samples * spacing).toFixed(2)} m`;
