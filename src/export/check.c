@@ -6,7 +6,8 @@
 
 /* `source` is the terrain, where the export is known to be of it as it is now. */
 static bool check_files(struct tb_checker *checker, const struct tb_target *target,
-                        const char *directory, const char *shown_folder, struct tb_folder *source, struct tb_error *err)
+                        const char *directory, const char *shown_folder, struct tb_folder *source,
+                        struct tb_error *err)
 {
     struct tb_phrase name = tb_export_manifest_name(target);
     struct tb_path shown =
@@ -41,7 +42,8 @@ static bool check_export(void *context, const struct tb_earlier_export *export,
         tb_add_finding(checker, "stale", shown,
                        "%s: is out of date, since %s; export to it again, or delete it", shown,
                        change.text);
-    return check_files(checker, export->target, export->directory.text, shown, export->key && !change.text[0] ? checker->folder : NULL, err);
+    return check_files(checker, export->target, export->directory.text, shown,
+                       export->key && !change.text[0] ? checker->folder : NULL, err);
 }
 
 bool tb_check_exports(struct tb_checker *checker, struct tb_error *err)

@@ -98,7 +98,8 @@ static bool walk_from(struct tb_stream_file *stream, struct tb_node_place at,
 bool tb_stream_walk(struct tb_stream_file *stream, tb_stream_visitor *visit, void *context,
                     struct tb_error *err)
 {
-    return walk_from(stream, (struct tb_node_place){stream->terrain->levels - 1, 0, 0}, visit, context, err);
+    return walk_from(stream, (struct tb_node_place){stream->terrain->levels - 1, 0, 0}, visit,
+                     context, err);
 }
 
 size_t tb_stream_map_size(const struct tbs_terrain *terrain, enum tbs_map map)

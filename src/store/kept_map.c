@@ -41,6 +41,7 @@ void tb_keep_bytes(const struct tb_folder *folder, const char *name, uint64_t se
 
 struct renewal {
     struct tb_node *node, *earlier;
+    enum tb_compression compression;
     uint64_t *keys, *earlier_keys;
 };
 
@@ -77,7 +78,7 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
     struct tb_path path = tb_folder_cache_path(folder, name), draft = tb_path_draft(path.text);
     struct tb_path keys = tb_path("%s.keys", name);
     size_t count = tb_tile_count(&shape), size = count * sizeof *renewal->keys;
-    uint64_t hash, setting = tb_hash(&shape, sizeof shape, 0);
+    uint64_t hash, setting = tb_hash(&shape, sizeof shape, renewal->compression);
     if (tb_hash_file(path.text, &hash, err) &&
         (renewal->earlier_keys = tb_kept_bytes(folder, keys.text, setting ^ hash, size)))
         renewal->earlier = open_rows(run, path.text, shape, err);
@@ -92,7 +93,7 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
         return tb_share(renewal->earlier);
     struct tb_node *map = NULL;
     if (tb_make_folders(tb_path_folder(path.text).text, err) &&
-        tb_map_write(run, draft.text, (struct tb_map_style){.compression = TB_COMPRESS_FAST},
+        tb_map_write(run, draft.text, (struct tb_map_style){.compression = renewal->compression},
                      (struct tb_map_content){renewal->node, renewal, recall, NULL}, err) &&
         tb_hash_file(draft.text, &hash, err))
         map = open_rows(run, draft.text, shape, err);
@@ -103,16 +104,17 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
 }
 
 struct tb_node *tb_kept_map(const struct tb_folder *folder, const char *name, const char *scratch,
-                            struct tb_node *node, struct tb_error *err)
+                            enum tb_compression compression, struct tb_node *node,
+                            struct tb_error *err)
 {
     struct tb_error ignored;
-    struct renewal renewal = {.node = node};
+    struct renewal renewal = {.node = node, .compression = compression};
     struct tb_node *map = node && name ? renew(folder, name, &renewal, &ignored) : NULL;
     tb_node_close(renewal.earlier);
     free(renewal.keys);
     free(renewal.earlier_keys);
     if (!map)
-        return tb_map_spool(folder->files.run, scratch, TB_COMPRESS_FAST, node, err);
+        return tb_map_spool(folder->files.run, scratch, compression, node, err);
     tb_node_close(node);
     return map;
 }

@@ -8,7 +8,8 @@
 /* Takes a node, and gives it as a map, of which only the tiles whose keys have changed are made.
  * With no name, or no .cache to write to, it is a nameless map in `scratch`. */
 struct tb_node *tb_kept_map(const struct tb_folder *folder, const char *name, const char *scratch,
-                            struct tb_node *node, struct tb_error *err);
+                            enum tb_compression compression, struct tb_node *node,
+                            struct tb_error *err);
 
 /* `size` bytes that were kept under this name and `setting`, to be freed; or NULL. */
 void *tb_kept_bytes(const struct tb_folder *folder, const char *name, uint64_t setting,

@@ -170,6 +170,18 @@ def test_every_device_and_command_gives_the_same_bytes():
         assert Path(name, "terrain.pmtiles").read_bytes() == Path(FILE).read_bytes()
 
 
+def test_every_compression_holds_the_same_samples():
+    sources = write_sources(".", random_heights(140, 140), random_weights(140, 140, 2))
+    streams = []
+    for compression in ("none", "fast", "best"):
+        build(*sources, "--compress", compression)
+        streams.append(Stream(FILE))
+    assert len(streams[0].data) > len(streams[1].data) >= len(streams[2].data)
+    for key in streams[0].places:
+        nodes = [stream.node(key) for stream in streams]
+        assert len({(node.height.tobytes(), node.control.tobytes()) for node in nodes}) == 1
+
+
 def test_heights_alone_need_only_an_import():
     run("import", write_tiff("dem.tif", random_heights(40, 40)), "-o", "t")
     assert "pack" in run("export", "t", "-t", "stream", code=3).stderr

@@ -279,7 +279,7 @@ static const struct fuzz_target targets[] = {
     {"pmtiles", "input.pmtiles", commands, .commands = {"cover input.pmtiles --view 7,46,9"}},
     {"stream", "input.pmtiles", stream,
      .commands = {("check input.pmtiles" ALONE), "cover input.pmtiles --position 3,4",
- ("diff input.pmtiles made/stream" ALONE)}},
+                  ("diff input.pmtiles made/stream" ALONE)}},
     {"cover-table", "input.csv", commands,
      .commands = {"cover terrain --path input.csv --radius 50"}},
     {"cover-resident", "input.csv", commands,

@@ -45,6 +45,7 @@ def test_a_clone_installs_bakes_and_uninstalls():
         snapshot("my root/opt/tb")
     )
     shutil.move("clone", "moved")
+    assert "tbs_open" in Path("my root/opt/tb/include/terrabake_stream.h").read_text()
     assert_bakes_with_no_vulkan("my root/opt/tb/bin/terrabake")
     make("uninstall", *places, folder="moved")
     assert snapshot("my root") == {}

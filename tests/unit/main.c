@@ -6,6 +6,7 @@ int main(void)
     add_format_tests(suite);
     add_graph_tests(suite);
     add_kernel_tests(suite);
+    add_gzip_tests(suite);
     add_text_tests(suite);
     add_thread_tests(suite);
     SRunner *runner = srunner_create(suite);

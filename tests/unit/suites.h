@@ -6,6 +6,7 @@
 void add_format_tests(Suite *suite);
 void add_graph_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
+void add_gzip_tests(Suite *suite);
 void add_text_tests(Suite *suite);
 void add_thread_tests(Suite *suite);
 

@@ -56,7 +56,8 @@ const struct tb_command tb_command_check = {
     .description =
         "Reads every byte, and checks the hashes, the containers, the seams at every level "
         "that the filter promises, that weights sum to 255 and that every layer number exists. It "
-        "checks the terrain's exports too, and that none is out of date. Given an export's folder or a stream, "
+        "checks the terrain's exports too, and that none is out of date. Given an export's folder "
+        "or a stream, "
         "it checks that alone.\n\n"
         "Exits with 1 if it finds anything. Building again rewrites what is damaged.",
     .example = "check alps --max-dropped 5 --max-size 200",

@@ -91,7 +91,8 @@ static const struct tb_option terrain_options[] = {
      .kind = TB_OPT_LIST,
      .at = AT(positions),
      .value = "X,Y",
-     .help = "Metres east and south of the north-west sample; for a stream, ,HEIGHT may follow. Repeat it for a path"},
+     .help = "Metres east and south of the north-west sample; for a stream, ,HEIGHT may follow. "
+             "Repeat it for a path"},
     {.name = "radius",
      .kind = TB_OPT_NUMBER,
      .at = AT(radius),
@@ -152,7 +153,7 @@ static bool run_cover(struct tb_call *call, struct tb_error *err)
     if (!tb_call_options(call, &path_group, &options, err) ||
         !tb_call_options(call, &tile_set_group, &options, err) ||
         !tb_call_options(call, &terrain_group, &options, err) ||
- !tb_call_options(call, &stream_group, &options, err))
+        !tb_call_options(call, &stream_group, &options, err))
         return false;
     if (tb_path_stamp(path).kind == TB_PATH_ABSENT)
         return tb_fail(err, TB_BAD_INPUT, "%s: no such file or folder; check the path", path);
@@ -160,7 +161,8 @@ static bool run_cover(struct tb_call *call, struct tb_error *err)
     if (tb_find_stream(path, &stream))
         return cover_stream(call, stream.text, &options, err);
     if (tb_call_has(call, "screen-error"))
-        return tb_fail(err, TB_USAGE, "%s: is not a stream, so --screen-error does not apply", path);
+        return tb_fail(err, TB_USAGE, "%s: is not a stream, so --screen-error does not apply",
+                       path);
     bool is_terrain = tb_path_stamp(tb_path_join(path, "terrain.json").text).kind == TB_PATH_FILE;
     const struct tb_option *other = is_terrain ? tile_set_options : terrain_options;
     for (; other->name; other++)
@@ -185,7 +187,7 @@ const struct tb_command tb_command_cover = {
         "the lists.\n\n"
         "For a terrain folder, lists the atlas blocks and levels that a walk along the positions "
         "needs, and the most bytes that it needs at once.\n\n"
- "For a stream, gives the most nodes and bytes that a camera on the path draws at once.",
+        "For a stream, gives the most nodes and bytes that a camera on the path draws at once.",
     .example = "cover alps.pmtiles --view 7.66,45.98,12",
     .groups = {&path_group, &tile_set_group, &terrain_group, &stream_group},
     .run = run_cover,

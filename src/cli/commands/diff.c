@@ -49,7 +49,8 @@ const struct tb_command tb_command_diff = {
     .summary = "Say which blocks of two terrains differ, and by how much",
     .description =
         "Compares the settings, the files, and every map block by block: heights in metres, "
-        "weights in 255ths. The blocks are those of A's atlas. Two streams are compared node by node.\n\n"
+        "weights in 255ths. The blocks are those of A's atlas. Two streams are compared node by "
+        "node.\n\n"
         "Exits with 1 if they differ.",
     .example = "diff yesterday alps -o changes.png",
     .computes = true,

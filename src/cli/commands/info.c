@@ -53,7 +53,9 @@ static bool run_info(struct tb_call *call, struct tb_error *err)
     static const struct tb_option_group *const for_sources[] = {TB_HEIGHT_GROUPS};
     for (size_t i = 0; i < TB_COUNT(for_sources); i++)
         tb_note_idle_group(call, for_sources[i],
-                           is_stream ? "it says how to read a source, and this is a stream" : "it says how to read a source, and this is a terrain folder");
+                           is_stream
+                               ? "it says how to read a source, and this is a stream"
+                               : "it says how to read a source, and this is a terrain folder");
     if (is_stream)
         return tb_describe_stream(call->run, stream.text, at, err);
     struct tb_folder *folder = tb_folder_open(call->run, path.text, TB_READ, err);
@@ -70,7 +72,8 @@ const struct tb_command tb_command_info = {
     .max_operands = 1,
     .summary = "Describe a terrain folder, or a source without importing it",
     .description =
-        "For a terrain: its size, heights, layers, layout and atlas. For a stream: its maps, and each level's nodes, bytes and error. For a source: what "
+        "For a terrain: its size, heights, layers, layout and atlas. For a stream: its maps, and "
+        "each level's nodes, bytes and error. For a source: what "
         "import would understand of it under the same options, and each guess that it would make.",
     .example = "info alps --at 120,45",
     .computes = true,

@@ -119,7 +119,8 @@ static bool check_source(struct stream_check *check, struct tb_node_place at, en
     bool differs = false;
     const float *row = samples;
     for (int j = 0; j < area.height; j++, row += side, truth += area.width) {
-        differs |= map == TBS_CONTROL && memcmp((const char *)row, (const char *)truth, area.width * sizeof *row) != 0;
+        differs |= map == TBS_CONTROL &&
+                   memcmp((const char *)row, (const char *)truth, area.width * sizeof *row) != 0;
         for (int i = 0; map == TBS_HEIGHT && i < area.width; i++)
             differs |= fabs((double)row[i] - truth[i]) > check->max_error;
     }

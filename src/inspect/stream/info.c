@@ -109,9 +109,9 @@ bool tb_describe_stream(struct tb_run *run, const char *path, const double at[2]
                         struct tb_error *err)
 {
     struct tb_stream_file stream = {0};
-    bool ok = tb_stream_file_open(&stream, path, err) &&
-              (isnan(at[0]) ? describe_whole(run, &stream, err)
-                            : describe_sample(run, &stream, at, err));
+    bool ok =
+        tb_stream_file_open(&stream, path, err) &&
+        (isnan(at[0]) ? describe_whole(run, &stream, err) : describe_sample(run, &stream, at, err));
     tb_stream_file_close(&stream);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "stage/stream/encode.h"
 
+#include "format/gzip_runs.h"
 #include "kernels/cells.h"
 #include "kernels/nodes.h"
 
@@ -54,12 +55,26 @@ static size_t predict(struct tb_node_encoder *encoder, const struct tbs_terrain 
     return count;
 }
 
+/* The best is the smaller of two ways. libdeflate gives 0 when it does not fit the room. */
+static size_t pack(const struct tb_node_encoder *encoder, size_t size, size_t area, uint8_t *out)
+{
+    const void *planes = encoder->planes.data;
+    size_t room = tb_gzip_runs_bound(size);
+    if (encoder->compression == TB_COMPRESS_BEST)
+        room = tb_gzip_runs(out, planes, size, area);
+    size_t packed = encoder->compressor
+                        ? libdeflate_gzip_compress(encoder->compressor, planes, size, out, room)
+                        : 0;
+    return packed ? packed : tb_gzip_runs(out, planes, size, area);
+}
+
 bool tb_encode_maps(struct tb_node_encoder *encoder, const struct tbs_terrain *terrain,
                     struct tbs_node *node, struct tb_buffer *out, struct tb_error *err)
 {
     size_t area = (size_t)terrain->side * terrain->side;
-    if (!encoder->compressor &&
-        !(encoder->compressor = libdeflate_alloc_compressor(encoder->effort)))
+    int effort = encoder->compression == TB_COMPRESS_BEST ? 10 : 0;
+    if (encoder->compression != TB_COMPRESS_FAST && !encoder->compressor &&
+        !(encoder->compressor = libdeflate_alloc_compressor(effort)))
         return tb_fail(err, TB_SYSTEM, "out of memory");
     node->size = TBS_HEAD_SIZE;
     for (enum tbs_map map = 0; map < TBS_MAPS; map++) {
@@ -67,15 +82,14 @@ bool tb_encode_maps(struct tb_node_encoder *encoder, const struct tbs_terrain *t
         if (!(terrain->maps >> map & 1))
             continue;
         size_t most = tb_stream_map_size(terrain, map);
-        size_t room = libdeflate_gzip_compress_bound(encoder->compressor, most);
+        size_t room = tb_gzip_runs_bound(most);
         if (!tb_reserve(&encoder->planes, most, err) ||
             !tb_reserve(&encoder->split, 4 * area, err) || !tb_reserve(out, node->size + room, err))
             return false;
         size_t count = predict(encoder, terrain, map, node->bounds.low);
         if (count > 0)
             node->size += node->sizes[map] =
-                libdeflate_gzip_compress(encoder->compressor, encoder->planes.data, count * area,
-                                         (char *)out->data + node->size, room);
+                pack(encoder, count * area, area, (uint8_t *)out->data + node->size);
     }
     return true;
 }

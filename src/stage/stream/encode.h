@@ -2,13 +2,14 @@
 #ifndef TB_STREAM_ENCODE_H
 #define TB_STREAM_ENCODE_H
 
+#include "base/run.h"
 #include "format/stream_file.h"
 
 struct libdeflate_compressor;
 
-/* For one thread. Start from {0} and an effort, from 0 to 12. */
+/* For one thread. Start from {0} and a compression. */
 struct tb_node_encoder {
-    int effort;
+    enum tb_compression compression;
     struct tb_buffer samples[TBS_MAPS]; /* as the graph gives them */
     struct tb_buffer planes, split;
     struct libdeflate_compressor *compressor;

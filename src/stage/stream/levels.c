@@ -119,9 +119,12 @@ static bool descend(struct descent *descent, int level, const char *scratch, str
             continue;
         node = node->shape.cell == TB_CELL_U8 ? tb_tent(node, descent->device, err)
                                               : tb_thin(node, err);
+        /* Compressing a map that is seldom zero would take a quarter of the whole bake. */
+        bool dense = i >= HEIGHTS && tb_shape_of(node).bands <= 8;
         struct tb_phrase name = tb_phrase("stream-%d-%d.tif", i, level);
-        descent->sources[i] = tb_kept_map(
-            descent->folder, descent->options->remember ? name.text : NULL, scratch, node, err);
+        descent->sources[i] =
+            tb_kept_map(descent->folder, descent->options->remember ? name.text : NULL, scratch,
+                        dense ? TB_COMPRESS_NONE : TB_COMPRESS_FAST, node, err);
         if (!descent->sources[i])
             return false;
     }

@@ -250,8 +250,8 @@ static bool store_node(void *context, size_t item, int sink, struct tb_error *er
                           slot->bytes.data, slot->size, err);
 }
 
-static bool cut_levels(struct cutting *cutting, const char *earlier, int effort,
-                       struct tb_error *err)
+static bool cut_levels(struct cutting *cutting, const char *earlier,
+                       enum tb_compression compression, struct tb_error *err)
 {
     int jobs = cutting->run->jobs;
     cutting->slot_count = 4 * jobs;
@@ -259,7 +259,7 @@ static bool cut_levels(struct cutting *cutting, const char *earlier, int effort,
     cutting->slots = tb_alloc(cutting->slot_count, sizeof *cutting->slots, err);
     bool ok = cutting->workers && cutting->slots;
     for (int i = 0; ok && i < jobs; i++) {
-        cutting->workers[i].encoder.effort = effort;
+        cutting->workers[i].encoder.compression = compression;
         if (earlier)
             tb_stream_file_open(&cutting->workers[i].earlier, earlier, &(struct tb_error){0});
     }
@@ -296,12 +296,10 @@ bool tb_stream_add_nodes(const struct tb_stream_levels *levels, const struct tb_
                          const struct tb_stream_options *options, struct tb_pmtiles_writer *archive,
                          struct tb_stream_summary *summary, struct tb_error *err)
 {
-    static const int efforts[] = {
-        [TB_COMPRESS_NONE] = 0, [TB_COMPRESS_FAST] = 1, [TB_COMPRESS_BEST] = 10};
     static const char made_with[] = TB_VERSION " " LIBDEFLATE_VERSION_STRING;
     const struct tbs_terrain *terrain = &levels->terrain;
-    int effort = efforts[folder->compression];
-    const double setting[] = {terrain->side, terrain->maps, terrain->layers, terrain->step, effort};
+    const double setting[] = {terrain->side, terrain->maps, terrain->layers, terrain->step,
+                              folder->compression};
     struct cutting cutting = {
         levels,
         terrain,
@@ -321,7 +319,8 @@ bool tb_stream_add_nodes(const struct tb_stream_levels *levels, const struct tb_
     cutting.now = table_in(tb_alloc(size + sizeof seal, 1, err), nodes);
     if (options->remember)
         cutting.before = table_in(tb_kept_bytes(folder, memo_name, seal, size), nodes);
-    bool ok = cutting.now.records && cut_levels(&cutting, options->earlier, effort, err);
+    bool ok =
+        cutting.now.records && cut_levels(&cutting, options->earlier, folder->compression, err);
     if (ok && options->remember)
         tb_keep_bytes(folder, memo_name, seal, cutting.now.records, size);
     free(cutting.now.records);
