@@ -4,6 +4,7 @@ import base64
 import io
 import re
 import shutil
+import struct
 from html.parser import HTMLParser
 
 import numpy as np
@@ -93,11 +94,26 @@ def test_notes_empty_layers_and_dropped_weight_are_told(tmp_path):
     weights = np.concatenate([random_weights(70, 50, 3), np.zeros((1, 50, 70), "u1")])
     given = write_sources(tmp_path, random_heights(70, 50), weights)
     built = run_json("build", *given, "--layer-names", "a,b,c,unused", "-o", tmp_path / "t")
+    run("build", *given, "--layer-names", "a,b,c,unused", "-o", tmp_path / "t")  # does nothing
     text = page_of(tmp_path / "t")[0].text
-    assert built["notes"] and all(note["message"] in text for note in built["notes"])
+    assert built["notes"] and all(text.count(note["message"]) == 1 for note in built["notes"])
     assert "1 empty layer" in text and "unused is painted nowhere in the whole terrain" in text
     assert f"{100 * built['dropped_weight']:.2f}% of weight dropped" in text
     assert "No seams" in text and "No holes" in text
+
+
+def test_seams_are_told(tmp_path):
+    build = ["build", *sources(tmp_path), "--block", 32, "--compress", "none", "-o", tmp_path / "t"]
+    run(*build, "--filter", "box")
+    assert "Seams past level 0" in page_of(tmp_path / "t")[0].text
+    run(*build)
+    assert "No seams" in page_of(tmp_path / "t")[0].text
+    path = tmp_path / "t/atlas/height_0_0.ktx2"
+    data = bytearray(path.read_bytes())
+    data[struct.unpack_from("<Q", data, 80)[0] + 2 * 32] ^= 1  # the second block's first texel
+    path.write_bytes(data)
+    text = page_of(tmp_path / "t")[0].text
+    assert "1 fault in the atlas" in text and "differ from their copy in the next block" in text
 
 
 def test_the_worst_packing_error_has_its_value_and_place(tmp_path):

@@ -379,6 +379,14 @@ def test_choosing_a_finding_flies_there(tab, page):
     assert reading(tab)["Sample"] == "201,150 a hole"
 
 
+def test_a_coarse_view_says_that_a_finding_may_not_show(tab, tmp_path):
+    heights = np.random.default_rng(0).uniform(0, 90, (HEIGHT, WIDTH))
+    show(tab, page_of(bake(tmp_path, heights, heights < 0.01), "page.html", "--view-size", 0.2))
+    tab.press(".places > :last-child")
+    assert reading(tab)["Level"].startswith("1:") and camera(tab)["metres"] < 200
+    assert "one sample in 2 each way, so a smaller feature" in tab.of("#viewer", "innerText")
+
+
 def test_at_390_pixels_no_number_breaks_and_nothing_sticks_out(tab, page):
     tab.touch([middle := show(tab, page, (390, 700), touch=True)], [middle], steps=0)
     assert "Word" in reading(tab)
@@ -430,6 +438,7 @@ def stream(tmp_path_factory):
     heights = np.random.default_rng(0).uniform(0, 2, (1500, 1500))
     terrain = bake(tmp_path_factory.mktemp("stream"), heights, heights < 0)
     run("export", terrain, "--target", "stream", "--node", 17, "--max-error", 0.01)
+    assert any((terrain / "stream/terrain.pmtiles").read_bytes()[48:56])  # their size
     return terrain / "stream", heights
 
 

@@ -3,6 +3,7 @@
 
 #include "inspect/check/findings.h"
 #include "inspect/preview/holes.h"
+#include "stage/atlas/geometry.h"
 
 static const double MUCH_DROPPED = 0.05; /* of all weight; from here on the verdict stands out */
 
@@ -89,12 +90,23 @@ static bool add_seams(const struct page_findings *found, struct tb_error *err)
     }
     struct tb_checker checker = {
         .run = folder->files.run, .folder = folder, .findings = json_array()};
-    bool ok = tb_packing_of(&checker.packing, folder, err) && tb_check_atlas(&checker, err);
+    struct tb_atlas atlas;
+    bool ok = tb_atlas_of(&atlas, folder, err) && tb_packing_of(&checker.packing, folder, err) &&
+              tb_check_atlas(&checker, err);
     size_t count = json_array_size(checker.findings);
-    add_verdict(found, "seams", count ? "bad" : "good",
-                count ? tb_phrase("%s in the atlas", counted(count, "fault").text)
-                      : tb_phrase("No seams"),
-                count > 0);
+    int safe = ok ? tb_atlas_last_safe_level(&atlas, TB_ATLAS_HEIGHT) : 0;
+    if (count > 0) {
+        add_verdict(found, "seams", "bad",
+                    tb_phrase("%s in the atlas", counted(count, "fault").text), true);
+    } else if (ok && safe < atlas.levels - 1) {
+        add_verdict(found, "seams", "plain", tb_phrase("Seams past level %d", safe), true);
+        tb_text_add(found->panel,
+                    "<p>With this atlas's filter and gutter, blocks agree on their heights only up "
+                    "to level %d of %d.</p>\n",
+                    safe, atlas.levels - 1);
+    } else {
+        add_verdict(found, "seams", "good", tb_phrase("No seams"), false);
+    }
     add_remarks(found, checker.findings);
     return ok;
 }

@@ -12,6 +12,7 @@ const FLIGHT_MS = 900;
 const HINT_MS = 1800;
 const WIRE_PIXELS = 20; // quads wide enough to see
 
+const density = () => Math.min(devicePixelRatio, 2); // more costs more than it shows
 const byId = (id) => document.getElementById(id);
 
 // Covers the view with the reason that it shows nothing; or, with no text, uncovers it.
@@ -80,9 +81,8 @@ class Viewer {
 
   resize() {
     const {canvas} = this;
-    const density = Math.min(devicePixelRatio, 2);
     [canvas.width, canvas.height] = [canvas.clientWidth, canvas.clientHeight].map(
-      (length) => Math.max(Math.round(length * density), 1));
+      (length) => Math.max(Math.round(length * density()), 1));
     this.camera.aspect = canvas.width / canvas.height;
     this.redraw();
   }
@@ -126,6 +126,10 @@ class Viewer {
     this.canvas.scrollIntoView({block: 'nearest'});
     this.fly(this.mark.x, this.mark.y, size * spacing);
     this.readOut(x, y);
+    if (this.tree.finest > 0) {
+      byId('trouble').textContent = `This view holds one sample in ${2 ** this.tree.finest} each ` +
+        'way, so a smaller feature may not show. Make a page with --window to see it.';
+    }
   }
 
   point(where) {
@@ -172,7 +176,7 @@ class Viewer {
       else this.flight = null;
     }
     const focal = this.canvas.clientHeight / (2 * camera.lens[1]);
-    const patches = tree.choose(camera, focal, controls.quads.valueAsNumber);
+    const patches = tree.choose(camera, focal * density(), controls.quads.valueAsNumber);
     const look = this.looks[controls.look.selectedIndex];
     const mark = this.mark && !camera.standing ? this.ringOf(this.mark, focal) : null;
     this.renderer.draw(patches, camera, {look, mark, skirts: controls.skirts.checked});
