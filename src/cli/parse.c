@@ -91,7 +91,7 @@ static bool check_not_a_stray_item(const struct tb_call *call, const char *word,
 {
     const struct tb_argument *last = &call->arguments[call->argument_count - 1];
     const struct tb_option_group *group;
-    if (call->operands.count == 0 ||
+    if (call->operands.count < TB_MAX(call->command->min_operands, 1) ||
         tb_command_option(call->command, last->name, &group)->kind != TB_OPT_LIST)
         return true;
     return tb_fail(err, TB_USAGE,

@@ -219,7 +219,7 @@ def test_windows_threads_and_commands_agree():
     for name in ("height.tif", "weights.tif"):
         whole = read_raster(f"whole/{name}")
         assert np.array_equal(read_raster(f"part/{name}"), whole[..., 77:267, 131:251])
-    run("convert", *[word.split(",layer")[0] for word in flags], "out.tif")
+    run("convert", *[word.split(",layer")[0] for word in flags[:-2]], "out.tif")
     assert np.array_equal(read_raster("out.tif"), read_raster("whole/height.tif"))
 
 
