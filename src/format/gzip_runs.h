@@ -1,5 +1,5 @@
 /* gzip_runs.h: gzip for what a predictor leaves of terrain, which is noise and runs. Searching that
- * for matches, as libraries do, takes five times as long and gives more bytes. */
+ * for matches, as libraries do, takes three times as long and gives more bytes. */
 #ifndef TB_GZIP_RUNS_H
 #define TB_GZIP_RUNS_H
 
