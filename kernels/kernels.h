@@ -17,11 +17,10 @@
  * judge:  a choice of pairs, to its dropped weight and false edges.
  * crop:   planes of bytes, to a rectangle of them.
  * tent:   planes of bytes, to every second one, each from the three by three round it. */
-#define TB_KERNELS(KERNEL)                                                              \
-    KERNEL(derive)                                                                      \
-    KERNEL(pack)                                                                        \
-    KERNEL(cut) KERNEL(reduce) KERNEL(survey) KERNEL(smooth) KERNEL(judge) KERNEL(crop) \
-        KERNEL(tent)
+#define TB_KERNELS(KERNEL) \
+    KERNEL(derive)         \
+    KERNEL(pack)           \
+    KERNEL(cut) KERNEL(reduce) KERNEL(survey) KERNEL(smooth) KERNEL(judge) KERNEL(crop) KERNEL(tent)
 
 #define TB_KERNEL_NUMBER(name) TB_KERNEL_##name,
 enum tb_kernel { TB_KERNELS(TB_KERNEL_NUMBER) TB_KERNEL_COUNT };
