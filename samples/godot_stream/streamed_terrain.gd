@@ -9,8 +9,8 @@ const KEPT_FRAMES := 300
 @export var path := "res://ground/terrain.pmtiles"
 @export var max_pixels := 2.0 ## The error to allow on the screen.
 @export var tints: Array[Color] = [
-	Color("5d8a3c"), Color("7d6547"), Color("8a8178"), Color("f2f4f7"),
-	Color("35602f"), Color("6b543c"), Color("c9bd8b"), Color("4a7f9e"),
+	Color("8fae5a"), Color("8a7a52"), Color("47733f"), Color("9a948c"),
+	Color("f2f4f7"), Color("6b543c"), Color("c9bd8b"), Color("4a7f9e"),
 ] ## For the layers in turn.
 
 
