@@ -89,6 +89,8 @@ def test_damage_is_named_by_every_command():
     struct.pack_into("<I", data, sum(stream.places[0, 2, 2]) - 40, 0xABCDEF)
     Path("bad.pmtiles").write_bytes(data)
     assert findings("cut.pmtiles") == findings("bad.pmtiles") == {"unreadable"}
+    for pair in ([FILE, "bad.pmtiles"], ["bad.pmtiles", FILE]):
+        assert "bad.pmtiles: node 2,2 of level 0 is damaged" in run("diff", *pair, code=3).stderr
     for command in (["info"], ["diff", FILE], ["cover", "--position", "150,100"]):
         assert "damaged" in run(*command, "cut.pmtiles", code=3).stderr
 

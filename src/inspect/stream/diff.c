@@ -53,13 +53,28 @@ static bool compare_maps(struct stream_pair *pair, struct tb_node_place at, json
     return true;
 }
 
+/* The hash in a head will not do: it stays as it is when what follows is damaged. */
+static bool are_stored_alike(struct stream_pair *pair, const struct tbs_node *const *nodes)
+{
+    struct tb_error ignored;
+    size_t size = nodes[0]->size;
+    for (int i = 0; i < 2; i++)
+        if (nodes[i]->size != size || size > pair->streams[i].file.size ||
+            !tb_reserve(&pair->samples[i], size, &ignored) ||
+            !tb_file_read(&pair->streams[i].file, nodes[i]->offset, pair->samples[i].data, size,
+                          &ignored))
+            return false;
+    return memcmp(pair->samples[0].data, pair->samples[1].data, size) == 0;
+}
+
 static bool compare_node(void *context, struct tb_node_place at, const struct tbs_node *node,
                          struct tb_error *err)
 {
     struct stream_pair *pair = context;
     struct tbs_node other;
     bool shared = tbs_head(pair->streams[!pair->walking].reader, at.level, at.x, at.y, &other);
-    if (shared && (pair->walking == 1 || other.hash == node->hash))
+    if (shared &&
+        (pair->walking == 1 || are_stored_alike(pair, (const struct tbs_node *[]){node, &other})))
         return true;
     json_t *change = json_pack("{si s[ii] ss*}", "level", at.level, "node", at.x, at.y, "only_in",
                                shared          ? NULL
