@@ -170,3 +170,25 @@ def test_a_url_needs_permission(road):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def test_a_zipped_folder(road):
+    write_vectors("a.shp", line(*ROUTE))
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for path in Path().glob("a.[spd]*"):
+            archive.write(path, f"roads/{path}")
+            archive.writestr(f"__MACOSX/roads/._{path}", "")
+    assert np.array_equal(shaped("road=a.zip")[0], road)
+
+
+def test_degrees_with_no_crs_are_not_drawn_as_a_speck(road):
+    write_vectors("a.shp", "LINESTRING(7.708 46.046,7.714 46.05)", epsg=None)
+    for command, cause in (("import dem.tif", ".prj"), ("generate --size 129", "no CRS")):
+        assert cause in run(*command.split(), "--shape", "road=a.shp", "-o", "t", code=3).stderr
+
+
+def test_a_misspelt_field_in_double_quotes(road):
+    write_vectors("a.gpkg", (line(*ROUTE), {"kind": 'a "b"'}))
+    assert np.array_equal(shaped("""road=a.gpkg,where="kind" = 'a "b"'""")[0], road)
+    said = run("import", "dem.tif", "--shape", 'road=a.gpkg,where="knd" != 6', "-o", "t", code=3)
+    assert "its fields are kind" in said.stderr

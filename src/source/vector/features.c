@@ -26,6 +26,7 @@ struct feature_reader {
     int table_count;
     struct tb_tracer tracer;
     int on_terrain, narrow, unset[TB_DIMENSIONS]; /* features */
+    double widest;                                /* of any one, in the file's coordinates */
 };
 
 static struct tb_phrase listed(struct tb_phrase list, const char *name)
@@ -56,11 +57,29 @@ static bool find_crs(const struct feature_reader *reader, struct feature_table *
     return ok || tb_fail(err, TB_BAD_INPUT, "%s: %s", reader->path, err->message);
 }
 
+/* SQLite takes a name in double quotes for text when it has no such field. */
+static bool has_quoted_fields(const char *where, OGRLayerH layer)
+{
+    for (const char *at = where, *end; (at = strpbrk(at, "'\"")) && (end = strchr(at + 1, *at));
+         at = end + 1) {
+        struct tb_phrase name = tb_phrase("%.*s", (int)(end - at - 1), at + 1);
+        if (*at == '"' && OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer), name.text) < 0 &&
+            strcasecmp(name.text, OGR_L_GetFIDColumn(layer)) != 0 &&
+            strcasecmp(name.text, OGR_L_GetGeometryColumn(layer)) != 0) {
+            CPLError(CE_Failure, CPLE_AppDefined,
+                     "\"%s\" is no field, and text goes in single quotes", name.text);
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A database tries its query only when it is first read. */
 static bool apply_query(const struct feature_reader *reader, OGRLayerH layer)
 {
     CPLErrorReset();
-    if (OGR_L_SetAttributeFilter(layer, reader->where) != OGRERR_NONE)
+    if (!has_quoted_fields(reader->where, layer) ||
+        OGR_L_SetAttributeFilter(layer, reader->where) != OGRERR_NONE)
         return false;
     if (!GDALDatasetTestCapability(reader->dataset, ODsCRandomLayerRead))
         OGR_F_Destroy(OGR_L_GetNextFeature(layer));
@@ -134,6 +153,9 @@ static bool draw_feature(struct feature_reader *reader, struct feature_table *ta
         return true;
     }
     table->suited++;
+    OGREnvelope box;
+    OGR_G_GetEnvelope(geometry, &box);
+    reader->widest = fmax(reader->widest, fmax(box.MaxX - box.MinX, box.MaxY - box.MinY));
     double numbers[TB_DIMENSIONS], spacing = tracer->frame->spacing;
     bool unset[TB_DIMENSIONS] = {0};
     memcpy(numbers, reader->request->numbers, sizeof numbers);
@@ -197,6 +219,16 @@ static bool has_landed(const struct feature_reader *reader)
     return reader->on_terrain > 0 || reader->tracer.met_ground;
 }
 
+static bool refuse_degrees(const struct feature_reader *reader, struct tb_error *err)
+{
+    return tb_fail(
+        err, TB_BAD_INPUT, "%s: is in degrees, and %s", reader->path,
+        reader->tracer.frame->terrain.crs
+            ? "names no CRS; copy its .prj too, or give it one with `ogr2ogr -a_srs EPSG:4326`"
+            : "the terrain has no CRS to bring it to; give the heights one with --source-crs, or "
+              "draw in metres");
+}
+
 /* GeoJSON claims degrees whatever it holds, so a CRS counts only if the coordinates can be in it.
  */
 static bool draw_where_meant(struct feature_reader *reader, struct tb_error *err)
@@ -215,18 +247,19 @@ static bool draw_where_meant(struct feature_reader *reader, struct tb_error *err
         return false;
     struct tb_point least = tracer->least, most = tracer->most;
     bool can_be_degrees = fmax(-least.x, most.x) <= 360 && fmax(-least.y, most.y) <= 90;
-    bool is_tiny = most.x - least.x < 2 && most.y - least.y < 2 &&
-                   (least.x != floor(least.x) || least.y != floor(least.y));
-    if (!frame->terrain.crs && in_degrees && can_be_degrees && is_tiny)
-        return tb_fail(err, TB_BAD_INPUT,
-                       "%s: is in degrees, and the terrain has no CRS to bring it to; give the "
-                       "heights one with --source-crs, or draw in metres",
-                       reader->path);
+    if (frame->placed && !frame->terrain.crs && in_degrees && can_be_degrees && !has_landed(reader))
+        return refuse_degrees(reader, err);
     bool in_doubt = !has_crs || (in_degrees && !can_be_degrees);
     while (in_doubt && tracer->met_any && !has_landed(reader) &&
            reckoning < TB_BY_METRES_FROM_CORNER)
         if (!draw_tables(reader, ++reckoning, err))
             return false;
+    /* Degrees that are taken for metres make specks. */
+    bool is_tiny = reader->widest > 0 ? reader->widest < fmax(2, 2 * frame->spacing)
+                                      : in_degrees && most.x - least.x < 2 && most.y - least.y < 2;
+    bool is_whole = least.x == floor(least.x) && least.y == floor(least.y);
+    if (reckoning == TB_BY_METRES_FROM_CORNER && can_be_degrees && is_tiny && !is_whole)
+        return refuse_degrees(reader, err);
     if (frame->placed && reckoning != TB_BY_OWN_CRS && has_landed(reader))
         tb_note(reader->run, "shape-crs", "%s: took its coordinates for %s", reader->path,
                 reckoning == TB_BY_METRES_FROM_CORNER

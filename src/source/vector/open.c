@@ -1,7 +1,27 @@
 #include "source/vector/features.h"
 
 #include "base/gdal_api.h"
+#include "source/gdal/describe.h"
 #include "source/gdal/gdal.h"
+
+#include <string.h>
+
+/* Zipping a folder puts the Shapefiles one level down. */
+static struct tb_path place_in_zip(const char *path)
+{
+    struct tb_path root = tb_path("/vsizip/%s", path), place = root;
+    char **members = VSIReadDirRecursive(root.text);
+    int places = 0;
+    for (char **member = members; member && *member; member++) {
+        if (!tb_ends_with(*member, ".shp") || tb_path_name(*member)[0] == '.')
+            continue;
+        struct tb_path folder = tb_path_folder(tb_path_join(root.text, *member).text);
+        places += places == 0 || strcmp(folder.text, place.text) != 0;
+        place = folder;
+    }
+    CSLDestroy(members);
+    return places == 1 ? place : root;
+}
 
 void *tb_vector_open(struct tb_run *run, const char *path, struct tb_error *err)
 {
@@ -15,12 +35,8 @@ void *tb_vector_open(struct tb_run *run, const char *path, struct tb_error *err)
     }
     if (!tb_gdal_start(run, path, true, err))
         return NULL;
-    /* A GeoPackage that is open in an editor has its latest changes in a log beside it. */
-    struct tb_path log = tb_path("%s-wal", path);
-    if (tb_path_stamp(log.text).size > 0)
-        tb_run_read(run, log.text);
     bool is_zipped = exists && tb_ends_with(path, ".zip");
-    GDALDatasetH dataset = GDALOpenEx(is_zipped ? tb_path("/vsizip/%s", path).text : path,
+    GDALDatasetH dataset = GDALOpenEx(is_zipped ? place_in_zip(path).text : path,
                                       GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL);
     if (!dataset) {
         tb_gdal_fail(path, "cannot be read as vector data, such as GeoJSON or a GeoPackage", err);
@@ -28,10 +44,9 @@ void *tb_vector_open(struct tb_run *run, const char *path, struct tb_error *err)
     }
     tb_run_read(run, path);
     CPLErrorReset();
-    char **files = GDALGetFileList(dataset); /* a VRT opens its sources only now */
+    char **files = tb_gdal_files(run, dataset, path); /* a VRT opens its sources only now */
     for (char **file = files; file && *file; file++)
-        if (tb_path_stamp(*file).kind == TB_PATH_FILE)
-            tb_run_read(run, *file);
+        tb_run_read(run, *file);
     CSLDestroy(files);
     if (CPLGetLastErrorType() < CE_Failure)
         return dataset;
