@@ -11,13 +11,14 @@
 #include <string.h>
 
 /* All that a mosaic asks of a raster, but for its texts. */
-#define FOR_EACH_NUMBER(DO)                                                                      \
-    DO(width)                                                                                    \
-    DO(height)                                                                                   \
-    DO(bands) DO(cell) DO(full_scale) DO(is_picture) DO(is_rgb) DO(has_alpha) DO(has_nodata)     \
-        DO(nodata) DO(scale) DO(offset) DO(height_unit) DO(holds_depths) DO(placed)              \
-            DO(transform[0]) DO(transform[1]) DO(transform[2]) DO(transform[3]) DO(transform[4]) \
-                DO(transform[5]) DO(ground_unit) DO(block_width) DO(block_height)
+/* clang-format off */
+#define FOR_EACH_NUMBER(DO) \
+    DO(width) DO(height) DO(bands) DO(cell) DO(block_width) DO(block_height) \
+    DO(full_scale) DO(is_picture) DO(is_rgb) DO(has_alpha) DO(has_nodata) DO(nodata) \
+    DO(scale) DO(offset) DO(height_unit) DO(holds_depths) DO(ground_unit) DO(placed) \
+    DO(transform[0]) DO(transform[1]) DO(transform[2]) DO(transform[3]) DO(transform[4]) \
+    DO(transform[5])
+/* clang-format on */
 
 enum { FORMAT, CRS, NUMBERS, COMPANIONS };
 
