@@ -6,34 +6,12 @@
 #include "stage/atlas/geometry.h"
 
 #include <math.h>
-#include <strings.h>
 
 static const unsigned char reader[] = {
 #include "format/terrabake_stream.h.h"
 };
 
 enum { ALL_MAPS = 1 << TBS_MAPS };
-
-static bool parse_maps(const char *list, unsigned *maps, struct tb_error *err)
-{
-    json_t *names = tb_split_names(list), *item;
-    size_t i;
-    bool ok = json_array_size(names) > 0 ||
-              tb_fail(err, TB_USAGE, "--maps names no map; try --maps height,control");
-    *maps = 0;
-    json_array_foreach (names, i, item) {
-        const char *name = json_string_value(item);
-        int map = strcasecmp(name, "all") ? tb_name_index(tb_atlas_kind_names, name) : TBS_MAPS;
-        if (map >= 0)
-            *maps |= 1U << map;
-        else if (ok)
-            ok = tb_fail(err, TB_USAGE, "--maps: \"%s\" is not all, %s%s", name,
-                         tb_names_phrase(tb_atlas_kind_names).text,
-                         tb_suggestion(tb_atlas_kind_names, name, "").text);
-    }
-    json_decref(names);
-    return ok;
-}
 
 static bool choose(struct tb_stream_options *chosen, const struct tb_folder *folder,
                    const struct tb_export_options *options, struct tb_error *err)
@@ -43,7 +21,7 @@ static bool choose(struct tb_stream_options *chosen, const struct tb_folder *fol
         .max_error = isnan(options->max_error) ? 0.05 : options->max_error,
         .remember = true,
     };
-    if (!parse_maps(options->maps, &chosen->maps, err))
+    if (!tb_parse_map_kinds(options->maps, &chosen->maps, err))
         return false;
     if (chosen->maps & ALL_MAPS)
         chosen->maps |= tb_folder_has(folder, "color.tif") ? ~0U : ~(1U << TBS_COLOR);
@@ -54,7 +32,7 @@ static bool choose(struct tb_stream_options *chosen, const struct tb_folder *fol
 static enum tb_stage needs_for(const struct tb_export_options *options)
 {
     unsigned maps;
-    parse_maps(options->maps, &maps, &(struct tb_error){0});
+    tb_parse_map_kinds(options->maps, &maps, &(struct tb_error){0});
     return maps & (ALL_MAPS | 1U << TBS_CONTROL) ? TB_PACK : TB_IMPORT;
 }
 

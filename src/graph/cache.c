@@ -185,7 +185,8 @@ static void *decode_ahead(void *context)
     struct tb_error err;
     tb_lock(&cache.lock);
     while (!blocks->closing && blocks->next < blocks->count) {
-        size_t room = blocks->source.quota / 3 / cache.threads_ahead / block_size(blocks, 0);
+        size_t room =
+            blocks->source.quota / 3 / cache.threads_ahead / TB_MAX(block_size(blocks, 0), 1);
         size_t lead = TB_MIN(room, (size_t)tb_ceil_div(ROWS_AHEAD, blocks->source.block_height));
         if (blocks->busy || blocks->next > blocks->furthest_wanted + lead)
             tb_wait(&cache.changed, &cache.lock);

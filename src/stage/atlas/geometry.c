@@ -10,8 +10,7 @@ const char *const tb_control_storage_names[] = {"float", "uint", "rgba8", NULL};
 
 enum { ALL_MAPS = 1 << TB_ATLAS_KINDS };
 
-/* A bit for each kind that is named. */
-static bool parse_maps(const char *list, unsigned *kinds, struct tb_error *err)
+bool tb_parse_map_kinds(const char *list, unsigned *kinds, struct tb_error *err)
 {
     struct tb_phrase names = tb_phrase("%s", list);
     char *rest;
@@ -54,7 +53,8 @@ bool tb_atlas_check_options(const struct tb_atlas_options *options, int filter,
     if (options->page < block || options->page > TB_MAX_PAGE)
         return tb_fail(err, TB_USAGE, "--page %d must be from one block, %d, to %d", options->page,
                        block, TB_MAX_PAGE);
-    return parse_maps(options->maps, &kinds, err) && check_filter(options->gutter, filter, err);
+    return tb_parse_map_kinds(options->maps, &kinds, err) &&
+           check_filter(options->gutter, filter, err);
 }
 
 static void add_maps(struct tb_atlas *atlas, enum tb_atlas_kind kind, int layer_count)
@@ -76,7 +76,8 @@ bool tb_atlas_plan(struct tb_atlas *atlas, const struct tb_folder *folder,
                    const struct tb_atlas_options *options, struct tb_error *err)
 {
     unsigned kinds;
-    if (!tb_atlas_check_options(options, TB_UNSET, err) || !parse_maps(options->maps, &kinds, err))
+    if (!tb_atlas_check_options(options, TB_UNSET, err) ||
+        !tb_parse_map_kinds(options->maps, &kinds, err))
         return false;
     int shared = options->gutter == 0; /* the boundary line */
     *atlas = (struct tb_atlas){

@@ -52,6 +52,9 @@ struct tb_atlas {
     struct tb_atlas_map maps[TB_MAX_ATLAS_MAPS];
 };
 
+/* --maps, as a bit for each kind that is named; "all" is bit TB_ATLAS_KINDS. */
+bool tb_parse_map_kinds(const char *list, unsigned *kinds, struct tb_error *err);
+
 /* Refuses options that no terrain could be cut with. `filter` may be TB_UNSET. */
 bool tb_atlas_check_options(const struct tb_atlas_options *options, int filter,
                             struct tb_error *err);
