@@ -53,10 +53,13 @@ BUILDS = [
     "build dem.tif --window 9,9,500,280 --shape road=roads.geojson,layer=tar"
     " --shape lake=sites.geojson --shape hole=sites.geojson",
     "build coarse.tif --resolution 2.2 --enlarge smooth --detail 1",
+    "build coarse.tif --resolution 2.2 --enlarge eroded --erode 0.3",
     "build degrees.tif --window 0,0,90,70 --resolution 2 --enlarge smooth",
     "build dem.tif --window 9,9,500,280 --paint reeds,wetness=6:",
     "build dem.tif --weights splat.png --holes small.png --maps all -t stream --node 33",
     "build --generate --size 300x280",
+    "build --generate --size 90 --noise value --erode 0.5 --origin 300000,4199900"
+    " --shape road=roads.geojson",
     "tiles pacific.tif --zoom 0:1 --tile-encoding terrarium",
 ]
 

@@ -19,6 +19,7 @@ const struct tb_command tb_command_generate = {
     .example = "generate --seed 7 --size 2049 --sea 40 -o isles",
     .computes = true,
     .groups = {&tb_terrain_output_group, &tb_window_group, &tb_landscape_group,
-               &tb_height_range_group, &tb_shape_group, &tb_paint_group, &tb_rules_group},
+               &tb_height_range_group, &tb_erode_group, &tb_shape_group, &tb_paint_group,
+               &tb_rules_group},
     .run = run_generate,
 };

@@ -99,7 +99,7 @@ static const struct tb_option paint_options[] = {
      .at = AT(masks.seed),
      .max = INT_MAX,
      .value = "N",
-     .help = "Chooses the pattern of noise (default: 0)",
+     .help = "Chooses the pattern of noise and of gullies (default: 0)",
      .idle = "nothing here uses noise"},
     {.name = "holes",
      .kind = TB_OPT_TEXT,
@@ -171,7 +171,7 @@ static const struct tb_option detail_options[] = {
 const struct tb_option_group tb_detail_group = {.title = "Made-up detail",
                                                 .options = detail_options};
 
-static const char *const enlargements[] = {"monotone", "smooth", NULL};
+static const char *const enlargements[] = {"monotone", "smooth", "eroded", NULL};
 
 static const struct tb_option enlarge_options[] = {
     {.name = "enlarge",
@@ -179,12 +179,25 @@ static const struct tb_option enlarge_options[] = {
      .at = AT(enlarge),
      .choices = enlargements,
      .help = "The surface between a source's samples. monotone (the default) never passes the "
-             "heights around it; smooth has no creases",
+             "heights around it; smooth has no creases; eroded adds the gullies and ridges that "
+             "ground so rough would have",
      .idle = "the heights are not enlarged"},
     {0},
 };
 
 const struct tb_option_group tb_enlarge_group = {.title = "Enlarging", .options = enlarge_options};
+
+static const struct tb_option erode_options[] = {
+    {.name = "erode",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(erode),
+     .max = 1,
+     .value = "STRENGTH",
+     .help = "Cut branching gullies into every slope, from 0 (none) to 1 (badlands)"},
+    {0},
+};
+
+const struct tb_option_group tb_erode_group = {.title = "Erosion", .options = erode_options};
 
 static const struct tb_option shape_options[] = {
     {.name = "shape",
@@ -230,6 +243,7 @@ bool tb_call_import_options(struct tb_call *call, struct tb_import_options *opti
            take_group(call, &tb_plan_group, &options->plan, err) &&
            take_group(call, &tb_detail_group, options, err) &&
            take_group(call, &tb_enlarge_group, options, err) &&
+           take_group(call, &tb_erode_group, options, err) &&
            take_group(call, &tb_shape_group, options, err) &&
            take_group(call, &tb_paint_group, options, err) &&
            take_group(call, &tb_rules_group, &options->rules, err);

@@ -13,11 +13,12 @@ extern const struct tb_option_group tb_rules_group;        /* struct tb_rules_op
 extern const struct tb_option_group tb_detail_group;       /* in tb_import_options */
 
 extern const struct tb_option_group tb_enlarge_group; /* the same */
+extern const struct tb_option_group tb_erode_group;   /* the same */
 extern const struct tb_option_group tb_shape_group;   /* the same */
 
 /* For a command's .groups: all that concerns heights, and all of import. */
 #define TB_HEIGHT_GROUPS &tb_height_range_group, &tb_dem_group, &tb_plan_group
-#define TB_SHAPING_GROUPS &tb_enlarge_group, &tb_shape_group
+#define TB_SHAPING_GROUPS &tb_enlarge_group, &tb_erode_group, &tb_shape_group
 #define TB_IMPORT_GROUPS \
     TB_HEIGHT_GROUPS, &tb_detail_group, TB_SHAPING_GROUPS, &tb_paint_group, &tb_rules_group
 

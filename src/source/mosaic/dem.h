@@ -61,7 +61,7 @@ struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place
 /* What to make of the ground between a source's samples. */
 struct tb_enlarging {
     double spacing; /* metres between the grid's samples */
-    bool smooth;
+    bool smooth, eroded;
     /* Metres of noise, each source having its own scale of it. One that is not enlarged has none,
      * unless none is. */
     double detail;

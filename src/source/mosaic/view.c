@@ -1,6 +1,7 @@
 /* A mosaic's sheets, each brought onto one grid and laid over the coarser ones. */
 #include "source/mosaic/mosaic.h"
 
+#include "ops/erode.h"
 #include "ops/landscape.h"
 
 #include <math.h>
@@ -30,11 +31,12 @@ static bool find_reach(struct view_sheet *sheet, struct tb_error *err)
     tb_grid_from_world(to, &box[2], &box[1]);
     double margin = 2 + (box[2] - box[0] + box[1] - box[3]) / 100;
     if (traced && isfinite(margin)) {
-        int left = (int)TB_CLAMP(box[0] - margin, 0, to->width);
-        int top = (int)TB_CLAMP(box[3] - margin, 0, to->height);
-        sheet->reach =
-            (struct tb_rect){left, top, (int)TB_CLAMP(box[2] + margin, 0, to->width) - left,
-                             (int)TB_CLAMP(box[1] + margin, 0, to->height) - top};
+        const int past = 2 * TB_EROSION_REACH; /* --enlarge eroded, and then --erode */
+        int left = (int)TB_CLAMP(box[0] - margin, -past, to->width + past);
+        int top = (int)TB_CLAMP(box[3] - margin, -past, to->height + past);
+        int right = (int)TB_CLAMP(box[2] + margin, -past, to->width + past);
+        int bottom = (int)TB_CLAMP(box[1] + margin, -past, to->height + past);
+        sheet->reach = (struct tb_rect){left, top, right - left, bottom - top};
     }
     return true;
 }
@@ -77,6 +79,55 @@ struct tb_node *tb_dem_on_grid(struct tb_dem *dem, const struct tb_georef *place
     return tb_dem_enlarged(dem, place, size, (struct tb_enlarging){0}, err);
 }
 
+/* The sheets from `first` to `last` on the latest view. */
+static struct tb_node *laid_sheets(struct tb_dem *dem, int first, int last, struct tb_size size,
+                                   struct tb_enlarging how, struct tb_error *err)
+{
+    const struct dem_view *view = dem->views;
+    struct tb_node **layers = tb_alloc(2 * (size_t)dem->sheet_count, sizeof(struct tb_node *), err);
+    int count = 0;
+    /* From the finest down; what was mended yields to all of them. */
+    for (int patches = 0; layers && patches < 2; patches++)
+        for (int i = last; i >= first; i--) {
+            const struct view_sheet *sheet = &view->sheets[i];
+            if (patches && !dem->sheets[i].has_patches)
+                continue;
+            layers[count] =
+                tb_regridded(tb_sheet_heights(&dem->sheets[i], patches, err), &sheet->regrid, err);
+            if (has_detail(dem, i, how))
+                layers[count] =
+                    tb_add_detail(layers[count], &view->place, enlargement(&dem->sheets[i], how),
+                                  how.detail, how.seed, err);
+            if (tb_area(sheet->reach) > 0)
+                tb_limit(layers[count], sheet->reach, TB_VOID_BEYOND);
+            count++;
+        }
+    struct tb_node *heights =
+        layers ? tb_cover((struct tb_inputs){layers, count}, size, true, err) : NULL;
+    free(layers);
+    return heights;
+}
+
+/* Sheets of about one spacing are eroded as one, so that gullies cross their joins. */
+static struct tb_node *eroded_sheets(struct tb_dem *dem, struct tb_size size,
+                                     struct tb_enlarging how, struct tb_error *err)
+{
+    struct tb_erosion_site site = {.spacing = how.spacing, .seed = how.seed};
+    tb_georef_origin(&dem->views->place, site.origin);
+    struct tb_node *heights = NULL;
+    for (int first = 0, last = 0; first < dem->sheet_count; first = ++last) {
+        double cell = enlargement(&dem->sheets[first], how);
+        while (last + 1 < dem->sheet_count &&
+               enlargement(&dem->sheets[last + 1], how) * TB_LEAST_ENLARGEMENT > cell)
+            last++;
+        struct tb_node *finer = laid_sheets(dem, first, last, size, how, err);
+        if (cell >= TB_LEAST_ENLARGEMENT)
+            finer = tb_add_gullies(finer, site, cell, err);
+        heights = first == 0 ? finer : tb_cover(TB_INPUTS(finer, heights), size, true, err);
+    }
+    return heights;
+}
+
 struct tb_node *tb_dem_enlarged(struct tb_dem *dem, const struct tb_georef *place,
                                 struct tb_size size, struct tb_enlarging how, struct tb_error *err)
 {
@@ -87,31 +138,10 @@ struct tb_node *tb_dem_enlarged(struct tb_dem *dem, const struct tb_georef *plac
     view->earlier = dem->views;
     view->place = *place;
     dem->views = view;
-    struct tb_node **layers =
-        open_sheets(dem, size, how, err)
-            ? tb_alloc(2 * (size_t)dem->sheet_count, sizeof(struct tb_node *), err)
-            : NULL;
-    int count = 0;
-    /* From the finest down; what was mended yields to all of them. */
-    for (int patches = 0; layers && patches < 2; patches++)
-        for (int i = dem->sheet_count - 1; i >= 0; i--) {
-            const struct view_sheet *sheet = &view->sheets[i];
-            if (patches && !dem->sheets[i].has_patches)
-                continue;
-            layers[count] =
-                tb_regridded(tb_sheet_heights(&dem->sheets[i], patches, err), &sheet->regrid, err);
-            if (has_detail(dem, i, how))
-                layers[count] =
-                    tb_add_detail(layers[count], place, enlargement(&dem->sheets[i], how),
-                                  how.detail, how.seed, err);
-            if (tb_area(sheet->reach) > 0)
-                tb_limit(layers[count], sheet->reach, TB_VOID_BEYOND);
-            count++;
-        }
-    struct tb_node *heights =
-        layers ? tb_cover((struct tb_inputs){layers, count}, size, true, err) : NULL;
-    free(layers);
-    return heights;
+    if (!open_sheets(dem, size, how, err))
+        return NULL;
+    return how.eroded ? eroded_sheets(dem, size, how, err)
+                      : laid_sheets(dem, 0, dem->sheet_count - 1, size, how, err);
 }
 
 void tb_dem_close_views(struct tb_dem *dem)

@@ -1,5 +1,7 @@
 #include "stage/import/parts.h"
 
+#include "ops/cached.h"
+#include "ops/erode.h"
 #include "source/mosaic/mosaic.h"
 #include "stage/import/regions.h"
 #include "stage/import/shapes.h"
@@ -91,6 +93,28 @@ static void close_nodes(const struct tb_importer *importer)
     tb_shaping_close(importer->shaping);
 }
 
+static int seed_of(const struct tb_import_options *options)
+{
+    return options->masks.seed == TB_UNSET ? 0 : options->masks.seed;
+}
+
+static struct tb_node *generated_ground(const struct tb_importer *importer, struct tb_error *err)
+{
+    const struct tb_import_options *options = importer->options;
+    const struct tb_landscape *landscape = options->landscape;
+    const struct tb_terrain *terrain = &importer->folder->terrain;
+    struct tb_node *noise =
+        tb_landscape_heights(landscape, (struct tb_size){terrain->width, terrain->height}, err);
+    if (!(options->erode > 0))
+        return noise;
+    struct tb_erosion_site site = {
+        {landscape->origin[0], landscape->origin[1]}, landscape->spacing, landscape->seed};
+    struct tb_erosion_limits limits = {landscape->feature_size / landscape->spacing, 0,
+                                       landscape->relief};
+    return tb_erode(tb_cached(importer->run, noise, TB_EROSION_REACH + TB_TILE, err), site,
+                    options->erode, limits, err);
+}
+
 bool tb_generate(struct tb_folder *folder, const struct tb_import_options *options,
                  struct tb_error *err)
 {
@@ -109,8 +133,7 @@ bool tb_generate(struct tb_folder *folder, const struct tb_import_options *optio
     };
     importer.frame.reach = tb_rect_grow(tb_terrain_and_margin(&importer, 0), TB_MAX_REACH);
     memcpy(importer.frame.origin, options->landscape->origin, sizeof importer.frame.origin);
-    struct tb_node *ground = tb_landscape_heights(
-        options->landscape, (struct tb_size){terrain->width, terrain->height}, err);
+    struct tb_node *ground = generated_ground(&importer, err);
     bool ok = importer.frame.sources && ground && check_options(options, err) &&
               (options->shapes.count == 0 || tb_shaping_open(&importer, tb_share(ground), err)) &&
               (importer.beyond = tb_shaped(importer.shaping, tb_share(ground), err)) &&
@@ -136,11 +159,15 @@ static struct tb_node *heights_within(const struct tb_importer *importer, struct
     struct tb_georef place = plan->place;
     place.west += rect.x * place.step;
     place.north -= rect.y * place.step;
-    struct tb_enlarging how = {plan->spacing, options->enlarge == TB_ENLARGE_SMOOTH,
-                               options->detail,
-                               options->masks.seed == TB_UNSET ? 0 : options->masks.seed};
+    bool eroded = options->enlarge == TB_ENLARGE_ERODED;
+    struct tb_enlarging how = {plan->spacing, eroded || options->enlarge == TB_ENLARGE_SMOOTH,
+                               eroded, options->detail, seed_of(options)};
     struct tb_node *heights =
         tb_dem_enlarged(dem, &place, (struct tb_size){rect.width, rect.height}, how, err);
+    struct tb_erosion_site site = {.spacing = plan->spacing, .seed = how.seed};
+    tb_georef_origin(&place, site.origin);
+    heights = tb_erode(heights, site, options->erode,
+                       (struct tb_erosion_limits){INFINITY, -INFINITY, INFINITY}, err);
     return tb_crop(heights, (struct tb_rect){-rect.x, -rect.y, plan->size.width, plan->size.height},
                    err);
 }
@@ -168,8 +195,12 @@ static void note_enlargement(struct tb_importer *importer, const struct tb_dem *
         tb_note(
             importer->run, "enlarged",
             "%s: is enlarged %.3g times, which may show creases along its grid; --enlarge "
-            "smooth has none, and --enlarge monotone keeps this surface, which never overshoots",
+            "smooth has none, --enlarge eroded adds gullies too, and --enlarge monotone keeps this "
+            "surface, which never overshoots",
             importer->name, usual);
+    if (importer->options->erode > 0 ||
+        (importer->options->enlarge == TB_ENLARGE_ERODED && most >= TB_LEAST_ENLARGEMENT))
+        tb_run_used(importer->run, "seed");
     if (!(importer->options->detail > 0))
         return;
     tb_run_used(importer->run, "detail");
@@ -190,7 +221,7 @@ static struct tb_node *shaped_heights(struct tb_importer *importer, struct tb_de
         return NULL;
     struct tb_node *heights =
         tb_shaped(importer->shaping, heights_within(importer, dem, plan, 0, err), err);
-    if (heights)
+    if (heights && !(importer->options->erode > 0)) /* erosion reads each sample many times */
         tb_dem_stream(dem);
     if (!heights || !tb_is_surrounded(importer))
         return heights;

@@ -16,7 +16,7 @@ struct tb_extra_options {
     bool control_is_adopted; /* from the Terrain3D regions that give the heights */
 };
 
-enum tb_enlargement { TB_ENLARGE_MONOTONE, TB_ENLARGE_SMOOTH };
+enum tb_enlargement { TB_ENLARGE_MONOTONE, TB_ENLARGE_SMOOTH, TB_ENLARGE_ERODED };
 
 struct tb_import_options {
     struct tb_dem_options dem;
@@ -26,6 +26,7 @@ struct tb_import_options {
     struct tb_rules_options rules;
     struct tb_list shapes;                /* KIND=FILE[,KEY=VALUE]... */
     int enlarge;                          /* an enum tb_enlargement, or TB_UNSET */
+    double erode;                         /* 0 to 1 */
     double detail;                        /* metres of noise to add to a DEM */
     const struct tb_landscape *landscape; /* what generated heights are a window of; or NULL */
 };
