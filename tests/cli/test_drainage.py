@@ -91,6 +91,20 @@ def test_wetness_is_the_log_of_area_over_slope():
     assert np.ptp(wet) == 255 and np.abs(wet - 255 * share**2 * (3 - 2 * share)).max() < 0.6
 
 
+@pytest.mark.parametrize("window", [[], ["--window", "0,0,270,50"]])
+def test_flow_and_wetness_are_exported_as_images(window):
+    heights = read_raster(SAMPLE)[:60, :280].astype("f4") / 40
+    write_tiff("dem.tif", heights)
+    images = ["-t", "images", "--images", "flow,wetness", "--image-format", "geotiff"]
+    run("build", "dem.tif", *window, *images, "-o", "t")
+    own = np.s_[:50, :270] if window else np.s_[:, :]
+    flow = brute_flow(heights[own]) * AREA
+    slope = np.hypot(*np.gradient(heights.astype("f8"), 2))[own]
+    assert np.array_equal(read_raster("t/images/flow.tif"), flow)
+    wetness = np.log(flow / 2 / np.maximum(slope, 0.001))
+    assert np.abs(read_raster("t/images/wetness.tif") - wetness).max() < 1e-3
+
+
 def test_a_dam_repaints_what_lies_below_it_and_no_more():
     y, x = np.mgrid[:700, :1100]
     heights = (500 - y / 10 + np.abs(x % 256 - 128) / 5).astype("f4")

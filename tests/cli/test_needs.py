@@ -55,7 +55,8 @@ BUILDS = [
     "build coarse.tif --resolution 2.2 --enlarge smooth --detail 1",
     "build coarse.tif --resolution 2.2 --enlarge eroded --erode 0.3",
     "build degrees.tif --window 0,0,90,70 --resolution 2 --enlarge smooth",
-    "build dem.tif --window 9,9,500,280 --paint reeds,wetness=6:",
+    "build dem.tif --window 9,9,500,280 --paint reeds,wetness=6:"
+    " -t images --images wetness --image-format raw",
     "build dem.tif --weights splat.png --holes small.png --maps all -t stream --node 33",
     "build --generate --size 300x280",
     "build --generate --size 90 --noise value --erode 0.5 --origin 300000,4199900"

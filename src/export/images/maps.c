@@ -2,6 +2,7 @@
 #include "export/common/fitted.h"
 #include "export/common/starters.h"
 #include "export/images/images.h"
+#include "ops/drainage/drainage.h"
 #include "ops/ops.h"
 
 #include <math.h>
@@ -79,6 +80,8 @@ static const struct image_kind {
     {"weights", NULL, TB_MEANS_SHARES, 4, fill_rgba, weights_stem},
     {"layers", "weights", TB_MEANS_SHARES, 1, fill_layers, layer_stem},
     {"normal", "height", TB_MEANS_SHARES, 3, fill_normals, NULL},
+    {"flow", "height", TB_MEANS_NUMBERS, 1, fill_band, NULL},
+    {"wetness", "height", TB_MEANS_NUMBERS, 1, fill_band, NULL},
     {"control", NULL, TB_MEANS_WORDS, 1, fill_band, NULL},
     {"holes", NULL, TB_MEANS_SHARES, 1, fill_band, NULL},
     {"navigable", NULL, TB_MEANS_SHARES, 1, fill_band, NULL},
@@ -159,6 +162,11 @@ bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_e
     reading.map = tb_folder_open_map(job->folder, file_of(&kind).text, err);
     if (kind.fill == fill_normals)
         reading.map = tb_normals(reading.map, terrain->spacing, err);
+    else if (strcmp(kind.name, "flow") == 0)
+        reading.map = tb_rescale(tb_flow(reading.map, job->run->jobs, err),
+                                 terrain->spacing * terrain->spacing, 0, NAN, err);
+    else if (strcmp(kind.name, "wetness") == 0)
+        reading.map = tb_wetness(reading.map, terrain->spacing, job->run->jobs, err);
     else if (kind.fill == fill_band && kind.meaning == TB_MEANS_SHARES)
         reading.map = tb_flags(reading.map, UINT8_MAX, 0, err);
     bool ok = reading.map &&

@@ -10,8 +10,28 @@
 
 #include "graph/read.h"
 
+#include <math.h>
+
 /* How many samples drain through each, itself included, as floats. Its edges repeat. Making the
  * node reads the heights, which have no voids, several times over to settle the borders. */
 struct tb_node *tb_flow(struct tb_node *heights, int jobs, struct tb_error *err);
+
+/* By a series, since the C library's last bits differ from one system to the next. */
+static inline float tb_logarithm(float value)
+{
+    int twos;
+    float part = frexpf(value, &twos), t = (part - 0.70710678F) / (part + 0.70710678F), u = t * t;
+    return ((float)twos - 0.5F) * 0.69314718F + 2 * t * (1 + u * (1.0F / 3 + u * 0.2F));
+}
+
+/* Beven and Kirkby's index: the area that drains across a metre of contour, over the slope. */
+static inline float tb_wetness_at(float square_metres, float spacing, float east, float south)
+{
+    const float rise = sqrtf(east * east + south * south), gentlest = 0.001F;
+    return tb_logarithm(square_metres / spacing / TB_MAX(rise, gentlest));
+}
+
+/* That index everywhere, with the slope between a sample's neighbours. It is made as tb_flow is. */
+struct tb_node *tb_wetness(struct tb_node *heights, double spacing, int jobs, struct tb_error *err);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "kernels/noise.h"
 #include "kernels/paint.h"
+#include "ops/drainage/drainage.h"
 
 #include <math.h>
 #include <string.h>
@@ -138,23 +139,12 @@ static void measure_row(const struct strip *strip, int index, int row)
     }
 }
 
-/* By a series, since the C library's last bits differ from one system to the next. */
-static float logarithm(float value)
-{
-    int twos;
-    float part = frexpf(value, &twos), t = (part - 0.70710678F) / (part + 0.70710678F), u = t * t;
-    return ((float)twos - 0.5F) * 0.69314718F + 2 * t * (1 + u * (1.0F / 3 + u * 0.2F));
-}
-
-/* Beven and Kirkby's index: the area that drains across a metre of contour, over the slope. */
 static void measure_wetness(const struct strip *strip, const float *flow, const float *east,
                             float *out)
 {
-    const float *south = plane(strip, SOUTH), gentlest = 0.001F;
-    for (size_t i = 0; i < strip->count; i++) {
-        float rise = sqrtf(east[i] * east[i] + south[i] * south[i]);
-        out[i] = logarithm(flow[i] / (float)strip->window->spacing / TB_MAX(rise, gentlest));
-    }
+    const float *south = plane(strip, SOUTH);
+    for (size_t i = 0; i < strip->count; i++)
+        out[i] = tb_wetness_at(flow[i], (float)strip->window->spacing, east[i], south[i]);
 }
 
 /* A plane is worked out when a rule first asks for it. */
