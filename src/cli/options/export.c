@@ -96,9 +96,9 @@ static const struct tb_option export_options[] = {
      .kind = TB_OPT_TEXT,
      .at = AT(images),
      .value = "MAPS",
-     .help = "images: which maps, of height, weights, layers, normal, control, holes, navigable, "
-             "color, "
-             "rotation, scale and custom_NAME (default: all that were imported)"},
+     .help = "images: which maps, of height, weights, layers, normal, flow, wetness, control, "
+             "holes, navigable, color, rotation, scale and custom_NAME (default: all that were "
+             "imported)"},
     {.name = "image-format",
      .kind = TB_OPT_CHOICE,
      .at = AT(image_format),
