@@ -2,42 +2,9 @@
 
 #include "base/hash.h"
 #include "graph/key.h"
+#include "store/sealed.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static uint64_t seal_of(uint64_t setting, const void *data, size_t size)
-{
-    return tb_hash(data, size, tb_hash(TB_VERSION, sizeof TB_VERSION, setting));
-}
-
-void *tb_kept_bytes(const struct tb_folder *folder, const char *name, uint64_t setting, size_t size)
-{
-    struct tb_error ignored;
-    uint64_t seal;
-    size_t found = 0;
-    char *data = folder->memos.distrusted ? NULL
-                                          : tb_load_file(tb_folder_cache_path(folder, name).text,
-                                                         size + sizeof seal, &found, &ignored);
-    if (data && found == size + sizeof seal) {
-        memcpy(&seal, data + size, sizeof seal);
-        if (seal == seal_of(setting, data, size))
-            return data;
-    }
-    free(data);
-    return NULL;
-}
-
-void tb_keep_bytes(const struct tb_folder *folder, const char *name, uint64_t setting, void *data,
-                   size_t size)
-{
-    struct tb_error ignored;
-    struct tb_path path = tb_folder_cache_path(folder, name);
-    uint64_t seal = seal_of(setting, data, size);
-    memcpy((char *)data + size, &seal, sizeof seal);
-    if (tb_make_folders(tb_path_folder(path.text).text, &ignored))
-        tb_replace_file(path.text, data, size + sizeof seal, &ignored);
-}
 
 struct renewal {
     struct tb_node *node, *earlier;
@@ -80,7 +47,7 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
     size_t count = tb_tile_count(&shape), size = count * sizeof *renewal->keys;
     uint64_t hash, setting = tb_hash(&shape, sizeof shape, renewal->compression);
     if (tb_hash_file(path.text, &hash, err) &&
-        (renewal->earlier_keys = tb_kept_bytes(folder, keys.text, setting ^ hash, size)))
+        (renewal->earlier_keys = tb_load_sealed_exactly(folder, keys.text, setting ^ hash, size)))
         renewal->earlier = open_rows(run, path.text, shape, err);
     if (!(renewal->keys = tb_alloc(count + 1, sizeof *renewal->keys, err)) ||
         !tb_parallel(run->jobs, count, find_key, renewal, err))
@@ -98,7 +65,7 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
         tb_hash_file(draft.text, &hash, err))
         map = open_rows(run, draft.text, shape, err);
     if (map && tb_rename(draft.text, path.text, err))
-        tb_keep_bytes(folder, keys.text, setting ^ hash, renewal->keys, size);
+        tb_save_sealed(folder, keys.text, setting ^ hash, renewal->keys, size);
     tb_remove_file(draft.text, err);
     return map;
 }

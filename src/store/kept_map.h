@@ -11,12 +11,4 @@ struct tb_node *tb_kept_map(const struct tb_folder *folder, const char *name, co
                             enum tb_compression compression, struct tb_node *node,
                             struct tb_error *err);
 
-/* `size` bytes that were kept under this name and `setting`, to be freed; or NULL. */
-void *tb_kept_bytes(const struct tb_folder *folder, const char *name, uint64_t setting,
-                    size_t size);
-
-/* `data` has room for eight more bytes. A failure is harmless. */
-void tb_keep_bytes(const struct tb_folder *folder, const char *name, uint64_t setting, void *data,
-                   size_t size);
-
 #endif

@@ -1,12 +1,12 @@
-/* A memo's file is the graph's subjects as JSON, a NUL, an entry for each tile that can be kept,
- * and then a seal: a hash of all that, of what else decides the map's bytes, and of the map. */
+/* A memo is the graph's subjects as JSON, a NUL, and an entry for each tile that can be kept. It is
+ * sealed with what else decides the map's bytes, and with the map's hash. */
 #include "store/memos.h"
 
 #include "base/gdal_api.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "graph/key.h"
-#include "store/folder.h"
+#include "store/sealed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,41 +40,37 @@ struct update {
     struct tb_memo *memo;
 };
 
-static struct tb_path path_of(const struct tb_folder *folder, const struct tb_memo *memo)
+static struct tb_path file_of(const struct tb_memo *memo)
 {
-    return tb_folder_cache_path(folder, tb_path("%s.memo", memo->map.text).text);
+    return tb_path("%s.memo", memo->map.text);
 }
 
 static uint64_t setting_of(const struct tb_folder *folder)
 {
     const struct tb_georef *place = &folder->terrain.georef;
-    json_t *setting = json_pack("[ssi b fff o o]", TB_VERSION, ZSTD_versionString(),
-                                folder->compression, place->known, place->west, place->north,
-                                place->step, tb_json_string(place->crs), tb_gdal_libraries());
+    json_t *setting = json_pack("[si b fff o o]", ZSTD_versionString(), folder->compression,
+                                place->known, place->west, place->north, place->step,
+                                tb_json_string(place->crs), tb_gdal_libraries());
     uint64_t hash = tb_hash_json(setting);
     json_decref(setting);
     return hash;
 }
 
-static uint64_t seal_of(const struct tb_folder *folder, const struct tb_memo *memo,
-                        const void *data, size_t size)
+static uint64_t setting_and_map(const struct tb_folder *folder, const struct tb_memo *memo)
 {
     const json_t *outputs = json_object_get(folder->files.old_manifest, "outputs");
     const char *hash = json_string_value(json_object_get(outputs, memo->map.text));
     const uint64_t facts[] = {memo->setting, hash ? tb_hash_from_text(hash) : 0};
-    return tb_hash(data, size, tb_hash(facts, sizeof facts, 0));
+    return tb_hash(facts, sizeof facts, 0);
 }
 
 /* The earlier memo, to be freed, with its entries listed; NULL unless it can be believed. */
 static char *load(struct update *update, struct tb_folder *folder)
 {
-    struct tb_error ignored;
     size_t size = 0;
-    char *data = tb_load_file(path_of(folder, update->memo).text, LARGEST_MEMO, &size, &ignored);
-    uint64_t seal = 0;
-    if (data && size > sizeof seal)
-        seal = seal_of(folder, update->memo, data, size -= sizeof seal);
-    if (!data || !seal || memcmp(data + size, &seal, sizeof seal) != 0 || !memchr(data, 0, size) ||
+    char *data = tb_load_sealed(folder, file_of(update->memo).text,
+                                setting_and_map(folder, update->memo), LARGEST_MEMO, &size);
+    if (!data || !memchr(data, 0, size) ||
         !(update->earlier = tb_folder_open_earlier_map(folder, update->memo->map.text))) {
         free(data);
         return NULL;
@@ -198,7 +194,7 @@ static bool stage(struct update *update, struct tb_folder *folder, struct tb_err
     double started = tb_seconds();
     json_t *subjects = tb_subjects(update->node);
     char *text = json_dumps(subjects, JSON_COMPACT);
-    char *earlier = folder->memos.distrusted ? NULL : load(update, folder);
+    char *earlier = load(update, folder);
     size_t total = tb_tile_count(&update->node->shape), redone = 0;
     bool ok =
         tb_append(&memo->data, &memo->size, text ? text : "", text ? strlen(text) + 1 : 1, err) &&
@@ -246,11 +242,10 @@ bool tb_update_map(struct tb_folder *folder, const char *name, struct tb_node *n
 void tb_memos_save(const struct tb_folder *folder)
 {
     struct tb_error ignored;
-    for (struct tb_memo *memo = folder->memos.first; memo; memo = memo->next) {
-        uint64_t seal = seal_of(folder, memo, memo->data.data, memo->size);
-        if (tb_append(&memo->data, &memo->size, &seal, sizeof seal, &ignored))
-            tb_replace_file(path_of(folder, memo).text, memo->data.data, memo->size, &ignored);
-    }
+    for (struct tb_memo *memo = folder->memos.first; memo; memo = memo->next)
+        if (tb_reserve(&memo->data, memo->size + sizeof(uint64_t), &ignored))
+            tb_save_sealed(folder, file_of(memo).text, setting_and_map(folder, memo),
+                           memo->data.data, memo->size);
 }
 
 void tb_memos_free(struct tb_memos *memos)

@@ -4,7 +4,7 @@
 #include "graph/key.h"
 #include "stage/stream/encode.h"
 #include "stage/stream/stray.h"
-#include "store/kept_map.h"
+#include "store/sealed.h"
 
 #include <libdeflate.h>
 #include <math.h>
@@ -318,11 +318,11 @@ bool tb_stream_add_nodes(const struct tb_stream_levels *levels, const struct tb_
         tb_hash((int[]){terrain->width, terrain->height}, sizeof(int[2]), cutting.setting);
     cutting.now = table_in(tb_alloc(size + sizeof seal, 1, err), nodes);
     if (options->remember)
-        cutting.before = table_in(tb_kept_bytes(folder, memo_name, seal, size), nodes);
+        cutting.before = table_in(tb_load_sealed_exactly(folder, memo_name, seal, size), nodes);
     bool ok =
         cutting.now.records && cut_levels(&cutting, options->earlier, folder->compression, err);
     if (ok && options->remember)
-        tb_keep_bytes(folder, memo_name, seal, cutting.now.records, size);
+        tb_save_sealed(folder, memo_name, seal, cutting.now.records, size);
     free(cutting.now.records);
     free(cutting.before.records);
     return ok;
