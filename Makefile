@@ -23,7 +23,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TUNING) -MD -MP
 LIBS := $(shell pkg-config --libs $(LINKED) 2>/dev/null && pkg-config --libs-only-L OpenEXR) \
-	-lOpenEXRCore -ldl -lm -pthread
+	-lOpenEXRCore -lmeshoptimizer -ldl -lm -pthread
 LINK = $(call say,LINK,$@)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # A kernels/*_simd.c file is compiled for the baseline processor and, on x86-64, again for AVX2.
