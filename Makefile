@@ -26,11 +26,12 @@ LIBS := $(shell pkg-config --libs $(LINKED) 2>/dev/null && pkg-config --libs-onl
 	-lOpenEXRCore -lmeshoptimizer -ldl -lm -pthread
 LINK = $(call say,LINK,$@)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-# A kernels/*_simd.c file is compiled for the baseline processor and, on x86-64, again for AVX2.
+# A kernels/*_simd.c file is compiled for the baseline processor and, on x86-64, for AVX2 and AVX-512.
 SIMD_SOURCES = $(wildcard kernels/*_simd.c)
 ON_X86 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
 SOURCES = $(filter-out src/cli/main.c,$(sort $(wildcard kernels/*.c src/*/*.c src/*/*/*.c)))
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(if $(ON_X86),$(SIMD_SOURCES:%.c=$(BUILD)/%.avx2.o))
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) \
+	$(foreach isa,$(if $(ON_X86),avx2 avx512),$(SIMD_SOURCES:%.c=$(BUILD)/%.$(isa).o))
 SHADERS = $(patsubst kernels/%.comp,$(BUILD)/generated/%.spv.h,$(wildcard kernels/*.comp))
 # Text that is built into the program: src/A/B.EXT.in is `#include "A/B.EXT.h"`, a list of bytes.
 TEXTS = $(patsubst src/%.in,$(BUILD)/generated/%.h,$(wildcard src/*/*.in src/*/*/*.in))
@@ -73,9 +74,16 @@ $(BUILD)/%.o: %.c | $(BUILD)/libraries-found $(GENERATED)
 	@mkdir -p $(@D)
 	$(call say,CC,$@)$(COMPILE) -c -o $@ $<
 
+AVX2 = -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt
+AVX512 = $(AVX2) -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mprefer-vector-width=512
+
+$(BUILD)/%.avx512.o: %.c
+	@mkdir -p $(@D)
+	$(call say,CC,$@)$(COMPILE) $(AVX512) -DTB_ISA=avx512 -c -o $@ $<
+
 $(BUILD)/%.avx2.o: %.c
 	@mkdir -p $(@D)
-	$(call say,CC,$@)$(COMPILE) -mavx2 -DTB_ISA=avx2 -c -o $@ $<
+	$(call say,CC,$@)$(COMPILE) $(AVX2) -DTB_ISA=avx2 -c -o $@ $<
 
 $(BUILD)/generated/%.spv.h: kernels/%.comp $(wildcard kernels/*.glsl kernels/*.h) \
 		| $(BUILD)/libraries-found

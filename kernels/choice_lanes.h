@@ -3,55 +3,7 @@
 #define TB_CHOICE_LANES_H
 
 #include "kernels/choice.h"
-
-#include <stddef.h>
-#include <string.h>
-
-#ifdef __AVX2__
-enum { LANES = 32 };
-#else
-enum { LANES = 16 };
-#endif
-
-typedef uint8_t lanes __attribute__((vector_size(LANES)));
-
-/* Where the vector for texel i starts: the last overlaps the one before, so none reads past the
- * end. There must be at least LANES texels. */
-TB_SHARED size_t lanes_start(size_t i, size_t end)
-{
-    return i + LANES <= end ? i : end - LANES;
-}
-
-TB_SHARED lanes lanes_load(const uint8_t *at)
-{
-    lanes loaded;
-    memcpy(&loaded, at, LANES);
-    return loaded;
-}
-
-TB_SHARED void lanes_store(uint8_t *at, lanes stored)
-{
-    memcpy(at, &stored, LANES);
-}
-
-TB_SHARED lanes lanes_where(lanes mask, lanes yes, lanes no)
-{
-    return no ^ ((yes ^ no) & mask);
-}
-
-/* C has no vector minimum, but compilers know this loop for one. */
-TB_SHARED lanes lanes_lesser(lanes a, lanes b)
-{
-    lanes lesser;
-    for (int i = 0; i < LANES; i++)
-        lesser[i] = a[i] < b[i] ? a[i] : b[i];
-    return lesser;
-}
-
-TB_SHARED lanes lanes_beyond(lanes value, lanes limit)
-{
-    return value - lanes_lesser(value, limit);
-}
+#include "kernels/lanes.h"
 
 struct lanes_mix {
     lanes base, overlay, share;

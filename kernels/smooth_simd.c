@@ -141,19 +141,8 @@ TB_SHARED uint32_t cheapest_mix(const uint8_t *arena, const struct tb_step *how,
                        survey[tb_pair_plane(best >> 8 & 3, 1) * stride], 255 - (best & 255));
 }
 
-/* Bit k is set where lane k is. */
-TB_SHARED uint32_t bits_of(lanes mask)
-{
-    uint64_t words[LANES / 8];
-    memcpy(words, &mask, LANES);
-    uint32_t bits = 0;
-    for (int i = 0; i < LANES / 8; i++)
-        bits |= (uint32_t)((words[i] & 0x0101010101010101U) * 0x0102040810204080U >> 56) << 8 * i;
-    return bits;
-}
-
 /* tb_is_due, as a bit for each texel from i on. */
-TB_SHARED uint32_t due_texels(const uint8_t *arena, const struct tb_step *how, size_t i)
+TB_SHARED uint64_t due_texels(const uint8_t *arena, const struct tb_step *how, size_t i)
 {
     const size_t stride = how->from_stride, pitch = how->pitch;
     const uint8_t *at = arena + how->from + i, *survey = arena + how->aside + i;
@@ -163,16 +152,17 @@ TB_SHARED uint32_t due_texels(const uint8_t *arena, const struct tb_step *how, s
         open &= (lanes)((lanes_load(moved - 1) == now) | (lanes_load(moved + 1) == now) |
                         (lanes_load(moved - pitch) == now) | (lanes_load(moved + pitch) == now));
     }
-    uint32_t bits = bits_of(open) & 0x55555555U << (i + how->parity) % 2;
+    uint64_t bits = lanes_bits(open) & 0x5555555555555555U << (i + how->parity) % 2;
     if (!bits)
         return 0;
     const uint8_t *east = survey + TB_AT_EAST * stride, *south = survey + TB_AT_SOUTH * stride;
     const uint8_t trigger = TB_TRIGGER(how->sweep);
     struct lanes_mix own = lanes_mix_at(at, stride);
-    return bits & bits_of((lanes)((lanes_excess(own, at - 1, stride, east - 1) > trigger) |
-                                  (lanes_excess(own, at + 1, stride, east) > trigger) |
-                                  (lanes_excess(own, at - pitch, stride, south - pitch) > trigger) |
-                                  (lanes_excess(own, at + pitch, stride, south) > trigger)));
+    return bits &
+           lanes_bits((lanes)((lanes_excess(own, at - 1, stride, east - 1) > trigger) |
+                              (lanes_excess(own, at + 1, stride, east) > trigger) |
+                              (lanes_excess(own, at - pitch, stride, south - pitch) > trigger) |
+                              (lanes_excess(own, at + pitch, stride, south) > trigger)));
 }
 
 TB_SHARED void sweep(uint8_t *arena, struct tb_step how, uint32_t round)
@@ -180,8 +170,8 @@ TB_SHARED void sweep(uint8_t *arena, struct tb_step how, uint32_t round)
     size_t end = how.texels - how.pitch;
     for (size_t next = how.pitch; next < end; next += LANES) {
         size_t start = lanes_start(next, end);
-        for (uint32_t due = due_texels(arena, &how, start); due; due &= due - 1) {
-            uint32_t i = start + __builtin_ctz(due), mix = cheapest_mix(arena, &how, round, i);
+        for (uint64_t due = due_texels(arena, &how, start); due; due &= due - 1) {
+            uint32_t i = start + __builtin_ctzll(due), mix = cheapest_mix(arena, &how, round, i);
             if (mix == tb_mix_at(arena, how.from + i, how.from_stride))
                 continue;
             for (uint32_t plane = 0; plane < TB_CHOICE_PLANES; plane++)

@@ -64,9 +64,10 @@ void write_program_page(struct tb_text *out)
     add_entry(out, "4", "The system failed: permissions, disk or memory");
     add_entry(out, "5", "--device gpu, and there is no usable device");
     tb_text_add(out, ".SH ENVIRONMENT\n");
-    add_entry(out, "TERRABAKE_ISA",
-              "scalar, baseline or avx2: the best instruction set to use. The bytes written are "
-              "the same.");
+    add_entry(
+        out, "TERRABAKE_ISA",
+        "scalar, baseline, avx2 or avx512: the best instruction set to use. The bytes written are "
+        "the same.");
     tb_text_add(out, ".SH EXAMPLE\n");
     add_prose(out, "terrabake build dem.tif --weights splat.png -o terrain");
 }

@@ -20,7 +20,7 @@ static bool is_among(const char *word, int count, char **words)
 static bool limit_instruction_set(struct tb_error *err)
 {
     const char *name = getenv("TERRABAKE_ISA");
-    int isa = name ? tb_name_index(tb_isa_names, name) : TB_ISA_AVX2;
+    int isa = name ? tb_name_index(tb_isa_names, name) : TB_ISA_AVX512;
     if (isa < 0)
         return tb_fail(err, TB_USAGE, "TERRABAKE_ISA: \"%s\" is not %s", name,
                        tb_names_phrase(tb_isa_names).text);

@@ -30,8 +30,8 @@ START_TEST(every_form_writes_the_same_bytes)
     struct tb_error err;
     trial_plan(&trial, _i);
     uint64_t expected = trial_run(&trial, TB_ISA_SCALAR);
-    ck_assert_uint_eq(trial_run(&trial, TB_ISA_BASELINE), expected);
-    ck_assert_uint_eq(trial_run(&trial, TB_ISA_AVX2), expected);
+    for (enum tb_isa isa = TB_ISA_BASELINE; isa <= TB_ISA_AVX512; isa++)
+        ck_assert_uint_eq(trial_run(&trial, isa), expected);
 
     uint8_t *arena = tb_gpu_lane_reserve(lane, &trial.program, &err);
     ck_assert_msg(arena, "%s", err.message);
@@ -57,7 +57,7 @@ START_TEST(every_blend_of_every_width_rounds_half_to_even)
         arena[3 * pairs.stride + i] = i / 256;
     }
     const uint32_t *words = (const uint32_t *)(arena + program->steps[0].to);
-    for (enum tb_isa isa = TB_ISA_SCALAR; isa <= TB_ISA_AVX2; isa++) {
+    for (enum tb_isa isa = TB_ISA_SCALAR; isa <= TB_ISA_AVX512; isa++) {
         tb_isa_limit(isa);
         tb_run_steps(arena, program->steps, 1);
         int wrong = 0;

@@ -139,7 +139,7 @@ uint64_t trial_run(const struct trial *trial, enum tb_isa isa)
     trial_fill(trial, arena);
     tb_isa_limit(isa);
     tb_run_steps(arena, trial->program.steps, trial->program.step_count);
-    tb_isa_limit(TB_ISA_AVX2);
+    tb_isa_limit(TB_ISA_AVX512);
     uint64_t digest = trial_digest(trial, arena);
     free(arena);
     return digest;
