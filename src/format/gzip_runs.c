@@ -2,6 +2,7 @@
 #include "format/gzip_runs.h"
 
 #include "base/grid.h"
+#include "kernels/bit_writer.h"
 
 #include <libdeflate.h>
 #include <string.h>
@@ -9,30 +10,10 @@
 enum { END_OF_BLOCK = 256, SYMBOLS = 286, LONGEST_RUN = 258 };
 enum { LONGEST_CODE = 14 /* four fit one word */, SHORTEST_BLOCK = 4096, LONGEST_BLOCK = 32768 };
 
-struct bit_writer {
-    uint8_t *at;
-    uint64_t bits;
-    unsigned count;
-};
-
-static inline void add_bits(struct bit_writer *writer, uint64_t bits, unsigned count)
+static inline void put_bits(struct tb_bit_writer *writer, uint64_t bits, unsigned count)
 {
-    writer->bits |= bits << writer->count;
-    writer->count += count;
-}
-
-static inline void flush_bits(struct bit_writer *writer)
-{
-    memcpy(writer->at, &writer->bits, sizeof writer->bits);
-    writer->at += writer->count / 8;
-    writer->bits >>= writer->count & ~7U;
-    writer->count %= 8;
-}
-
-static inline void put_bits(struct bit_writer *writer, uint64_t bits, unsigned count)
-{
-    add_bits(writer, bits, count);
-    flush_bits(writer);
+    tb_put_bits(writer, bits, count);
+    tb_flush_bits(writer);
 }
 
 static unsigned reversed(unsigned code, unsigned length)
@@ -148,7 +129,7 @@ static void make_code(struct huffman_block *block)
 }
 
 /* The lengths 0 to 14, and symbol 18 for many zeros, have four bits each. */
-static void put_code(struct bit_writer *writer, const uint8_t *lengths, bool last)
+static void put_code(struct tb_bit_writer *writer, const uint8_t *lengths, bool last)
 {
     enum { LENGTH_SYMBOLS = 18, MANY_ZEROS = 15, FEWEST_ZEROS = 11, MOST_ZEROS = 138 };
     put_bits(writer, last | 2 << 1 | (SYMBOLS - 257) << 3 | (LENGTH_SYMBOLS - 4) << 13, 17);
@@ -168,16 +149,16 @@ static void put_code(struct bit_writer *writer, const uint8_t *lengths, bool las
     put_bits(writer, reversed(1, 4), 4); /* the one distance has one bit, which is 0 */
 }
 
-static struct bit_writer put_symbols(struct bit_writer writer, const struct huffman_block *block,
-                                     const uint8_t *bytes)
+static struct tb_bit_writer put_symbols(struct tb_bit_writer writer,
+                                        const struct huffman_block *block, const uint8_t *bytes)
 {
     size_t at = 0;
     for (const struct byte_run *run = block->runs;; at += run++->length) {
         for (size_t end = run->start; at + 4 <= end; at += 4) {
 #pragma GCC unroll 4
             for (size_t i = 0; i < 4; i++)
-                add_bits(&writer, block->codes[bytes[at + i]], block->lengths[bytes[at + i]]);
-            flush_bits(&writer);
+                tb_put_bits(&writer, block->codes[bytes[at + i]], block->lengths[bytes[at + i]]);
+            tb_flush_bits(&writer);
         }
         for (; at < run->start; at++)
             put_bits(&writer, block->codes[bytes[at]], block->lengths[bytes[at]]);
@@ -191,8 +172,8 @@ static struct bit_writer put_symbols(struct bit_writer writer, const struct huff
 size_t tb_gzip_runs(uint8_t *out, const uint8_t *bytes, size_t size, size_t plane)
 {
     static const uint8_t header[] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 255};
-    struct bit_writer writer = {(uint8_t *)memcpy(out, header, sizeof header) + sizeof header, 0,
-                                0};
+    struct tb_bit_writer writer = {(uint8_t *)memcpy(out, header, sizeof header) + sizeof header, 0,
+                                   0};
     struct huffman_block block;
     size_t each = TB_CLAMP(plane, SHORTEST_BLOCK, LONGEST_BLOCK);
     for (size_t at = 0; at < size; at += each) {
@@ -203,6 +184,6 @@ size_t tb_gzip_runs(uint8_t *out, const uint8_t *bytes, size_t size, size_t plan
     }
     put_bits(&writer, 0, -writer.count % 8);
     const uint32_t trailer[] = {libdeflate_crc32(0, bytes, size), size};
-    memcpy(writer.at, trailer, sizeof trailer);
-    return writer.at + sizeof trailer - out;
+    memcpy(writer.next, trailer, sizeof trailer);
+    return writer.next + sizeof trailer - out;
 }

@@ -26,6 +26,11 @@ struct tb_ktx2_writer *tb_ktx2_begin(const struct tb_texture *texture,
 bool tb_ktx2_add(struct tb_ktx2_writer *writer, int level, const void *data, size_t size,
                  struct tb_error *err);
 
+/* The same for `size` bytes that the caller has compressed, as the next part of the level's frame.
+ */
+bool tb_ktx2_add_packed(struct tb_ktx2_writer *writer, int level, const void *packed,
+                        size_t packed_size, size_t size, struct tb_error *err);
+
 /* Writes the file, once every level is whole. */
 bool tb_ktx2_save(struct tb_ktx2_writer *writer, const char *path, struct tb_error *err);
 void tb_ktx2_end(struct tb_ktx2_writer *writer); /* takes NULL */

@@ -116,6 +116,13 @@ bool tb_ktx2_add(struct tb_ktx2_writer *writer, int level, const void *data, siz
     return true;
 }
 
+bool tb_ktx2_add_packed(struct tb_ktx2_writer *writer, int level, const void *packed,
+                        size_t packed_size, size_t size, struct tb_error *err)
+{
+    writer->levels[level].added += size;
+    return spool(writer, level, packed, packed_size, err);
+}
+
 static bool copy_level(struct tb_ktx2_writer *writer, int level, uint64_t offset,
                        struct tb_file *file, struct tb_error *err)
 {

@@ -1,13 +1,12 @@
-/* zstd_effort.h: how hard zstd should look for repeats. Terrain's are long and near, so a small
- * table and no short matches save much time for little size. */
+/* zstd_effort.h: how hard libzstd should look for repeats. */
 #ifndef TB_ZSTD_EFFORT_H
 #define TB_ZSTD_EFFORT_H
 
 #include <zstd.h>
 
 struct tb_zstd_effort {
-    int level; /* below 0, bytes that match nothing are not entropy-coded */
-    int shortest_match, hash_log, window_log; /* 0 leaves them to the level */
+    int level;
+    int hash_log, window_log; /* 0 leaves them to the level */
 };
 
 /* Left to itself, level 12 takes over 40 MB for each of the many streams that are open at once. */
@@ -16,7 +15,6 @@ struct tb_zstd_effort {
 static inline void tb_zstd_set_effort(ZSTD_CCtx *packer, struct tb_zstd_effort effort)
 {
     ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, effort.level);
-    ZSTD_CCtx_setParameter(packer, ZSTD_c_minMatch, effort.shortest_match);
     ZSTD_CCtx_setParameter(packer, ZSTD_c_hashLog, effort.hash_log);
     ZSTD_CCtx_setParameter(packer, ZSTD_c_windowLog, effort.window_log);
 }

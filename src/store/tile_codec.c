@@ -1,6 +1,7 @@
 #include "store/tile_codec.h"
 
 #include "format/zstd_effort.h"
+#include "format/zstd_grid.h"
 #include "kernels/predictor.h"
 
 #include <stdlib.h>
@@ -12,18 +13,13 @@ static const uint8_t zero_bytes[] = {0x28, 0xB5, 0x2F, 0xFD, 0x60, 0x00, 0xFF, 0
 static const uint8_t zero_words[] = {0x28, 0xB5, 0x2F, 0xFD, 0xA0, 0, 0,    0x04, 0,
                                      0x02, 0,    0x10, 0,    0x03, 0, 0x10, 0};
 
-static const struct tb_zstd_effort fast_efforts[] = {
-    [TB_CELL_U8] = {.level = -1, .shortest_match = 7, .hash_log = 8},
-    [TB_CELL_U32] = {.level = 1, .hash_log = 10},
-    [TB_CELL_F32] = {.level = 1, .shortest_match = 7, .hash_log = 8},
-};
-
 void tb_tile_codec_free(struct tb_tile_codec *codec)
 {
     ZSTD_freeCCtx(codec->packer);
     ZSTD_freeDCtx(codec->unpacker);
     free(codec->padded.data);
     free(codec->coded.data);
+    free(codec->scratch.data);
 }
 
 size_t tb_tile_bound(enum tb_cell cell)
@@ -77,12 +73,16 @@ size_t tb_tile_encode(struct tb_tile_codec *codec, enum tb_cell cell,
         TB_BEST(tb_predict_floats, codec->coded.data, tile, TB_TILE, TB_TILE);
         tile = codec->coded.data;
     }
+    if (compression == TB_COMPRESS_FAST) {
+        struct tb_zstd_part whole = {tile, size, size / TB_TILE, cell == TB_CELL_U32 ? 4 : 1,
+                                     .frame_size = size};
+        return tb_zstd_pack(stored, whole, &codec->scratch, err);
+    }
     if (!codec->packer)
         codec->packer = ZSTD_createCCtx();
     size_t packed = 0;
     if (codec->packer) {
-        tb_zstd_set_effort(codec->packer,
-                           compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast_efforts[cell]);
+        tb_zstd_set_effort(codec->packer, TB_ZSTD_BEST);
         packed = ZSTD_compress2(codec->packer, stored, tb_tile_bound(cell), tile, size);
     }
     if (packed == 0 || ZSTD_isError(packed))

@@ -10,7 +10,7 @@
 struct tb_tile_codec {
     ZSTD_CCtx *packer;
     ZSTD_DCtx *unpacker;
-    struct tb_buffer padded, coded;
+    struct tb_buffer padded, coded, scratch;
 };
 
 void tb_tile_codec_free(struct tb_tile_codec *codec);

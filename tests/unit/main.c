@@ -9,6 +9,7 @@ int main(void)
     add_gzip_tests(suite);
     add_text_tests(suite);
     add_thread_tests(suite);
+    add_zstd_tests(suite);
     SRunner *runner = srunner_create(suite);
     srunner_set_fork_status(runner, CK_NOFORK); /* one Vulkan device serves every trial */
     srunner_run_all(runner, CK_NORMAL);

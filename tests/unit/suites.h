@@ -9,5 +9,6 @@ void add_kernel_tests(Suite *suite);
 void add_gzip_tests(Suite *suite);
 void add_text_tests(Suite *suite);
 void add_thread_tests(Suite *suite);
+void add_zstd_tests(Suite *suite);
 
 #endif

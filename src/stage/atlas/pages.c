@@ -2,14 +2,26 @@
 
 #include "base/threads.h"
 #include "format/ktx2.h"
+#include "format/zstd_grid.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_OPEN_FILES = 256, FAST_COMPRESSOR_BYTES = 2 << 20, BEST_COMPRESSOR_BYTES = 8 << 20 };
+enum { MOST_OPEN_FILES = 256, BEST_COMPRESSOR_BYTES = 8 << 20 };
 
 struct item {
     int page, band;
+};
+
+/* One map of a band, while it waits for its turn in the file. */
+struct band_rows {
+    struct tb_buffer bytes; /* its levels, end to end; compressed already if that is `fast` */
+    size_t sizes[TB_MAX_LEVELS], stored_sizes[TB_MAX_LEVELS];
+};
+
+struct baker {
+    struct tb_band band;
+    struct tb_buffer scratch;
 };
 
 struct page_writer {
@@ -21,7 +33,8 @@ struct page_writer {
     struct item *items;
     size_t item_count;
     atomic_size_t items_done;
-    struct tb_band *slots;
+    struct baker *bakers;
+    struct band_rows *slots; /* [slot * map_count + map] */
     int slot_count, jobs;
     struct tb_ktx2_writer **files; /* [page * map_count + map], while that page is open */
 };
@@ -55,32 +68,87 @@ static size_t page_of(void *context, size_t item)
     return ((struct page_writer *)context)->items[item].page;
 }
 
+static struct band_rows *rows_of(const struct page_writer *writer, size_t item, int map)
+{
+    return &writer->slots[item % writer->slot_count * writer->sources->atlas->map_count + map];
+}
+
+static bool take_rows(const struct page_writer *writer, size_t index, int map, struct baker *baker,
+                      struct tb_error *err)
+{
+    const struct tb_atlas *atlas = writer->sources->atlas;
+    struct item item = writer->items[index];
+    struct band_rows *rows = rows_of(writer, index, map);
+    struct tb_band *band = &baker->band;
+    for (int level = 0; level < atlas->levels; level++)
+        rows->sizes[level] = rows->stored_sizes[level] =
+            tb_band_level_offset(band, atlas, map, level + 1) -
+            tb_band_level_offset(band, atlas, map, level);
+    if (writer->folder->compression != TB_COMPRESS_FAST) {
+        struct tb_buffer spare = rows->bytes;
+        rows->bytes = band->texels[map];
+        band->texels[map] = spare;
+        return true;
+    }
+    size_t room = 0;
+    for (int level = 0; level < atlas->levels; level++)
+        room += tb_zstd_bound(rows->sizes[level]);
+    uint8_t *to = tb_reserve(&rows->bytes, room, err), *from = band->texels[map].data;
+    for (int level = 0; to && level < atlas->levels; from += rows->sizes[level++]) {
+        size_t size = rows->sizes[level];
+        struct tb_zstd_part part = {from,
+                                    size,
+                                    size / (atlas->block >> level),
+                                    tb_texel_size(atlas->maps[map].format),
+                                    .offset = (uint64_t)item.band * size,
+                                    .frame_size =
+                                        (uint64_t)blocks_of(atlas, item.page).height * size};
+        if (!(rows->stored_sizes[level] = tb_zstd_pack(to, part, &baker->scratch, err)))
+            return false;
+        to += rows->stored_sizes[level];
+    }
+    return to;
+}
+
 static bool bake_band(void *context, size_t index, int worker, struct tb_error *err)
 {
     struct page_writer *writer = context;
+    const struct tb_atlas *atlas = writer->sources->atlas;
     struct item item = writer->items[index];
-    struct tb_band *band = &writer->slots[index % writer->slot_count];
-    band->blocks = blocks_of(writer->sources->atlas, item.page);
+    struct tb_band *band = &writer->bakers[worker].band;
+    band->blocks = blocks_of(atlas, item.page);
     band->blocks.y += item.band;
     band->blocks.height = 1;
     band->kinds = writer->kinds[item.page];
     tb_run_progress(writer->folder->files.run, "atlas", ++writer->items_done, writer->item_count);
-    return tb_band_bake(band, writer->sources, writer->records, writer->collector, worker, err);
+    bool ok = tb_band_bake(band, writer->sources, writer->records, writer->collector, worker, err);
+    for (int map = 0; ok && map < atlas->map_count; map++)
+        ok = !(band->kinds >> atlas->maps[map].kind & 1) ||
+             take_rows(writer, index, map, &writer->bakers[worker], err);
+    return ok;
 }
 
-static struct tb_ktx2_packing packing_for(const struct page_writer *writer, enum tb_atlas_kind kind)
+static struct tb_ktx2_packing packing_for(const struct page_writer *writer)
 {
-    const struct tb_folder *folder = writer->folder;
     const struct tb_atlas *atlas = writer->sources->atlas;
     double full_pages = (double)atlas->blocks.width * atlas->blocks.height / atlas->page_blocks /
                         atlas->page_blocks;
-    /* Heights hardly compress, and words mostly repeat whole: only long matches pay. */
-    struct tb_zstd_effort fast = {.level = 1};
-    if (kind == TB_ATLAS_HEIGHT || kind == TB_ATLAS_CONTROL)
-        fast = (struct tb_zstd_effort){.level = -1, .shortest_match = 7};
-    return (struct tb_ktx2_packing){folder->compression != TB_COMPRESS_NONE,
-                                    folder->compression == TB_COMPRESS_BEST ? TB_ZSTD_BEST : fast,
+    return (struct tb_ktx2_packing){writer->folder->compression != TB_COMPRESS_NONE, TB_ZSTD_BEST,
                                     writer->jobs, .alone = full_pages < 3};
+}
+
+static bool add_rows(const struct page_writer *writer, struct tb_ktx2_writer *file,
+                     const struct band_rows *rows, struct tb_error *err)
+{
+    const uint8_t *bytes = rows->bytes.data;
+    bool ok = true;
+    for (int level = 0; ok && level < writer->sources->atlas->levels;
+         bytes += rows->stored_sizes[level++])
+        ok = writer->folder->compression == TB_COMPRESS_FAST
+                 ? tb_ktx2_add_packed(file, level, bytes, rows->stored_sizes[level],
+                                      rows->sizes[level], err)
+                 : tb_ktx2_add(file, level, bytes, rows->sizes[level], err);
+    return ok;
 }
 
 static bool store_band(void *context, size_t index, int sink, struct tb_error *err)
@@ -89,22 +157,16 @@ static bool store_band(void *context, size_t index, int sink, struct tb_error *e
     struct tb_publisher *files = &writer->folder->files;
     const struct tb_atlas *atlas = writer->sources->atlas;
     const struct tb_atlas_map *map = &atlas->maps[sink];
-    const struct tb_band *band = &writer->slots[index % writer->slot_count];
-    if (!(band->kinds >> map->kind & 1))
-        return true;
     struct item item = writer->items[index];
+    if (!(writer->kinds[item.page] >> map->kind & 1))
+        return true;
     int x = item.page % atlas->pages.width, y = item.page / atlas->pages.width;
     struct tb_ktx2_writer **file = &writer->files[item.page * atlas->map_count + sink];
     if (item.band == 0) {
         struct tb_texture texture = tb_atlas_page_texture(atlas, map, x, y);
-        *file = tb_ktx2_begin(&texture, packing_for(writer, map->kind), files->staging.text, err);
+        *file = tb_ktx2_begin(&texture, packing_for(writer), files->staging.text, err);
     }
-    bool ok = *file;
-    for (int level = 0; ok && level < atlas->levels; level++) {
-        size_t start = tb_band_level_offset(band, atlas, sink, level);
-        ok = tb_ktx2_add(*file, level, (uint8_t *)band->texels[sink].data + start,
-                         tb_band_level_offset(band, atlas, sink, level + 1) - start, err);
-    }
+    bool ok = *file && add_rows(writer, *file, rows_of(writer, index, sink), err);
     if (ok && item.band == blocks_of(atlas, item.page).height - 1) {
         struct tb_path path;
         ok = tb_publisher_stage(files, tb_atlas_page_name(map, x, y).text, &path, err) &&
@@ -121,10 +183,9 @@ static int affordable_jobs(const struct tb_folder *folder, const struct tb_atlas
     const struct tb_run *run = folder->files.run;
     struct tb_band band = {.blocks = blocks_of(atlas, 0)};
     size_t each = (size_t)atlas->block * atlas->block * (3 * folder->terrain.layer_count + 56);
-    size_t compressor =
-        folder->compression == TB_COMPRESS_BEST ? BEST_COMPRESSOR_BYTES : FAST_COMPRESSOR_BYTES;
+    size_t compressor = folder->compression == TB_COMPRESS_BEST ? BEST_COMPRESSOR_BYTES : 0;
     for (int map = 0; map < atlas->map_count; map++)
-        each += 2 * tb_band_level_offset(&band, atlas, map, atlas->levels) + compressor;
+        each += 3 * tb_band_level_offset(&band, atlas, map, atlas->levels) + compressor;
     return (int)TB_CLAMP(run->memory / 2 / each, 1, (size_t)run->jobs);
 }
 
@@ -145,10 +206,11 @@ bool tb_write_pages(struct tb_folder *folder, const struct tb_atlas_sources *sou
             tb_alloc((size_t)atlas->pages.width * atlas->blocks.height, sizeof(struct item), err),
         .jobs = jobs,
         .slot_count = jobs == 1 ? 1 : 2 * jobs,
-        .slots = tb_alloc(2 * (size_t)jobs, sizeof(struct tb_band), err),
+        .bakers = tb_alloc(jobs, sizeof(struct baker), err),
+        .slots = tb_alloc(2 * (size_t)jobs * atlas->map_count, sizeof(struct band_rows), err),
         .files = tb_alloc(file_count, sizeof(void *), err),
     };
-    bool ok = writer.items && writer.slots && writer.files;
+    bool ok = writer.items && writer.bakers && writer.slots && writer.files;
     if (ok) {
         order_items(&writer, TB_MAX(jobs / 2, 1));
         struct tb_pipeline pipeline = {
@@ -164,8 +226,13 @@ bool tb_write_pages(struct tb_folder *folder, const struct tb_atlas_sources *sou
     }
     for (size_t i = 0; writer.files && i < file_count; i++)
         tb_ktx2_end(writer.files[i]);
-    for (int i = 0; writer.slots && i < writer.slot_count; i++)
-        tb_band_free(&writer.slots[i]);
+    for (int i = 0; writer.bakers && i < jobs; i++) {
+        tb_band_free(&writer.bakers[i].band);
+        free(writer.bakers[i].scratch.data);
+    }
+    for (int i = 0; writer.slots && i < writer.slot_count * atlas->map_count; i++)
+        free(writer.slots[i].bytes.data);
+    free(writer.bakers);
     free(writer.items);
     free(writer.slots);
     free(writer.files);

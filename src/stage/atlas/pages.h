@@ -1,5 +1,6 @@
 /* pages.h: writing an atlas's pages. Bands are baked on any thread, and each page's files take
- * them in order. A few pages are open at once, so that no one compressor holds the rest up. */
+ * them in order. `fast` compresses a band where it is baked. `best` is one stream for each level,
+ * so a few pages are open at once, lest one compressor hold the rest up. */
 #ifndef TB_PAGES_H
 #define TB_PAGES_H
 
