@@ -7,6 +7,8 @@ PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 CORPUS ?=
 PREFIX ?= /usr/local
+# The folder of src/base/os to build.
+SYSTEM = posix
 
 # `make V=1` prints whole commands.
 say = $(if $(filter 1,$(V)),,@printf '  %-6s %s\n' $(1) $(2);)
@@ -29,7 +31,8 @@ LINK = $(call say,LINK,$@)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 # A kernels/*_simd.c file is compiled for the baseline processor and, on x86-64, for AVX2 and AVX-512.
 SIMD_SOURCES = $(wildcard kernels/*_simd.c)
 ON_X86 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
-SOURCES = $(filter-out src/cli/main.c,$(sort $(wildcard kernels/*.c src/*/*.c src/*/*/*.c)))
+SOURCES = $(filter-out src/cli/main.c,$(sort $(wildcard kernels/*.c src/*/*.c src/*/*/*.c \
+	src/base/os/$(SYSTEM)/*.c)))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) \
 	$(foreach isa,$(if $(ON_X86),avx2 avx512),$(SIMD_SOURCES:%.c=$(BUILD)/%.$(isa).o))
 SHADERS = $(patsubst kernels/%.comp,$(BUILD)/generated/%.spv.h,$(wildcard kernels/*.comp))
@@ -169,7 +172,9 @@ $(BUILD)/digests-arm64: $(KERNEL_TRIALS) $(wildcard kernels/*.[ch])
 test-release:
 	@scripts/install-packages build test deb release
 	@$(AGAIN) all $(BUILD)/reference/written
-	$(PYTEST) tests/release
+	@$(AGAIN) dist-linux
+	@tests/release/install-actionlint $(BUILD)/actionlint
+	PATH="$(abspath $(BUILD)/actionlint/bin):$$PATH" $(PYTEST) tests/release
 
 test-corpus:
 	@test -d '$(CORPUS)' || { echo 'Name the folder: make test-corpus CORPUS=DIR' >&2; exit 2; }
@@ -188,7 +193,7 @@ test-all: test test-sanitized lint test-threads test-arm64 test-release test-cli
 
 test-godot:
 	@scripts/install-packages build test godot
-	@$(AGAIN) all
+	@$(AGAIN) $(BUILD)/portable/terrabake
 	@tests/godot/godot --install
 	TERRAIN3D='$(abspath $(TERRAIN3D))' $(PYTEST) tests/godot --basetemp $(BUILD)/godot
 
@@ -198,8 +203,8 @@ bench:
 	$(PYTHON) tests/bench/run.py $(BUILD) $(BENCH)
 
 C_FILES = $(wildcard kernels/*.[ch] src/*/*.[ch] src/*/*/*.[ch] scripts/*/*.[ch] tests/*/*.[ch] \
-	tests/*/*/*.[ch])
-TIDY ?= $(filter %.c,$(C_FILES))
+	tests/*/*/*.[ch] src/base/os/*/*.[ch])
+TIDY ?= $(filter-out src/base/os/windows/% tests/windows/%,$(filter %.c,$(C_FILES)))
 # The states that the analyser explores in each function. This is clang's own default.
 ANALYZER_NODES ?= 225000
 # A build that already has warnings as errors need not be made twice.
@@ -243,10 +248,10 @@ deb:
 	@$(AGAIN) all $(BUILD)/reference/written
 	scripts/make-deb $(VERSION) $(BUILD)
 
-include tests/fuzz/fuzz.mk
+include tests/fuzz/fuzz.mk $(wildcard scripts/*/*.mk)
 
 clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard $(BUILD)/kernels/*.d $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d \
-	$(BUILD)/tests/*/*.d $(BUILD)/scripts/*/*.d)
+	$(BUILD)/src/base/os/*/*.d $(BUILD)/tests/*/*.d $(BUILD)/scripts/*/*.d)

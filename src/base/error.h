@@ -2,10 +2,12 @@
 #ifndef TB_ERROR_H
 #define TB_ERROR_H
 
+#include "base/os/platform.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
-#define TB_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define TB_PRINTF(text, first) __attribute__((format(TB_PRINTF_DIALECT, text, first)))
 
 /* The values are the program's exit codes. */
 enum tb_status {

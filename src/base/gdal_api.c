@@ -20,6 +20,19 @@ static const struct {
 static char failure[512];
 static void *_Atomic loaded;
 
+/* An archive of terrabake brings a GDAL of its own. The data and plug-ins that the environment
+ * names are then another release's, as QGIS and PostGIS leave them. */
+static void use_own_data(void *library)
+{
+    const char *path = tb_library_path(tb_library_function(library, "GDALAllRegister"));
+    struct tb_path data = tb_path_join(tb_path_folder(path ? path : "").text, "terrabake-data");
+    if (!path || tb_path_stamp(data.text).kind != TB_PATH_FOLDER)
+        return;
+    OSRSetPROJSearchPaths((const char *const[]){data.text, NULL});
+    CPLSetConfigOption("GDAL_DATA", data.text);
+    CPLSetConfigOption("GDAL_DRIVER_PATH", "disable");
+}
+
 static void load(void)
 {
     void *library = tb_library_open(TB_GDAL_LIBRARY), *found = library;
@@ -27,21 +40,22 @@ static void load(void)
         found = tb_library_function(library, functions[i].name);
         memcpy(functions[i].pointer, &found, sizeof found);
     }
-    if (found)
-        loaded = library;
-    else
+    if (!found) {
         snprintf(failure, sizeof failure, "%s", tb_library_failure());
+        return;
+    }
+    use_own_data(library);
+    loaded = library;
 }
 
 bool tb_gdal_load(const char *subject, const char *need, struct tb_error *err)
 {
     static struct tb_once once = TB_ONCE_INIT;
     tb_do_once(&once, load);
-    return !failure[0] ||
-           tb_fail(err, TB_SYSTEM,
-                   "%s: GDAL is needed %s, and cannot be loaded (%s); install GDAL %d.%d, which "
-                   "Debian and Ubuntu call " TB_GDAL_PACKAGE,
-                   subject, need, failure, GDAL_VERSION_MAJOR, GDAL_VERSION_MINOR);
+    return !failure[0] || tb_fail(err, TB_SYSTEM,
+                                  "%s: GDAL is needed %s, and cannot be loaded (%s); install GDAL "
+                                  "%d.%d, " TB_GDAL_WHENCE,
+                                  subject, need, failure, GDAL_VERSION_MAJOR, GDAL_VERSION_MINOR);
 }
 
 json_t *tb_library_stamp(const char *path)

@@ -69,7 +69,7 @@ static bool answer(struct tb_call *call, int count, char **words, struct tb_repo
 
 int main(int argc, char **argv)
 {
-    tb_process_start();
+    tb_process_start(&argc, &argv);
     tb_tiff_prepare();
 
     struct tb_run run;

@@ -142,7 +142,7 @@ bool tb_option_store(const struct tb_option *option, const char *text, void *val
 /* Where the path starts in a TB_NAMED_PATH value. */
 static const char *named_path(const char *text)
 {
-    size_t name = strcspn(text, "=/");
+    size_t name = strcspn(text, "=" TB_SLASHES);
     return name > 0 && text[name] == '=' ? text + name + 1 : text;
 }
 

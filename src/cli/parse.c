@@ -1,5 +1,7 @@
 #include "cli/parse.h"
 
+#include "cli/typed_paths.h"
+
 #include <string.h>
 
 static bool find_command(struct tb_call *call, const char *name, struct tb_error *err)
@@ -139,5 +141,6 @@ bool tb_parse(struct tb_call *call, int count, char **words, struct tb_error *er
         if (after_option && !take_option(call, count, words, &at, err))
             return false;
     }
-    return tb_call_has(call, "help") || check_operands(call, err);
+    return tb_call_has(call, "help") ||
+           (tb_take_typed_paths(call, err) && check_operands(call, err));
 }

@@ -34,6 +34,16 @@ bool tb_check_output_name(const char *folder, const char *name, struct tb_error 
     return true;
 }
 
+static bool may_replace_all(const char *folder, const json_t *names, struct tb_error *err)
+{
+    size_t i;
+    const json_t *name;
+    json_array_foreach (names, i, name)
+        if (!tb_may_replace(tb_path_join(folder, json_string_value(name)).text, err))
+            return false;
+    return true;
+}
+
 bool tb_journal_write(const char *folder, const char *manifest_name, json_t *renames,
                       json_t *removals, struct tb_error *err)
 {
@@ -42,6 +52,8 @@ bool tb_journal_write(const char *folder, const char *manifest_name, json_t *ren
                                 "removals", removals);
     bool ok = tb_sync_file(tb_staged_path(folder, manifest_name).text, err) &&
               tb_json_save(draft.text, journal, err) && tb_sync_file(draft.text, err) &&
+              may_replace_all(folder, renames, err) && may_replace_all(folder, removals, err) &&
+              tb_may_replace(tb_path_join(folder, manifest_name).text, err) &&
               tb_rename(draft.text, path.text, err);
     json_decref(journal);
     return ok;

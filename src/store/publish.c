@@ -146,6 +146,20 @@ static bool is_no_folder(struct tb_path path, struct tb_error *err)
                    path.text);
 }
 
+/* Whether a file is among the outputs, by any name that the system takes for the same. */
+static bool is_among(json_t *outputs, const char *name)
+{
+    if (json_object_get(outputs, name))
+        return true;
+    struct tb_path folded = tb_path_folded(name);
+    const char *other;
+    json_t *unused;
+    json_object_foreach (outputs, other, unused)
+        if (strlen(other) == strlen(name) && strcmp(tb_path_folded(other).text, folded.text) == 0)
+            return true;
+    return false;
+}
+
 static bool may_write(const struct tb_publisher *publisher, const char *name, struct tb_error *err)
 {
     struct tb_path path = in_folder(publisher, name);
@@ -153,7 +167,7 @@ static bool may_write(const struct tb_publisher *publisher, const char *name, st
     if (!is_no_folder(path, err))
         return false;
     if (kind != TB_PATH_ABSENT && !publisher->run->overwrite && !publisher->manifest_lost &&
-        !json_object_get(old_outputs(publisher), name))
+        !is_among(old_outputs(publisher), name))
         return tb_fail(err, TB_USAGE,
                        "%s: exists, and terrabake did not write it; choose another -o, or replace "
                        "it with --overwrite",
@@ -264,8 +278,8 @@ bool tb_publisher_spares_sources(const struct tb_publisher *publisher, struct tb
     json_object_foreach (publisher->run->inputs, path, unused) {
         struct tb_path name =
             tb_way_to(&ways, tb_path_is_link(path) ? tb_path_absolute(path).text : path);
-        if (tb_publisher_has(publisher, name.text) ||
-            json_object_get(old_outputs(publisher), name.text))
+        if (tb_path_stays_inside(name.text) && (is_among(publisher->outputs, name.text) ||
+                                                is_among(old_outputs(publisher), name.text)))
             return tb_fail(err, TB_USAGE,
                            "%s: is both a source and an output of %s; write to another folder",
                            path, publisher->folder.text);

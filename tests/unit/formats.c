@@ -32,8 +32,8 @@ static void set_up(void)
     unsigned seed = 7;
     for (size_t i = 0; i < TB_COUNT(noise); i++)
         noise[i] = (uint32_t)rand_r(&seed) * 3;
-    folder = tb_path(P_tmpdir "/terrabake-XXXXXX");
-    ck_assert_ptr_nonnull(mkdtemp(folder.text));
+    folder = tb_path_draft(tb_path_join(tb_temporary_folder().text, "terrabake").text);
+    must(tb_make_folders(folder.text, &err));
     path = tb_path_join(folder.text, "file");
 }
 

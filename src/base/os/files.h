@@ -6,7 +6,8 @@
 
 #include <stdint.h>
 
-/* A path held by value. It outruns the system's limit, so one that was cut never opens. */
+/* A path held by value, in UTF-8 and with / between its parts on every system. It outruns Linux's
+ * limit, so one that was cut never opens. */
 struct tb_path {
     char text[4352];
 };
@@ -16,6 +17,17 @@ struct tb_path tb_path_join(const char *folder, const char *name); /* an absolut
 struct tb_path tb_path_folder(const char *path);                   /* "." when it names none */
 const char *tb_path_name(const char *path);
 struct tb_path tb_path_with_ending(const char *path, const char *ending); /* a.tif to a.ENDING */
+
+/* The length of the "/", or on Windows also the "C:/" or "//server/share/", that it starts with. */
+size_t tb_path_root_length(const char *path);
+
+/* A path from a user or a library, with the backslashes of Windows turned. */
+struct tb_path tb_path_with_slashes(const char *path);
+
+/* Names that the system takes for the same, as Windows does whatever their case, come out equal. */
+struct tb_path tb_path_folded(const char *path);
+
+struct tb_path tb_temporary_folder(void);
 
 /* True for a relative path with no "." or ".." part: it cannot name anything above its folder. */
 bool tb_path_stays_inside(const char *path);
@@ -39,7 +51,7 @@ bool tb_stamp_is_settled(struct tb_stamp stamp);
 
 struct tb_file {
     bool open; /* so that {0} is a closed file */
-    int descriptor;
+    tb_os_file descriptor;
     uint64_t size; /* as opened, plus what tb_file_append added */
     struct tb_path path;
 };
@@ -47,6 +59,9 @@ struct tb_file {
 /* A missing file or a folder is bad input; other failures are the system's. */
 bool tb_file_open(struct tb_file *file, const char *path, struct tb_error *err);
 bool tb_file_create(struct tb_file *file, const char *path, struct tb_error *err);
+
+/* TIFFOpen, for any path. */
+struct tiff *tb_file_open_tiff(const char *path, const char *mode);
 
 /* A nameless file on the disk of `folder`, which goes away when closed. */
 bool tb_file_scratch(struct tb_file *file, const char *folder, struct tb_error *err);
@@ -65,7 +80,6 @@ bool tb_file_append_from(struct tb_file *file, const struct tb_file *source, uin
 /* Closes a written file; some disks report being full only now. */
 bool tb_file_finish(struct tb_file *file, struct tb_error *err);
 void tb_file_close(struct tb_file *file); /* harmless when already closed */
-bool tb_file_is_at_its_path(const struct tb_file *file);
 
 /* The whole file and a final NUL, to be freed. One of more than limit bytes is bad input. */
 char *tb_load_file(const char *path, size_t limit, size_t *size, struct tb_error *err);
@@ -91,6 +105,10 @@ bool tb_replace_file(const char *path, const void *data, size_t size, struct tb_
 /* The same, for a file that a power cut must leave as it was or whole. */
 bool tb_replace_file_durably(const char *path, const void *data, size_t size, struct tb_error *err);
 
+/* Windows cannot replace or remove a file while some programs have it open. This waits a few
+ * seconds for them, as the next two do, so that a change to many files need not stop halfway. */
+bool tb_may_replace(const char *path, struct tb_error *err);
+
 bool tb_rename(const char *from, const char *to, struct tb_error *err);
 bool tb_remove_file(const char *path, struct tb_error *err); /* an absent one is no failure */
 bool tb_make_folders(const char *path, struct tb_error *err);
@@ -104,5 +122,6 @@ bool tb_list_folder(const char *path,
 
 /* Waits for a folder's lock, which lasts until `lock` is closed or the process ends. */
 bool tb_lock_folder(struct tb_file *lock, const char *path, bool exclusive, struct tb_error *err);
+bool tb_file_is_at_its_path(const struct tb_file *lock); /* the folder may have gone meanwhile */
 
 #endif

@@ -3,7 +3,7 @@
 #define TB_NETWORK_H
 
 /* From now on no thread of this process can open an internet socket, whatever library asks.
- * Does nothing where the kernel has no seccomp filters. */
+ * Does nothing where the kernel has no seccomp filters, or on Windows. */
 void tb_forbid_network(void);
 
 #endif

@@ -1,30 +1,21 @@
 #include "base/os/paths.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-struct tb_path tb_path_absolute(const char *path)
-{
-    struct tb_path whole = {""}, parts = tb_path("%s", path), resolved;
-    if (realpath(path, resolved.text))
-        return resolved;
-    if (path[0] != '/' && !realpath(".", whole.text))
-        return parts;
-    char *rest;
-    for (char *part = strtok_r(parts.text, "/", &rest); part; part = strtok_r(NULL, "/", &rest)) {
-        if (strcmp(part, "..") == 0 && strrchr(whole.text, '/'))
-            *strrchr(whole.text, '/') = '\0';
-        else if (strcmp(part, ".") != 0 && strcmp(part, "..") != 0)
-            whole = tb_path("%s/%s", strcmp(whole.text, "/") == 0 ? "" : whole.text, part);
-        if (realpath(whole.text, resolved.text))
-            whole = resolved;
-    }
-    return whole.text[0] ? whole : tb_path("/");
-}
 
 static struct tb_path with_slash(struct tb_path folder)
 {
-    return strcmp(folder.text, "/") == 0 ? folder : tb_path("%s/", folder.text);
+    return tb_ends_with(folder.text, "/") ? folder : tb_path("%s/", folder.text);
+}
+
+/* Steps two paths, which end in slashes, past the parts that they both begin with. */
+static void skip_common_parts(const char **first, const char **second)
+{
+    struct tb_path a = tb_path_folded(*first), b = tb_path_folded(*second);
+    for (size_t i = 0; a.text[i] && a.text[i] == b.text[i]; i++)
+        if (a.text[i] == '/') {
+            *first += strcspn(*first, "/") + 1;
+            *second += strcspn(*second, "/") + 1;
+        }
 }
 
 struct tb_path tb_path_relative(const char *folder, const char *path)
@@ -34,12 +25,13 @@ struct tb_path tb_path_relative(const char *folder, const char *path)
         tb_path_is_link(path)
             ? tb_path_join(tb_path_absolute(tb_path_folder(path).text).text, tb_path_name(path))
             : tb_path_absolute(path));
-    size_t common = 0;
-    for (size_t i = 0; from.text[i] && from.text[i] == to.text[i]; i++)
-        common = from.text[i] == '/' ? i + 1 : common;
-    for (const char *at = from.text + common; (at = strchr(at, '/')); at++)
+    const char *up = from.text, *down = to.text;
+    skip_common_parts(&up, &down);
+    if (down < to.text + tb_path_root_length(to.text))
+        return tb_path_absolute(path); /* on another drive */
+    for (; (up = strchr(up, '/')); up++)
         way = tb_path("%s../", way.text);
-    way = tb_path("%s%s", way.text, to.text + common);
+    way = tb_path("%s%s", way.text, down);
     return way.text[0] ? tb_path("%.*s", (int)strlen(way.text) - 1, way.text) : tb_path(".");
 }
 
@@ -61,5 +53,7 @@ bool tb_path_is_within(const char *path, const char *folder)
 {
     struct tb_path inner = with_slash(tb_path_absolute(path)),
                    outer = with_slash(tb_path_absolute(folder));
-    return strncmp(inner.text, outer.text, strlen(outer.text)) == 0;
+    const char *below = inner.text, *left = outer.text;
+    skip_common_parts(&below, &left);
+    return !*left;
 }

@@ -6,7 +6,8 @@
 
 struct tb_path tb_path_absolute(const char *path);
 
-/* The way from `folder` to `path`. A last part that is a link is not followed. */
+/* The way from `folder` to `path`, which is absolute if they are on different drives. A last part
+ * that is a link is not followed. */
 struct tb_path tb_path_relative(const char *folder, const char *path);
 
 /* The same for thousands of files, which come a folder at a time. Start from {.from = folder}. */
@@ -18,5 +19,8 @@ struct tb_path tb_way_to(struct tb_ways *ways, const char *path);
 
 /* True for the folder itself too. */
 bool tb_path_is_within(const char *path, const char *folder);
+
+/* Whether the shell has left a * or a ? for the program to match, as those of Windows do. */
+bool tb_path_has_wildcard(const char *typed);
 
 #endif

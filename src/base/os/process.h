@@ -3,9 +3,15 @@
 #define TB_PROCESS_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
-/* Call first. A limit on file size is then an error like a full disk, and ends nothing. */
-void tb_process_start(void);
+/* Call first, with main's arguments, which it makes UTF-8. A limit on file size is then an error
+ * like a full disk, and ends nothing. */
+void tb_process_start(int *count, char ***words);
+
+/* Writes UTF-8 to stdout or stderr: as it is to a pipe or a file, and so that a console shows it.
+ */
+void tb_print(FILE *stream, const char *text);
 
 bool tb_stderr_is_terminal(void);
 

@@ -9,20 +9,10 @@
 const char *tb_find_in_any_case(const char *text, const char *wanted);
 const void *tb_find_bytes(const void *data, size_t size, const void *wanted, size_t wanted_size);
 
-/* As a shell would match it, except that * takes slashes too. */
+/* With * and ? as a shell has them, except that they take slashes too. */
 bool tb_matches_wildcard(const char *text, const char *wildcard);
 
-/* Positions in the text. */
-struct tb_match {
-    int start, end;
-};
-
-enum { TB_MOST_MATCHES = 8 };
-
-/* Finds a POSIX extended expression in any letter case. Gives the whole match, then its groups. */
-bool tb_find_pattern(const char *text, const char *pattern,
-                     struct tb_match matches[TB_MOST_MATCHES]);
-
+/* Equal items keep their order. */
 void tb_sort(void *items, size_t count, size_t size,
              int (*compare)(const void *a, const void *b, void *context), void *context);
 

@@ -2,29 +2,30 @@
 #ifndef TB_SYNC_H
 #define TB_SYNC_H
 
-#include <pthread.h>
+#include "base/os/platform.h"
+
 #include <stdbool.h>
 
 struct tb_mutex {
-    pthread_mutex_t handle;
+    tb_os_mutex handle;
 };
 
 struct tb_signal {
-    pthread_cond_t handle;
+    tb_os_signal handle;
 };
 
 struct tb_once {
-    pthread_once_t handle;
+    tb_os_once handle;
 };
 
 struct tb_thread {
-    pthread_t handle;
+    tb_os_thread handle;
 };
 
 /* clang-format off */
-#define TB_MUTEX_INIT {PTHREAD_MUTEX_INITIALIZER}
-#define TB_SIGNAL_INIT {PTHREAD_COND_INITIALIZER}
-#define TB_ONCE_INIT {PTHREAD_ONCE_INIT}
+#define TB_MUTEX_INIT {TB_OS_MUTEX_INIT}
+#define TB_SIGNAL_INIT {TB_OS_SIGNAL_INIT}
+#define TB_ONCE_INIT {TB_OS_ONCE_INIT}
 /* clang-format on */
 
 void tb_lock(struct tb_mutex *mutex);

@@ -69,7 +69,7 @@ static bool may_write(const struct tb_call *call, const char *recipe_path, const
 static struct tb_path first_trespass(const struct tb_call *call, const char *recipe_path,
                                      const char *path)
 {
-    for (const char *end = path; *end;) {
+    for (const char *end = path + TB_MAX(tb_path_root_length(path), 1) - 1; *end;) {
         end += 1 + strcspn(end + 1, "/");
         struct tb_path place = tb_path_absolute(tb_path("%.*s", (int)(end - path), path).text);
         bool is_written = !*end || tb_path_stamp(place.text).kind == TB_PATH_ABSENT;

@@ -43,7 +43,8 @@ static bool check_path(const char *key, const char *path, struct tb_error *err)
             "\"%s\": JSON reads \\t, \\n, \\r, \\b and \\f in a path as control characters; "
             "write the path with / or \\\\",
             key);
-    if (path[0] && path[1] == ':' && (path[2] == '\\' || path[2] == '/'))
+    if (path[0] && path[1] == ':' && (path[2] == '\\' || path[2] == '/') &&
+        tb_path_root_length(path) == 0)
         return tb_fail(err, TB_BAD_INPUT,
                        "\"%s\": %s starts with a Windows drive; write it relative to the recipe",
                        key, path);

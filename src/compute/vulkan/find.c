@@ -95,7 +95,7 @@ bool tb_vulkan_find(VkInstance *instance, VkPhysicalDevice devices[TB_MAX_GPUS],
     *instance = VK_NULL_HANDLE;
     *count = 0;
     if (volkInitialize() != VK_SUCCESS)
-        return tb_fail(err, TB_NO_DEVICE, "no Vulkan loader (libvulkan.so.1) is installed");
+        return tb_fail(err, TB_NO_DEVICE, "no Vulkan loader (" TB_VULKAN_LOADER ") is installed");
     if (create_instance(instance) != VK_SUCCESS) {
         *instance = VK_NULL_HANDLE;
         return tb_fail(err, TB_NO_DEVICE, "no working Vulkan driver is installed");

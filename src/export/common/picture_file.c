@@ -51,7 +51,7 @@ static bool create_tiff(struct tb_picture_file *file, struct tb_rect area,
     const struct tb_picture *picture = &file->picture;
     bool floats = picture->depth == TB_DEPTH_F32, big = file->row_size * area.height > INT32_MAX;
     tb_tiff_prepare();
-    TIFF *tiff = file->tiff = TIFFOpen(file->path.text, big ? "w8" : "w");
+    TIFF *tiff = file->tiff = tb_file_open_tiff(file->path.text, big ? "w8" : "w");
     if (!tiff)
         return fail_tiff(file, err);
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, area.width);

@@ -35,11 +35,14 @@ static void add_cell(struct tb_text_row *cells, char *text)
 /* Adds the last three parts of "tiles/12/654/1583.png" as cells; false for any other text. */
 static bool add_tile_path(struct tb_text_row *cells, char *text)
 {
-    char *second = strrchr(text, '/');
-    char *first = second ? memrchr(text, '/', second - text) : NULL;
+    char *start = text, *first = NULL, *second = NULL;
+    for (char *slash = text; (slash = strchr(slash, '/')); slash++) {
+        start = first ? first + 1 : text;
+        first = second;
+        second = slash;
+    }
     if (!first)
         return false;
-    char *before = memrchr(text, '/', first - text), *start = before ? before + 1 : text;
     char *end = second + 1 + strcspn(second + 1, ".@");
     *first = *second = *end = '\0';
     add_cell(cells, start);

@@ -125,7 +125,7 @@ char **tb_gdal_files(struct tb_run *run, GDALDatasetH dataset, const char *name)
     char **listed = GDALGetFileList(dataset), **files = NULL;
     for (char **file = listed; file && *file; file++)
         if (tb_path_stamp(*file).kind == TB_PATH_FILE)
-            files = CSLAddString(files, *file);
+            files = CSLAddString(files, tb_path_with_slashes(*file).text);
     CSLDestroy(listed);
     /* GDAL's list leaves out what SQLite has yet to merge, and ILWIS's samples and place. */
     const struct tb_path unlisted[] = {tb_path("%s-wal", name), tb_path_with_ending(name, "mp#"),

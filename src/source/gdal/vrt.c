@@ -43,11 +43,12 @@ bool tb_is_vrt(const char *path)
 
 struct tb_path tb_vrt_source_path(const char *vrt, const CPLXMLNode *node)
 {
-    const char *name = CPLGetXMLValue(node, NULL, "");
+    struct tb_path written = tb_path_with_slashes(CPLGetXMLValue(node, NULL, ""));
+    const char *name = written.text;
     bool relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
     return !tb_gdal_is_address(name) && (relative || tb_path_stamp(name).kind == TB_PATH_ABSENT)
                ? tb_path_join(tb_path_folder(vrt).text, name)
-               : tb_path("%s", name);
+               : written;
 }
 
 /* GDAL opens a .hgt.zip whose member it cannot, and crashes when it reads. */

@@ -1,7 +1,6 @@
 #include "source/mosaic/named_tiles.h"
 
 #include "base/hash.h"
-#include "base/os/search.h"
 #include "ops/ops.h"
 #include "source/mosaic/tile_join.h"
 
@@ -19,26 +18,33 @@ struct tile_set {
     bool converts; /* they differ in unit or scale, so each is read as metres */
 };
 
+/* What follows an x or a y and up to six digits, or NULL for any other text. */
+static const char *past_number(const char *text)
+{
+    size_t digits = *text && strchr("xXyY", *text) ? strspn(text + 1, "0123456789") : 0;
+    return digits > 0 ? text + 1 + TB_MIN(digits, 6) : NULL;
+}
+
 bool tb_parse_tile_name(const char *path, struct tb_tile_name *name)
 {
     const char *file = tb_path_name(path), *dot = strrchr(file, '.');
     name->stem =
-        tb_phrase("%.*s", (int)(dot && dot > file ? dot - file : (long)strlen(file)), file);
-    if (!strpbrk(file, "xX") || !strpbrk(file, "yY"))
+        tb_phrase("%.*s", (int)(dot && dot > file ? dot - file : (ptrdiff_t)strlen(file)), file);
+    const char *first = file, *second = NULL, *rest = NULL;
+    for (; *first && !rest; first += !rest) {
+        if ((first > file && !strchr("-_ .", first[-1])) || !(second = past_number(first)))
+            continue;
+        second += *second && strchr("-_ ", *second);
+        rest = past_number(second);
+    }
+    if (!rest || (*first | ' ') == (*second | ' '))
         return false;
-    struct tb_match at[TB_MOST_MATCHES];
-    bool found =
-        tb_find_pattern(file, "(^|[-_ .])([xy])([0-9]{1,6})[-_ ]?([xy])([0-9]{1,6})", at) &&
-        (file[at[2].start] | ' ') != (file[at[4].start] | ' ');
-    if (!found)
-        return false;
-    bool x_first = (file[at[2].start] | ' ') == 'x';
-    name->x = (int)strtol(file + at[x_first ? 3 : 5].start, NULL, 10);
-    name->y = (int)strtol(file + at[x_first ? 5 : 3].start, NULL, 10);
-    const char *rest = file + at[0].end;
-    name->pattern = tb_path("%.*sx*_y*%s", (int)(file - path + at[2].start), path, rest);
-    struct tb_phrase stem =
-        tb_phrase("%.*s%.*s", at[0].start, file, (int)(dot && dot > rest ? dot - rest : 0), rest);
+    bool x_first = (*first | ' ') == 'x';
+    name->x = (int)strtol((x_first ? first : second) + 1, NULL, 10);
+    name->y = (int)strtol((x_first ? second : first) + 1, NULL, 10);
+    name->pattern = tb_path("%.*sx*_y*%s", (int)(first - path), path, rest);
+    struct tb_phrase stem = tb_phrase("%.*s%.*s", TB_MAX((int)(first - file) - 1, 0), file,
+                                      (int)(dot && dot > rest ? dot - rest : 0), rest);
     name->stem = stem.text[0] ? stem : tb_phrase("tiles");
     return true;
 }

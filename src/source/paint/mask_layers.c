@@ -23,7 +23,9 @@ static void split_names(struct names *names, const char *text)
     names->count = 0;
     for (char *rest = *names->text.text ? names->text.text : NULL;
          rest && names->count < MOST_NAMES;) {
-        char *name = strsep(&rest, ",");
+        char *name = rest;
+        if ((rest = strchr(rest, ',')))
+            *rest++ = 0;
         name += strspn(name, " ");
         for (char *end = name + strlen(name); end > name && end[-1] == ' ';)
             *--end = 0;

@@ -1,24 +1,31 @@
 #include "source/read/srtm_name.h"
 
-#include "base/os/search.h"
 #include "source/gdal/gdal.h"
 #include "source/geo/crs.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The south-west sample, in degrees. */
+/* The digits after one of two letters, negative after the second, or NAN if they are not there. */
+static double read_degrees(const char *text, const char *letters, int digits, int limit)
+{
+    const char *letter = *text ? strchr(letters, tolower((unsigned char)*text)) : NULL;
+    if (!letter || strspn(text + 1, "0123456789") < (size_t)digits)
+        return NAN;
+    double degrees = strtod(tb_phrase("%.*s", digits, text + 1).text, NULL);
+    return degrees >= limit ? NAN : letter == letters ? degrees : -degrees;
+}
+
+/* The south-west sample, in degrees, from N45E006 or n45_e006. */
 static bool find_corner(const char *name, double *latitude, double *longitude)
 {
-    struct tb_match at[TB_MOST_MATCHES];
-    bool found = tb_find_pattern(name, "[ns][0-8][0-9]_?([ew])[01][0-9][0-9]", at);
-    if (found) {
-        const char *row = name + at[0].start, *column = name + at[1].start;
-        *latitude = strtod(tb_phrase("%.2s", row + 1).text, NULL) * (strchr("sS", *row) ? -1 : 1);
-        *longitude =
-            strtod(tb_phrase("%.3s", column + 1).text, NULL) * (strchr("wW", *column) ? -1 : 1);
-    }
-    return found;
+    for (; *name; name++)
+        if (!isnan(*latitude = read_degrees(name, "ns", 2, 90)) &&
+            !isnan(*longitude = read_degrees(name + 3 + (name[3] == '_'), "ew", 3, 200)))
+            return true;
+    return false;
 }
 
 bool tb_place_by_srtm_name(struct tb_raster *raster, struct tb_error *err)

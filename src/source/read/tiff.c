@@ -251,7 +251,7 @@ static bool open_tiff(struct tb_raster *raster, struct tb_error *err)
     tb_raster_take_after(raster, direct->general);
     raster->decode = decode;
     tb_tiff_prepare();
-    TIFF *tiff = TIFFOpen(raster->path.text, "rm");
+    TIFF *tiff = tb_file_open_tiff(raster->path.text, "rm");
     if (!tiff)
         return tb_fail(err, TB_BAD_INPUT, "%s: truncated or malformed TIFF", raster->path.text);
     bool ok = list_chunks(tiff, raster, err);

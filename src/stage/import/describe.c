@@ -63,9 +63,8 @@ static bool describe_heights(struct tb_dem *dem, const struct tb_import_options 
 bool tb_describe_source(struct tb_run *run, const char *path,
                         const struct tb_import_options *options, struct tb_error *err)
 {
-    const char *scratch = getenv("TMPDIR");
     struct tb_dem *dem = tb_dem_open(run, (struct tb_list){&path, 1}, &options->dem,
-                                     scratch && *scratch ? scratch : "/tmp", err);
+                                     tb_temporary_folder().text, err);
     if (!dem)
         return false;
     tb_report_sources(run, dem);

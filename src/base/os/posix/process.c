@@ -1,13 +1,26 @@
 #include "base/os/process.h"
 
+#include "base/os/internal.h"
+
 #include <dlfcn.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
-void tb_process_start(void)
+void tb_process_start(int *count, char ***words)
 {
+    (void)count, (void)words;
     signal(SIGXFSZ, SIG_IGN);
+}
+
+long tb_os_process_id(void)
+{
+    return getpid();
+}
+
+void tb_print(FILE *stream, const char *text)
+{
+    fputs(text, stream);
 }
 
 bool tb_stderr_is_terminal(void)
