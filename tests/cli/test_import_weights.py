@@ -196,6 +196,21 @@ def test_classes_are_feathered_never_interpolated(importer, flat, land_cover):
     assert forest[59] + forest[60] == pytest.approx(255, abs=1)
 
 
+@pytest.mark.parametrize("radius", [0, 1, 7, 128])
+def test_feathering_is_two_box_blurs(importer, flat, tmp_path, radius):
+    patches = np.random.default_rng(radius).integers(0, 40, (30, 29))
+    classes = np.kron(patches, np.ones((9, 9), int))[:, :257].astype("u1")
+    cover = write_tiff(tmp_path / "cover.tif", classes)
+    feather = 4 * radius * UTM[1]
+    weights = importer.weights(flat(257, 270), "--classes", cover, "--feather", feather)
+    sums = np.pad(classes, 2 * radius, "edge")[..., None] == np.arange(40)
+    for axis in (0, 1, 0, 1):
+        running = np.insert(sums.cumsum(axis), 0, 0, axis).swapaxes(0, axis)
+        sums = (running[2 * radius + 1 :] - running[: -2 * radius - 1]).swapaxes(0, axis)
+    exact = 255 * sums.cumsum(2) / (2 * radius + 1) ** 4
+    assert abs(weights.cumsum(2) - exact).max() < 0.501
+
+
 def test_class_edges_wander_by_seed(importer, flat, land_cover):
     def edge(*options):
         weights = importer.weights(flat(120, 120), "--classes", land_cover, "--feather=0", *options)

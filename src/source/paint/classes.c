@@ -23,7 +23,7 @@ struct tb_classes {
     struct tb_noise noise[2][OCTAVES];
     int seed;
     double cell; /* the raster's, in samples */
-    struct tb_node *numbers, *shares;
+    struct tb_node *numbers, *layers;
 };
 
 /* The fact of both nodes: the classes that were met, or those of them that the table lacks. */
@@ -163,17 +163,21 @@ static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rec
 {
     (void)input;
     const struct tb_classes *classes = node->state;
-    return tb_rect_meet(tb_rect_grow(area, 2 * classes->radius + (int)ceilf(classes->shift)),
-                        classes->reach);
+    struct tb_rect reach = classes->reach;
+    struct tb_rect nearest = {TB_CLAMP(area.x, reach.x, reach.x + reach.width - 1),
+                              TB_CLAMP(area.y, reach.y, reach.y + reach.height - 1), 1, 1};
+    return tb_rect_join(tb_rect_meet(tb_rect_grow(area, (int)ceilf(classes->shift)), reach),
+                        nearest);
 }
 
 /* Each sample takes the layer of a point nearby, which noise chooses. Past the classes' reach the
  * last sample repeats. */
-static bool read_layers(struct tb_work *work, struct tb_rect window, uint8_t *layers)
+static bool fill_layers(struct tb_work *work)
 {
     const struct tb_classes *classes = work->node->state;
-    struct tb_rect reach = needs(work->node, 0, work->area);
-    size_t count = tb_area(window);
+    struct tb_rect window = work->area, reach = needs(work->node, 0, window);
+    size_t count = work->count;
+    uint8_t *layers = work->out;
     const float *numbers = tb_window(work, 0, 0);
     float *shifts = numbers ? tb_alloc(2 * count, sizeof *shifts, work->err) : NULL;
     struct class_set unknown = {0};
@@ -201,53 +205,17 @@ static bool read_layers(struct tb_work *work, struct tb_rect window, uint8_t *la
     return ok;
 }
 
-/* Sums of `span` values that are `gap` apart, in place. Whole numbers, so a sum does not depend
- * on where the window starts. The last (span - 1) * gap are left meaningless. */
-static void sum_runs(double *values, size_t count, size_t gap, size_t span)
+static bool open_layers(struct tb_classes *classes, struct tb_error *err)
 {
-    for (size_t i = count - gap; i-- > 0;)
-        values[i] += values[i + gap];
-    for (size_t i = 0; i + span * gap < count; i++)
-        values[i] -= values[i + span * gap];
-}
-
-static bool fill_shares(struct tb_work *work)
-{
-    const struct tb_classes *classes = work->node->state;
-    struct tb_rect area = work->area, window = tb_rect_grow(area, 2 * classes->radius);
-    size_t count = tb_area(window), span = 2 * classes->radius + 1;
-    uint8_t *layers = tb_borrow(work, count, 1);
-    double *sums = tb_borrow(work, count, sizeof *sums), total = pow((double)span, 4);
-    if (!layers || !sums || !read_layers(work, window, layers))
-        return false;
-    for (int layer = 0; layer < classes->table.layer_count; layer++) {
-        float *plane = (float *)work->out + layer * work->count;
-        if (!memchr(layers, layer, count)) {
-            memset(plane, 0, work->count * sizeof *plane);
-            continue;
-        }
-        for (size_t i = 0; i < count; i++)
-            sums[i] = layers[i] == layer;
-        for (int pass = 0; pass < 4 && span > 1; pass++)
-            sum_runs(sums, count, pass < 2 ? 1 : window.width, span);
-        for (size_t y = 0; y < (size_t)area.height; y++)
-            for (int x = 0; x < area.width; x++)
-                plane[y * area.width + x] = (float)(sums[y * window.width + x] / total);
-    }
-    return true;
-}
-
-static bool open_shares(struct tb_classes *classes, struct tb_error *err)
-{
-    static const struct tb_op op = {"the table or the edges of the classes", needs, fill_shares,
+    static const struct tb_op op = {"the table or the edges of the classes", needs, fill_layers,
                                     .fact_size = sizeof(struct class_set), .merge = merge_sets};
     const double edges[] = {classes->radius, classes->shift, classes->cell, classes->seed};
     struct tb_node *node =
-        tb_node_new(&op, tb_shape_like(classes->numbers, classes->table.layer_count, TB_CELL_F32),
+        tb_node_new(&op, tb_shape_like(classes->numbers, 1, TB_CELL_U8),
                     TB_INPUTS(tb_share(classes->numbers)), TB_PARAMS(edges), err);
     tb_depend_on(tb_with_state(node, classes), classes->origin, sizeof classes->origin);
     tb_depend_on(node, classes->table.layer_after, sizeof classes->table.layer_after);
-    return (classes->shares = tb_limit(node, classes->reach, TB_REPEATS));
+    return (classes->layers = tb_depend_on(node, &classes->reach, sizeof classes->reach));
 }
 
 struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *frame,
@@ -269,7 +237,7 @@ struct tb_classes *tb_classes_open(struct tb_run *run, const struct tb_frame *fr
     if (ok && plan_edges(classes, options, frame->spacing, err) &&
         (options->class_table ? tb_class_table_load(&classes->table, run, options->class_table, err)
                               : list_classes(classes, err)) &&
-        open_shares(classes, err))
+        open_layers(classes, err))
         return classes;
     tb_classes_close(classes);
     return NULL;
@@ -279,7 +247,7 @@ void tb_classes_close(struct tb_classes *classes)
 {
     if (!classes)
         return;
-    tb_node_close(classes->shares);
+    tb_node_close(classes->layers);
     tb_node_close(classes->numbers);
     tb_overlay_close(&classes->overlay);
     free(classes);
@@ -290,9 +258,14 @@ struct tb_rect tb_classes_reach(const struct tb_classes *classes)
     return classes->reach;
 }
 
-struct tb_node *tb_classes_shares(const struct tb_classes *classes)
+int tb_classes_span(const struct tb_classes *classes)
 {
-    return classes->shares;
+    return 2 * classes->radius + 1;
+}
+
+struct tb_node *tb_classes_layers(const struct tb_classes *classes)
+{
+    return classes->layers;
 }
 
 int tb_classes_layer_count(const struct tb_classes *classes)
@@ -318,7 +291,7 @@ struct tb_phrase tb_classes_origin(const struct tb_classes *classes, int layer)
 void tb_classes_report(const struct tb_classes *classes)
 {
     const char *path = classes->overlay.raster->path.text;
-    const struct class_set *unknown = classes->shares->fact;
+    const struct class_set *unknown = classes->layers->fact;
     struct tb_phrase list = {""};
     int count = 0;
     for (int number = 0; number < TB_CLASS_COUNT; number++)

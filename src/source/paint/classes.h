@@ -18,8 +18,11 @@ int tb_classes_layer_count(const struct tb_classes *classes);
 const char *tb_classes_layer_name(const struct tb_classes *classes, int layer);
 struct tb_phrase tb_classes_origin(const struct tb_classes *classes, int layer);
 
-/* Each layer's share, from 0 to 1. It stays the classes' own. */
-struct tb_node *tb_classes_shares(const struct tb_classes *classes);
+/* Each sample's layer, before feathering. It stays the classes' own. */
+struct tb_node *tb_classes_layers(const struct tb_classes *classes);
+
+/* For kernels/feather.h. It is part of the key of those layers. */
+int tb_classes_span(const struct tb_classes *classes);
 
 /* Warns of classes that were met and that the table lacks. */
 void tb_classes_report(const struct tb_classes *classes);

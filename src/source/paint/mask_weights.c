@@ -1,9 +1,10 @@
-/* The op that makes weights of masks. Its inputs are each channel; then the classes' shares, if
+/* The op that makes weights of masks. Its inputs are each channel; then the classes' layers, if
  * there are any; and then the cells of each file of which a guess is to be tested. Its fact is the
  * number of texels that had no weight. */
 #include "source/paint/masks.h"
 
 #include "graph/work.h"
+#include "kernels/feather.h"
 #include "kernels/shares.h"
 #include "source/paint/classes.h"
 
@@ -86,18 +87,44 @@ static void combine(const struct tb_masks *masks, float *amounts, float *restric
         base[i] += rest[i] > 1e-6F ? rest[i] : 0; /* less is rounding, and zero must stay zero */
 }
 
-/* `spare` has room for a plane, or for the classes' shares. */
-static bool find_amounts(struct tb_work *work, struct tb_rect rect, float *amounts, float *spare)
+static bool start_feathering(struct tb_work *work, struct tb_feather *feather)
+{
+    const struct tb_masks *masks = work->node->state;
+    size_t cells = (size_t)TB_FEATHER_LAYERS * work->area.width;
+    *feather = (struct tb_feather){tb_window(work, masks->channel_count, 0), work->area.width,
+                                   .span = tb_classes_span(masks->classes)};
+    if (!feather->layers || feather->span == 1)
+        return feather->layers;
+    if (!(feather->bends = tb_borrow(work, cells, sizeof *feather->bends)) ||
+        !(feather->slopes = tb_borrow(work, 2 * cells, sizeof *feather->slopes)))
+        return false;
+    memset(feather->bends, 0, cells * sizeof *feather->bends);
+    memset(feather->slopes, 0, 2 * cells * sizeof *feather->slopes);
+    feather->sums = feather->slopes + cells;
+    return true;
+}
+
+static void add_classes(const struct tb_masks *masks, struct tb_feather *feather, float *amounts,
+                        size_t count)
+{
+    float *planes[TB_FEATHER_LAYERS] = {0};
+    for (int i = 0; i < tb_classes_layer_count(masks->classes); i++)
+        if (masks->class_layers[i] >= 0)
+            planes[i] = amounts + masks->class_layers[i] * count;
+    for (size_t row = 0; row < count; row += feather->width)
+        TB_BEST(tb_feather_row, feather, planes, row);
+}
+
+/* The amounts have room for a spare plane after the layers. */
+static bool find_amounts(struct tb_work *work, struct tb_rect rect, struct tb_feather *feather,
+                         float *amounts)
 {
     const struct tb_masks *masks = work->node->state;
     size_t count = tb_area(rect);
+    float *spare = amounts + masks->layer_count * count;
     memset(amounts, 0, masks->layer_count * count * sizeof *amounts);
-    if (masks->classes && !tb_read_input(work, masks->channel_count, rect, TB_ALL_BANDS, spare))
-        return false;
-    for (int i = 0; masks->classes && i < tb_classes_layer_count(masks->classes); i++)
-        if (masks->class_layers[i] >= 0)
-            TB_BEST(tb_add_amounts, amounts + masks->class_layers[i] * count, spare + i * count,
-                    count, 1);
+    if (masks->classes)
+        add_classes(masks, feather, amounts, count);
     for (int i = 0; i < masks->channel_count; i++) {
         struct tb_mask_channel channel = masks->channels[i];
         if (!tb_read_input(work, i, rect, 0, spare))
@@ -115,15 +142,18 @@ static bool fill_from_amounts(struct tb_work *work, const struct tb_masks *masks
 {
     struct tb_rect area = work->area;
     size_t layers = masks->layer_count;
-    size_t spares = masks->classes ? tb_classes_layer_count(masks->classes) : 1;
-    int rows =
-        (int)TB_CLAMP(MOST_AMOUNTS / TB_MAX(layers, spares) / area.width, 1, (size_t)area.height);
+    struct tb_feather feather = {0};
+    if (masks->classes && !start_feathering(work, &feather))
+        return false;
+    /* With classes alone, nothing is gained by taking more rows than the nearest cache holds. */
+    size_t room = masks->channel_count > 0 ? MOST_AMOUNTS : MOST_AMOUNTS / 16;
+    int rows = (int)TB_CLAMP(room / layers / area.width, 1, (size_t)area.height);
     size_t most = (size_t)rows * area.width;
-    float *amounts = tb_borrow(work, (layers + spares) * most, sizeof *amounts);
+    float *amounts = tb_borrow(work, (layers + 1) * most, sizeof *amounts);
     uint8_t *shares = amounts ? tb_borrow(work, layers, most) : NULL;
     for (int y = 0; shares && y < area.height; y += rows) {
         struct tb_rect part = {area.x, area.y + y, area.width, TB_MIN(rows, area.height - y)};
-        if (!find_amounts(work, part, amounts, amounts + layers * most))
+        if (!find_amounts(work, part, &feather, amounts))
             return false;
         *empty += tb_share_amounts(shares, amounts, tb_area(part), masks->layer_count);
         for (size_t layer = 0; layer < layers; layer++)
@@ -155,7 +185,15 @@ static bool fill(struct tb_work *work)
     return true;
 }
 
-static const struct tb_op op = {"how masks become layers", .fill = fill,
+static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rect area)
+{
+    const struct tb_masks *masks = node->state;
+    return masks->classes && input == masks->channel_count
+               ? tb_rect_grow(area, tb_classes_span(masks->classes) - 1)
+               : area;
+}
+
+static const struct tb_op op = {"how masks become layers", needs, .fill = fill,
                                 .fact_size = sizeof(uint64_t), .merge = tb_merge_counts};
 
 static struct tb_node *channel_node(const struct tb_masks *masks, struct tb_mask_channel channel,
@@ -201,7 +239,7 @@ struct tb_node *tb_masks_weights(struct tb_masks *masks, struct tb_error *err)
     for (; count < masks->channel_count; count++)
         inputs[count] = channel_node(masks, masks->channels[count], err);
     if (masks->classes)
-        inputs[count++] = tb_share(tb_classes_shares(masks->classes));
+        inputs[count++] = tb_share(tb_classes_layers(masks->classes));
     for (int i = 0; i < masks->file_count; i++)
         if (masks->files[i].guessed)
             inputs[count++] = tb_overlay_cells(&masks->files[i].overlay, err);
