@@ -35,7 +35,7 @@ static void report_timings(struct tb_run *run)
 static void say_what_was_used(struct tb_run *run, const struct tb_compute_options *options)
 {
     static const char *const compressed[] = {".tif", ".png",     ".ktx2", ".exr",
-                                             ".res", ".pmtiles", ".html"};
+                                             ".res", ".pmtiles", ".html", ".glb"};
     bool compresses = false;
     for (size_t i = 0; !compresses && i < json_array_size(run->outputs); i++)
         compresses = tb_ends_with_any(json_string_value(json_array_get(run->outputs, i)),

@@ -2,6 +2,7 @@
 #include "export/convert.h"
 
 #include "export/common/picture_file.h"
+#include "export/mesh/mesh.h"
 #include "stage/atlas/atlas.h"
 #include "stage/import/parts.h"
 
@@ -22,6 +23,7 @@ static const struct output_kind {
     {".exr", TB_IMAGE_EXR, TB_DEPTH_F32, "f32 metres"},
     {".tif", TB_IMAGE_GEOTIFF, TB_DEPTH_F32, "f32 metres"},
     {".tiff", TB_IMAGE_GEOTIFF, TB_DEPTH_F32, "f32 metres"},
+    {".glb", .depth = TB_DEPTH_F32, .description = "a mesh"},
 };
 
 static bool copy_rows(struct tb_node *samples, struct tb_picture_file *file, struct tb_error *err)
@@ -37,12 +39,11 @@ static bool copy_rows(struct tb_node *samples, struct tb_picture_file *file, str
     return ok;
 }
 
-static bool write_file(struct tb_folder *folder, const struct output_kind *kind, const char *output,
+static bool write_file(struct tb_folder *folder, const struct output_kind *kind, const char *path,
                        struct tb_error *err)
 {
     struct tb_run *run = folder->files.run;
     const struct tb_terrain *terrain = &folder->terrain;
-    struct tb_path draft = tb_path_join(folder->files.staging.text, "converted");
     struct tb_picture picture = tb_picture("height", kind->format, kind->depth, 1);
     struct tb_node *heights = tb_folder_open_map(folder, "height.tif", err);
     struct tb_node *samples =
@@ -53,14 +54,13 @@ static bool write_file(struct tb_folder *folder, const struct output_kind *kind,
     bool ok = samples &&
               (kind->depth != TB_DEPTH_U16 ||
                tb_warn_of_clamping(run, terrain, tb_share(heights), err)) &&
-              (file = tb_picture_create(
-                   &picture, draft.text, (struct tb_rect){0, 0, terrain->width, terrain->height},
-                   &terrain->georef,
-                   run->compression == TB_UNSET ? TB_COMPRESS_FAST : run->compression, err)) &&
+              (file = tb_picture_create(&picture, path,
+                                        (struct tb_rect){0, 0, terrain->width, terrain->height},
+                                        &terrain->georef, folder->compression, err)) &&
               copy_rows(samples, file, err);
     tb_picture_close(file);
     tb_node_close(samples);
-    return ok && tb_run_may_publish(run, err) && tb_rename(draft.text, output, err);
+    return ok;
 }
 
 static bool check_not_read(struct tb_run *run, const char *output, struct tb_error *err)
@@ -79,15 +79,16 @@ static bool check_not_read(struct tb_run *run, const char *output, struct tb_err
 }
 
 bool tb_convert(struct tb_run *run, struct tb_list sources, const char *output,
-                const struct tb_import_options *options, struct tb_error *err)
+                const struct tb_import_options *options, const struct tb_export_options *mesh,
+                struct tb_error *err)
 {
     const struct output_kind *kind = kinds;
     while (kind < kinds + TB_COUNT(kinds) && !tb_ends_with(output, kind->ending))
         kind++;
     if (kind == kinds + TB_COUNT(kinds))
-        return tb_fail(err, TB_USAGE,
-                       "%s: the output's name must end in .png, .r16, .raw, .r32, .exr or .tif",
-                       output);
+        return tb_fail(
+            err, TB_USAGE,
+            "%s: the output's name must end in .png, .r16, .raw, .r32, .exr, .tif or .glb", output);
     /* `convert *.tif` must not replace the last of them. */
     if (!run->overwrite && tb_ends_with(sources.items[sources.count - 1], kind->ending) &&
         tb_path_stamp(output).kind != TB_PATH_ABSENT)
@@ -95,10 +96,11 @@ bool tb_convert(struct tb_run *run, struct tb_list sources, const char *output,
                        "%s: exists, and may be meant as one of the sources; name the output last, "
                        "or replace it with --overwrite",
                        output);
+    bool is_mesh = tb_ends_with(output, ".glb");
     struct tb_void_policy voids;
     if (!tb_void_policy(options->dem.voids, &voids, err))
         return false;
-    if (voids.holes)
+    if (voids.holes && !is_mesh)
         return tb_fail(
             err, TB_USAGE,
             "--voids hole: a height file has no holes; give fill or a height, or use import");
@@ -106,12 +108,19 @@ bool tb_convert(struct tb_run *run, struct tb_list sources, const char *output,
     if (!folder)
         return tb_fail(err, err->status, "%s: cannot be written: %s", output, err->message);
     folder->compression = TB_COMPRESS_NONE;
-    bool ok = tb_import_heights_alone(folder, sources, options, err) &&
-              check_not_read(run, output, err) && write_file(folder, kind, output, err);
+    struct tb_path draft = tb_path_join(folder->files.staging.text, "converted");
+    struct tb_phrase description = tb_phrase("%s", kind->description);
+    bool ok = (is_mesh ? tb_import : tb_import_heights_alone)(folder, sources, options, err) &&
+              check_not_read(run, output, err);
+    folder->compression = run->compression == TB_UNSET ? TB_COMPRESS_FAST : run->compression;
+    ok = ok &&
+         (is_mesh ? tb_mesh_save(folder, mesh, draft.text, &description, err)
+                  : write_file(folder, kind, draft.text, err)) &&
+         tb_run_may_publish(run, err) && tb_rename(draft.text, output, err);
     if (ok) {
         const struct tb_terrain *terrain = &folder->terrain;
         tb_run_wrote(run, output);
-        tb_say(run, "Wrote    %s: %s", output, kind->description);
+        tb_say(run, "Wrote    %s: %s", output, description.text);
         if (kind->depth == TB_DEPTH_U16)
             tb_say(run, "         0 is %.9g m and 65535 is %.9g m", terrain->height_min,
                    terrain->height_max);

@@ -8,11 +8,13 @@
 
 extern const struct tb_target tb_target_terrain3d, tb_target_unity, tb_target_unreal,
     tb_target_ogre, tb_target_vixen, tb_target_images;
-extern const struct tb_target tb_target_voxels, tb_target_stream;
+extern const struct tb_target tb_target_voxels, tb_target_stream, tb_target_mesh,
+    tb_target_3d_tiles;
 
 const struct tb_target *const tb_targets[] = {
-    &tb_target_atlas, &tb_target_terrain3d, &tb_target_unity,  &tb_target_unreal, &tb_target_ogre,
-    &tb_target_vixen, &tb_target_images,    &tb_target_voxels, &tb_target_stream, NULL,
+    &tb_target_atlas,  &tb_target_terrain3d, &tb_target_unity,    &tb_target_unreal,
+    &tb_target_ogre,   &tb_target_vixen,     &tb_target_images,   &tb_target_voxels,
+    &tb_target_stream, &tb_target_mesh,      &tb_target_3d_tiles, NULL,
 };
 
 const struct tb_target *tb_find_target(const char *name, size_t length, struct tb_error *err)

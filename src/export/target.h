@@ -32,6 +32,9 @@ struct tb_export_options {
     int node;
     double max_error;
     const char *maps;
+    int max_triangles, lods;
+    bool collider;
+    struct tb_list tints;
 };
 
 /* One target being written. Warnings, notes and what is said through `run` are saved with the

@@ -15,10 +15,6 @@ enum {
     GLB_MAGIC = 0x46546c67,
     JSON_CHUNK = 0x4e4f534a,
     BINARY_CHUNK = 0x004e4942,
-    UNSIGNED_INT = 5125,
-    FLOAT = 5126,
-    ARRAY_BUFFER = 34962,
-    ELEMENT_ARRAY_BUFFER = 34963,
     BATCH_QUADS = 2048,
 };
 
@@ -80,7 +76,7 @@ static json_t *position_accessor(const struct tb_gltf_mesh *mesh, int part, size
                 high[axis] = TB_MAX(high[axis], quad.corners[corner][axis]);
             }
     }
-    json_t *positions = accessor(1, offset, 4 * quads, FLOAT, "VEC3");
+    json_t *positions = accessor(1, offset, 4 * quads, TB_GLTF_FLOAT, "VEC3");
     json_object_set_new(positions, "min", json_pack("[fff]", low[0], low[1], low[2]));
     json_object_set_new(positions, "max", json_pack("[fff]", high[0], high[1], high[2]));
     return positions;
@@ -90,9 +86,9 @@ static json_t *buffer_views(struct extent extent)
 {
     json_int_t indices = (json_int_t)extent.index_bytes;
     return json_pack("[{si sI si} {si sI sI si si}]", "buffer", 0, "byteLength", indices, "target",
-                     ELEMENT_ARRAY_BUFFER, "buffer", 0, "byteOffset", indices, "byteLength",
+                     TB_GLTF_ELEMENT_ARRAY_BUFFER, "buffer", 0, "byteOffset", indices, "byteLength",
                      (json_int_t)extent.vertex_bytes, "byteStride", (int)sizeof(struct gltf_vertex),
-                     "target", ARRAY_BUFFER);
+                     "target", TB_GLTF_ARRAY_BUFFER);
 }
 
 /* To be freed; NULL when memory ran out. */
@@ -104,8 +100,8 @@ static char *describe(const struct tb_gltf_mesh *mesh, struct extent extent)
         size_t quads = mesh->parts[part].quad_count;
         json_array_append_new(accessors, position_accessor(mesh, part, offset));
         json_array_append_new(accessors, accessor(1, offset + offsetof(struct gltf_vertex, normal),
-                                                  4 * quads, FLOAT, "VEC3"));
-        json_array_append_new(accessors, accessor(0, 0, 6 * quads, UNSIGNED_INT, "SCALAR"));
+                                                  4 * quads, TB_GLTF_FLOAT, "VEC3"));
+        json_array_append_new(accessors, accessor(0, 0, 6 * quads, TB_GLTF_UNSIGNED_INT, "SCALAR"));
         json_array_append_new(materials, material(&mesh->parts[part]));
         json_array_append_new(primitives, json_pack("{s{si si} si si}", "attributes", "POSITION",
                                                     3 * part, "NORMAL", 3 * part + 1, "indices",
@@ -126,8 +122,8 @@ static char *describe(const struct tb_gltf_mesh *mesh, struct extent extent)
     return text;
 }
 
-static bool write_head(struct tb_file *file, const char *json, size_t binary_size,
-                       struct tb_error *err)
+bool tb_gltf_write_head(struct tb_file *file, const char *json, size_t binary_size,
+                        struct tb_error *err)
 {
     size_t length = strlen(json), padding = -length % 4;
     size_t total = 28 + length + padding + binary_size;
@@ -184,7 +180,7 @@ bool tb_gltf_write(const char *path, const struct tb_gltf_mesh *mesh, struct tb_
     void *batch = tb_alloc(BATCH_QUADS, 4 * sizeof(struct gltf_vertex), err);
     struct tb_file file = {0};
     bool ok = batch && tb_file_create(&file, path, err) &&
-              write_head(&file, json, extent.index_bytes + extent.vertex_bytes, err) &&
+              tb_gltf_write_head(&file, json, extent.index_bytes + extent.vertex_bytes, err) &&
               write_indices(&file, extent.most_quads, batch, err);
     for (int part = 0; ok && part < mesh->part_count; part++)
         ok = write_vertices(&file, mesh, part, batch, err);

@@ -2,9 +2,22 @@
 #ifndef TB_GLTF_H
 #define TB_GLTF_H
 
-#include "base/error.h"
+#include "base/os/files.h"
 
 #include <stdint.h>
+
+enum {
+    TB_GLTF_BYTE = 5120,
+    TB_GLTF_UNSIGNED_SHORT = 5123,
+    TB_GLTF_UNSIGNED_INT = 5125,
+    TB_GLTF_FLOAT = 5126,
+    TB_GLTF_ARRAY_BUFFER = 34962,
+    TB_GLTF_ELEMENT_ARRAY_BUFFER = 34963,
+};
+
+/* All of any binary glTF file that comes before the binary chunk's bytes. */
+bool tb_gltf_write_head(struct tb_file *file, const char *json, size_t binary_size,
+                        struct tb_error *err);
 
 struct tb_gltf_quad {
     float corners[4][3]; /* anticlockwise, seen from the front */

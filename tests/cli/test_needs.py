@@ -58,6 +58,7 @@ BUILDS = [
     "build dem.tif --window 9,9,500,280 --paint reeds,wetness=6:"
     " -t images --images wetness --image-format raw",
     "build dem.tif --weights splat.png --holes small.png --maps all -t stream --node 33",
+    "build dem.tif --weights splat.png --holes small.png -t mesh --tile 200 --lods 2",
     "build --generate --size 300x280",
     "build --generate --size 90 --noise value --erode 0.5 --origin 300000,4199900"
     " --shape road=roads.geojson",

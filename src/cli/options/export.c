@@ -12,9 +12,8 @@ static const struct tb_option target_options[] = {
      .kind = TB_OPT_LIST,
      .path = TB_NAMED_PATH,
      .value = "NAME[=DIR]",
-     .help =
-         "What to write, into DIR or else TERRAIN/NAME: atlas, stream, terrain3d, unity, unreal, "
-         "ogre, vixen, images or voxels"},
+     .help = "What to write, into DIR or else TERRAIN/NAME: atlas, stream, mesh, 3d-tiles, "
+             "terrain3d, unity, unreal, ogre, vixen, images or voxels"},
     {0},
 };
 
@@ -44,7 +43,8 @@ static const struct tb_option export_options[] = {
      .max = TB_MAX_SIDE,
      .value = "N",
      .help = "Cut into tiles of N samples a side that share their edges. unity: 2^k+1, 33 to 4097; "
-             "unreal: a landscape size, such as 1009; vixen: 2^k, 4 to 1024; images: any"},
+             "unreal: a landscape size, such as 1009; vixen: 2^k, 4 to 1024; images, mesh: any; "
+             "3d-tiles: up to 4097 (default: 257)"},
     {.name = "abut",
      .kind = TB_OPT_FLAG,
      .at = AT(abut),
@@ -148,13 +148,6 @@ static const struct tb_option export_options[] = {
      .fallback = "129",
      .value = "N",
      .help = "stream: samples along a node's side, 2^k+1 from 5 to 1025"},
-    {.name = "max-error",
-     .kind = TB_OPT_NUMBER,
-     .at = AT(max_error),
-     .min = 1e-5,
-     .max = 1e4,
-     .value = "METRES",
-     .help = "stream: the most that a height may differ from the terrain's (default: 0.05)"},
     {0},
 };
 
@@ -190,13 +183,18 @@ bool tb_exports_take(const struct tb_exports *exports, const char *option)
 }
 
 /* NULL unless it is one of the targets' own options. */
-static const struct tb_option *find_option(const char *name)
+static const struct tb_option_group *group_of(const char *name)
 {
     for (size_t i = 1; i < TB_COUNT(groups); i++)
-        for (const struct tb_option *option = groups[i]->options; option->name; option++)
-            if (strcmp(option->name, name) == 0)
-                return option;
+        if (tb_group_has(groups[i], name))
+            return groups[i];
     return NULL;
+}
+
+static size_t prefix_of(const struct tb_argument *argument)
+{
+    const struct tb_option_group *group = group_of(argument->name);
+    return group && group->per_target ? tb_target_prefix(argument->text) : 0;
 }
 
 /* Hashes what was given for one option: a file by its bytes, so that its place does not count. */
@@ -207,7 +205,7 @@ static bool hash_option(const struct tb_call *call, const struct tb_option *opti
     uint64_t plain = 0, own = 0;
     for (int i = 0; i < call->argument_count; i++) {
         const char *text = call->arguments[i].text;
-        size_t prefix = tb_target_prefix(text);
+        size_t prefix = prefix_of(&call->arguments[i]);
         if (strcmp(call->arguments[i].name, option->name) != 0 ||
             (prefix &&
              (prefix != strlen(target) + 1 || strncasecmp(text, target, prefix - 1) != 0)))
@@ -258,7 +256,7 @@ static bool resolve(struct tb_call *call, const char *text, const char *terrain,
 static bool check_argument(struct tb_call *call, const struct tb_argument *argument,
                            const struct tb_exports *exports, struct tb_error *err)
 {
-    size_t prefix = tb_target_prefix(argument->text);
+    size_t prefix = prefix_of(argument);
     if (prefix) {
         const struct tb_target *target = tb_find_target(argument->text, prefix - 1, err);
         if (!target)
@@ -315,7 +313,7 @@ bool tb_call_exports(struct tb_call *call, const char *terrain, struct tb_export
         exports->last_stage = TB_MAX(exports->last_stage, stage_to_build(call, export));
     }
     for (int i = 0; i < call->argument_count; i++)
-        if (find_option(call->arguments[i].name) &&
+        if (group_of(call->arguments[i].name) &&
             !check_argument(call, &call->arguments[i], exports, err))
             return false;
     return true;

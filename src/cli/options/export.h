@@ -10,9 +10,14 @@
 #include "export/export.h"
 
 extern const struct tb_option_group tb_target_group, tb_export_group, tb_voxel_group;
+extern const struct tb_option_group tb_accuracy_group, tb_mesh_group;
 
-/* Those after the first are per_target, and their offsets are in struct tb_export_options. */
-#define TB_EXPORT_GROUPS &tb_target_group, &tb_export_group, &tb_voxel_group
+/* The offsets of those after the first are in struct tb_export_options. */
+#define TB_EXPORT_GROUPS \
+    &tb_target_group, &tb_export_group, &tb_accuracy_group, &tb_mesh_group, &tb_voxel_group
+
+/* The accuracy options, for a command that has no targets. */
+extern const struct tb_option_group tb_glb_group;
 
 /* --maps, for a command that lacks the atlas's options. */
 extern const struct tb_option_group tb_maps_group;
