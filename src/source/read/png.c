@@ -4,6 +4,7 @@
 
 #include "format/png.h"
 #include "source/gdal/gdal.h"
+#include "source/read/png_rows.h"
 
 #include <png.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct png_stream {
     struct tb_error *err; /* of the call in progress */
     uint64_t position;
     size_t used, filled;
+    struct tb_png_rows *plain; /* for all but interlaced files and samples under a byte */
     uint8_t *rows;
     uint8_t input[INPUT_SIZE];
 };
@@ -32,8 +34,7 @@ static bool recognises(const char *path, const uint8_t *head, size_t size)
 static void on_error(png_structp png, const char *message)
 {
     struct png_stream *stream = png_get_error_ptr(png);
-    tb_error_set(stream->err, TB_BAD_INPUT, "%s: truncated or damaged PNG (%s)",
-                 stream->file.path.text, message);
+    tb_png_is_damaged(&stream->file, message, stream->err);
     png_longjmp(png, 1);
 }
 
@@ -62,6 +63,7 @@ static void end_stream(struct tb_raster *raster)
     struct png_stream *stream = raster->state;
     if (!stream)
         return;
+    tb_png_rows_close(stream->plain);
     png_destroy_read_struct(&stream->png, &stream->info, NULL);
     tb_file_close(&stream->file);
     free(stream->rows);
@@ -97,13 +99,33 @@ static bool start_stream(struct tb_raster *raster, struct tb_error *err)
     return read_header(stream);
 }
 
-static void split_row(const struct tb_raster *raster, uint8_t *row, struct tb_rect block, int y,
-                      uint8_t *planes)
+static void split_row(const struct tb_raster *raster, const uint8_t *row, struct tb_rect block,
+                      int y, uint8_t *planes)
 {
     size_t cell = tb_cell_size(raster->cell);
-    TB_BEST(tb_swap_bytes, row, (size_t)block.width * raster->bands, cell);
-    TB_BEST(tb_split_bands, planes + (size_t)y * block.width * cell, tb_area(block), row,
-            block.width, raster->bands, cell);
+    planes += (size_t)y * block.width * cell;
+    TB_BEST(tb_split_bands, planes, tb_area(block), row, block.width, raster->bands, cell);
+    for (int band = 0; band < raster->bands; band++)
+        TB_BEST(tb_swap_bytes, planes + band * tb_area(block) * cell, block.width, cell);
+}
+
+static void start_rows(const struct tb_raster *raster, struct tb_rect block, int passes,
+                       size_t row_size)
+{
+    enum { CHUNK_HEAD = 8 }; /* libpng has read that of the first IDAT */
+    struct png_stream *stream = raster->state;
+    bool is_plain = passes == 1 && png_get_bit_depth(stream->png, stream->info) >= 8;
+    png_read_update_info(stream->png, stream->info);
+    if (png_get_rowbytes(stream->png, stream->info) != row_size)
+        png_error(stream->png, "it changed while it was being read");
+    if (is_plain)
+        stream->plain = tb_png_rows_open(
+            raster, &stream->file, stream->position - (stream->filled - stream->used) - CHUNK_HEAD,
+            stream->err);
+    else
+        stream->rows = tb_alloc(passes > 1 ? block.height : 1, row_size, stream->err);
+    if (!stream->plain && !stream->rows)
+        png_longjmp(stream->png, 1);
 }
 
 /* An interlaced file is one block, whose rows are all held until the last pass. */
@@ -112,14 +134,15 @@ static void read_rows(const struct tb_raster *raster, struct tb_rect block, uint
     struct png_stream *stream = raster->state;
     int passes = png_set_interlace_handling(stream->png);
     size_t row_size = (size_t)raster->width * raster->bands * tb_cell_size(raster->cell);
-    if (block.y == 0) {
-        png_read_update_info(stream->png, stream->info);
-        if (png_get_rowbytes(stream->png, stream->info) != row_size)
-            png_error(stream->png, "it changed while it was being read");
-        if (!(stream->rows = tb_alloc(passes > 1 ? block.height : 1, row_size, stream->err)))
+    if (block.y == 0)
+        start_rows(raster, block, passes, row_size);
+    for (int y = 0; stream->plain && y < block.height; y++) {
+        const uint8_t *row = tb_png_next_row(stream->plain, stream->err);
+        if (!row)
             png_longjmp(stream->png, 1);
+        split_row(raster, row, block, y, planes);
     }
-    for (int pass = 1; pass <= passes; pass++)
+    for (int pass = 1; stream->rows && pass <= passes; pass++)
         for (int y = 0; y < block.height; y++) {
             uint8_t *row = stream->rows + (passes > 1 ? y * row_size : 0);
             png_read_row(stream->png, row, NULL);
