@@ -60,6 +60,12 @@ struct tb_file {
 bool tb_file_open(struct tb_file *file, const char *path, struct tb_error *err);
 bool tb_file_create(struct tb_file *file, const char *path, struct tb_error *err);
 
+/* Opens a file that this process has written, to add to it. */
+bool tb_file_reopen(struct tb_file *file, const char *path, struct tb_error *err);
+
+/* Makes a file's time of modification now, where that is allowed. It follows no link. */
+void tb_touch_file(const char *path);
+
 /* TIFFOpen, for any path. */
 struct tiff *tb_file_open_tiff(const char *path, const char *mode);
 

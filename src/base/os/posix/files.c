@@ -88,6 +88,20 @@ bool tb_file_create(struct tb_file *file, const char *path, struct tb_error *err
            tb_os_failed(path, "create", err);
 }
 
+bool tb_file_reopen(struct tb_file *file, const char *path, struct tb_error *err)
+{
+    struct stat status;
+    if (!open_with(file, path, O_RDWR | O_NOFOLLOW) || fstat(file->descriptor, &status) != 0)
+        return tb_os_failed(path, "open", err);
+    file->size = status.st_size;
+    return true;
+}
+
+void tb_touch_file(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+}
+
 struct tiff *tb_file_open_tiff(const char *path, const char *mode)
 {
     return TIFFOpen(path, mode);

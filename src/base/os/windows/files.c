@@ -171,6 +171,27 @@ bool tb_file_create(struct tb_file *file, const char *path, struct tb_error *err
     return open_with(file, path, access, TRUNCATE_EXISTING, 0) || tb_os_failed(path, "create", err);
 }
 
+bool tb_file_reopen(struct tb_file *file, const char *path, struct tb_error *err)
+{
+    LARGE_INTEGER size;
+    if (!open_with(file, path, GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING,
+                   FILE_FLAG_OPEN_REPARSE_POINT) ||
+        !GetFileSizeEx(file->descriptor.handle, &size))
+        return tb_os_failed(path, "open", err);
+    file->size = size.QuadPart;
+    return true;
+}
+
+void tb_touch_file(const char *path)
+{
+    struct tb_file file;
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    if (open_with(&file, path, FILE_WRITE_ATTRIBUTES, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT))
+        SetFileTime(file.descriptor.handle, NULL, NULL, &now);
+    tb_file_close(&file);
+}
+
 bool tb_file_scratch(struct tb_file *file, const char *folder, struct tb_error *err)
 {
     static atomic_uint count;
