@@ -166,7 +166,7 @@ const char *tb_option_path_in(const struct tb_option *option, const char *text)
 size_t tb_target_prefix(const char *text)
 {
     size_t length = 0;
-    while (isalnum((unsigned char)text[length]))
+    while (isalnum((unsigned char)text[length]) || (length > 0 && text[length] == '-'))
         length++;
     return length > 0 && text[length] == '=' ? length + 1 : 0;
 }

@@ -267,14 +267,12 @@ static json_t *store_texture(struct tb_gltf_scene *scene, const struct tb_gltf_p
 static json_t *store_material(struct tb_gltf_scene *scene, const struct tb_gltf_model *model,
                               struct tb_error *err)
 {
-    const char *name = model->name.text;
     if (model->color.size == 0)
         return json_pack("{ss ss s{s[ffff]}}", "name", "unseen", "alphaMode", "MASK",
                          "pbrMetallicRoughness", "baseColorFactor", 1.0, 1.0, 1.0, 0.0);
-    json_t *color = store_texture(scene, &model->color, tb_phrase("%s_color", name).text, err);
-    json_t *normal =
-        store_texture(scene, &model->normal_map, tb_phrase("%s_normal", name).text, err);
-    return json_pack("{ss s{so sf sf} so}", "name", name, "pbrMetallicRoughness",
+    json_t *color = store_texture(scene, &model->color, "color", err);
+    json_t *normal = store_texture(scene, &model->normal_map, "normal", err);
+    return json_pack("{ss s{so sf sf} so}", "name", model->name.text, "pbrMetallicRoughness",
                      "baseColorTexture", color, "metallicFactor", 0.0, "roughnessFactor", 1.0,
                      "normalTexture", normal);
 }

@@ -135,7 +135,7 @@ def test_ground_that_is_all_hole_has_no_file():
     assert "no-triangles" in warning_ids(report) and not models()
 
 
-@pytest.mark.parametrize("error", [0.7, 1.5])
+@pytest.mark.parametrize("error", [0.7, 2.5])
 def test_any_levels_of_neighbouring_tiles_share_their_edges(error):
     heights = random_heights(620, 45)
     said = settings(build(heights, "--tile", 300, "--lods", 3, "--max-error", error))

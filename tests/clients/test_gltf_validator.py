@@ -1,4 +1,4 @@
-"""Block worlds, as Khronos's glTF validator sees them."""
+"""Block worlds and meshes, as Khronos's glTF validator sees them."""
 
 import json
 import subprocess
@@ -32,6 +32,23 @@ def test_the_validator_has_nothing_to_say(world):
     assert [report["issues"]["messages"] for report in reports] == [[]] * len(reports)
     triangles = sum(report["info"]["totalTriangleCount"] for report in reports)
     assert triangles == 2 * exported["targets"]["voxels"]["settings"]["quads"] > 0
+
+
+@pytest.mark.parametrize("compress", ["fast", "best"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-t mesh --max-error 0.01",
+        "-t mesh --tile 100 --lods 2 --collider --place 5000,-70",
+        "-t 3d-tiles --tile 129",
+    ],
+)
+def test_meshes_have_no_errors_or_warnings(options, compress):
+    run("build", SAMPLE, "-o", "t", "--size", 300, "--compress", compress, *options.split())
+    reports = validate(Path("t").rglob("*.glb"))
+    said = {message["code"] for report in reports for message in report["issues"]["messages"]}
+    # It cannot decode meshopt, and no material uses the second UVs.
+    assert reports and said <= {"IMAGE_NPOT_DIMENSIONS", "UNSUPPORTED_EXTENSION", "UNUSED_OBJECT"}
 
 
 def test_the_validator_reads_the_vertices():

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* A key covers whole tiles of the maps, which is a wide margin round a mesh this small. */
+enum { WIDEST_TO_REREAD = 4 * TB_TILE + 1 };
+
 struct staging {
     struct tb_export_job *job;
     const struct tb_mesh_plan *plan;
@@ -68,7 +71,8 @@ static bool update_tile(void *context, size_t item, int worker, struct tb_error 
         tb_run_progress(staging->job->run, "mesh", number + 1, staging->count);
     record->key = tb_mesh_tile_key(plan, tile);
     bool kept = record->key != TB_NO_KEY && record->key == old.key;
-    if (!kept && plan->tiled && (!plan->nested || tile.level == 0)) {
+    struct tb_rect area = tb_mesh_tile_area(plan, tile);
+    if (!kept && plan->tiled && TB_MAX(area.width, area.height) <= WIDEST_TO_REREAD) {
         if (!tb_mesh_tile_content(plan, tile, &record->content, err))
             return false;
         kept = record->content == old.content;

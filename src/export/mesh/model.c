@@ -72,6 +72,15 @@ static void dress_vertex(struct tb_gltf_vertex *vertex, struct tb_spot spot,
     }
 }
 
+/* Godot's importer rounds positions to 16 bits of each mesh's own box, which opens pinholes between
+ * tiles. It leaves a mesh alone if any tangent is not square to its normal. */
+static void keep_godot_from_rounding(struct tb_gltf_vertex *vertex)
+{
+    tb_vector_store(
+        tb_unit(tb_plus(tb_vector_of(vertex->tangent), tb_vector_of(vertex->normal), 1e-3)),
+        vertex->tangent);
+}
+
 struct facet {
     struct tb_spot spots[3];
     struct tb_vector normals[3], tangents[3];
@@ -179,6 +188,7 @@ bool tb_model_dress(struct tb_gltf_model *model, const struct tb_spot *spots,
                                      skin->area.height < frame->size.height);
     for (size_t i = 0; i < model->vertex_count; i++)
         dress_vertex(&model->vertices[i], spots[i], skin, frame);
+    keep_godot_from_rounding(model->vertices);
     return tb_parallel(jobs, 2, make_texture, &(struct dressing){model, spots, skin, compression},
                        err);
 }

@@ -4,15 +4,7 @@
 #include "export/common/place.h"
 #include "inspect/preview/color.h"
 
-enum {
-    NESTED_TILE = 257,
-    LARGEST_TEXTURE = 4097,
-    PIECE_QUADS = 1024,
-    /* A dense mesh is made twice as fast in patches that fit the processor's cache. A sparse one
-     * would feel the vertices that their seams cost. */
-    DENSE_PATCH = 256,
-    SPARSE_PATCH = 1024,
-};
+enum { NESTED_TILE = 257, LARGEST_TEXTURE = 4097, PIECE_QUADS = 1024 };
 
 /* Rounded down to 1, 2 or 5 times a power of ten, so that an edit seldom moves it. */
 static double usual_error(const struct tb_terrain *terrain)
@@ -164,6 +156,13 @@ static double height_step(const struct tb_mesh_plan *plan)
                : 0;
 }
 
+/* A mesh is made twice as fast in patches that fit the processor's cache. Only a very sparse one
+ * feels the vertices that their seams cost. */
+static int patch_for(double error_in_spacings)
+{
+    return error_in_spacings < 1 ? 256 : error_in_spacings < 4 ? 512 : 1024;
+}
+
 /* Levels of one tile keep the finest one's sides, so any two meet. A nested tile covers four times
  * the ground of its children, and must be coarse enough to be no heavier. */
 struct tb_surface_limits tb_mesh_limits(const struct tb_mesh_plan *plan, int level)
@@ -174,7 +173,7 @@ struct tb_surface_limits tb_mesh_limits(const struct tb_mesh_plan *plan, int lev
     double edge_error = plan->nested ? error : plan->error;
     return (struct tb_surface_limits){error, edge_error, height_step(plan),
                                       plan->globe.georef ? tb_globe_bend(spacing) : 0,
-                                      edge_error < spacing / 2 ? DENSE_PATCH : SPARSE_PATCH};
+                                      patch_for(edge_error / spacing)};
 }
 
 struct tb_surface_limits tb_collider_limits(const struct tb_mesh_plan *plan)
