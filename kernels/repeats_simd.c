@@ -104,19 +104,24 @@ void TB_SIMD(tb_find_runs)(struct tb_repeats *found, const uint8_t *data, size_t
 
 enum { SHORTEST_PHRASE = 3, COMPARED = 32, GROUP = 16 };
 
-static inline size_t phrase_hash(const uint8_t *at)
+static inline uint32_t word_at(const uint8_t *at)
 {
-    uint64_t first, second;
-    memcpy(&first, at, sizeof first);
-    memcpy(&second, at + 4, sizeof second);
-    return (first * 0x9E3779B97F4A7C15U + second * 0xC2B2AE3D27D4EB4FU) >>
-           (64 - TB_PHRASE_HASH_BITS);
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
 }
 
-/* In words, up to COMPARED bytes. */
-static inline size_t equal_words(const uint8_t *a, const uint8_t *b)
+static inline uint32_t phrase_hash(const uint8_t *at)
 {
-    return (size_t)__builtin_ctzll(~equal_bytes(a, b, COMPARED)) / 4;
+    return (word_at(at) * 0x9E3779B1U + word_at(at + 4) * 0x85EBCA77U +
+            word_at(at + 8) * 0xC2B2AE3DU) >>
+           (32 - TB_PHRASE_HASH_BITS);
+}
+
+/* Up to COMPARED. */
+static inline size_t equal_length(const uint8_t *a, const uint8_t *b)
+{
+    return (size_t)__builtin_ctzll(~equal_bytes(a, b, COMPARED));
 }
 
 /* Gives every word a candidate, and its length. Doing so only where a phrase may start would be
@@ -125,24 +130,44 @@ static void match_words(struct tb_repeats *found, const uint8_t *data, size_t fi
 {
     uint32_t *restrict earlier = found->places, *restrict latest = found->latest;
     uint8_t *restrict lengths = found->gathered;
-    for (size_t group = 0; group < count; group += GROUP) {
-        const uint8_t *words = data + first + 4 * group;
+    for (size_t i = 0; i < count; i++)
+        earlier[i] = phrase_hash(data + first + 4 * i);
+    for (size_t at = first; at < first + 4 * count;
+         at += 4 * GROUP, earlier += GROUP, lengths += GROUP) {
+        const uint8_t *words = data + at;
         if (!~(equal_bytes(words, words - 4, 64) & equal_bytes(words + 32, words + 28, 64))) {
-            for (size_t i = group; i < group + GROUP; i++) {
-                earlier[i] = first + 4 * i - 4;
-                lengths[i] = COMPARED / 4;
-            }
+            for (uint32_t i = 0; i < GROUP; i++)
+                earlier[i] = at + 4 * i - 4;
+            memset(lengths, COMPARED, GROUP);
             continue;
         }
-#pragma GCC unroll 4
-        for (size_t i = group; i < group + GROUP; i++) {
-            size_t at = first + 4 * i;
-            size_t hash = phrase_hash(data + at);
-            size_t from = earlier[i] = latest[hash];
-            latest[hash] = at;
-            lengths[i] = equal_words(data + at, data + from);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < GROUP; i++) {
+            size_t hash = earlier[i], from = earlier[i] = latest[hash];
+            latest[hash] = at + 4 * i;
+            lengths[i] = equal_length(words + 4 * i, data + from);
         }
     }
+}
+
+/* Makes each length one in words, or 0 where no phrase starts. */
+static void rule_out(uint8_t *restrict lengths, const uint32_t *restrict earlier, uint32_t first,
+                     uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_near = first + 4 * i - earlier[i] < TB_REPEAT_WINDOW;
+        lengths[i] = (is_near & (lengths[i] >= 4 * SHORTEST_PHRASE)) ? lengths[i] / 4 : 0;
+    }
+}
+
+/* The words of a phrase of which `length` are known to match. */
+static inline size_t whole_length(const uint8_t *at, const uint8_t *from, size_t length,
+                                  size_t room)
+{
+    for (size_t more = length; more == COMPARED / 4 && 4 * length + COMPARED <= room;
+         length += more)
+        more = equal_length(at + 4 * length, from + 4 * length) / 4;
+    return length;
 }
 
 void TB_SIMD(tb_find_phrases)(struct tb_repeats *found, const uint8_t *data, size_t start,
@@ -152,19 +177,22 @@ void TB_SIMD(tb_find_phrases)(struct tb_repeats *found, const uint8_t *data, siz
         memset(found->latest, 0, sizeof found->latest);
     size_t first = start > 4 ? start : 4, done = start;
     size_t count = end < first + COMPARED ? 0 : (end - first - COMPARED) / 4 / GROUP * GROUP;
+    uint8_t *lengths = found->gathered;
     match_words(found, data, first, count);
+    rule_out(lengths, found->places, first, count);
+    const uint8_t *zeros = memset(lengths + count, 0, 64);
     struct tb_repeat *repeat = found->list;
-    for (size_t i = 0; i < count;) {
-        size_t at = first + 4 * i, from = found->places[i], length = found->gathered[i];
-        for (size_t more = length; more == COMPARED / 4 && at + 4 * length + COMPARED <= end;
-             length += more)
-            more = equal_words(data + at + 4 * length, data + from + 4 * length);
-        size_t taken = (length >= SHORTEST_PHRASE) & (at - from < TB_REPEAT_WINDOW);
-        *repeat = (struct tb_repeat){at - done, 4 * length, at - from};
-        repeat += taken;
-        i += 1 + ((length - 1) & -taken);
-        done += (first + 4 * i - done) & -taken;
-    }
+    for (size_t group = 0, i = 0; group<count; group = i> group + 64 ? i : group + 64)
+        for (uint64_t starts = ~equal_bytes(lengths + group, zeros, 64); starts;
+             starts &= ~0ULL << (i - group)) {
+            i = group + __builtin_ctzll(starts);
+            size_t at = first + 4 * i, from = found->places[i];
+            size_t length = whole_length(data + at, data + from, lengths[i], end - at);
+            *repeat++ = (struct tb_repeat){at - done, 4 * length, at - from};
+            done = at + 4 * length;
+            if ((i += length) >= group + 64)
+                break;
+        }
     found->count = repeat - found->list;
     gather_literals(found, data + start, data + end);
 }

@@ -3,11 +3,12 @@
 
 enum { LITERALS, OFFSET, LENGTH, FIELDS, SHORTEST_LENGTH = 3, LISTED = 128 };
 
-/* A number is a code, and then so many of its lowest bits. */
-static const uint8_t literal_bits[] = {[16] = 1, 1, 1, 1,  2,  2,  3,  3,  4,  6,
-                                       7,        8, 9, 10, 11, 12, 13, 14, 15, 16};
-static const uint8_t length_bits[] = {[32] = 1, 1, 1, 1,  2,  2,  3,  3,  4,  4, 5,
-                                      7,        8, 9, 10, 11, 12, 13, 14, 15, 16};
+/* A number is a code, and then so many of its lowest bits. The smallest are bare codes. */
+enum { BARE_LITERALS = 16, BARE_LENGTHS = 32 };
+static const uint8_t literal_bits[] = {
+    [BARE_LITERALS] = 1, 1, 1, 1, 2, 2, 3, 3, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+static const uint8_t length_bits[] = {
+    [BARE_LENGTHS] = 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
 
 static void list_codes(uint8_t *codes, const uint8_t *bits)
 {
@@ -20,7 +21,9 @@ static void list_codes(uint8_t *codes, const uint8_t *bits)
 /* From LISTED on, each code covers a power of two. */
 static inline uint32_t code_of(const uint8_t *codes, uint32_t value)
 {
-    return codes[value < LISTED ? value : LISTED - 1] + tb_highest_bit(value / (LISTED / 2) | 1);
+    return __builtin_expect(value < LISTED, 1)
+               ? codes[value]
+               : codes[LISTED - 1] + tb_highest_bit(value / (LISTED / 2));
 }
 
 static inline void put_lowest(struct tb_bit_writer *writer, uint32_t value, uint32_t count)
@@ -73,9 +76,11 @@ void TB_SIMD(tb_code_repeats)(uint8_t **to, struct tb_repeats *repeats)
     struct tb_bit_writer writer = {next, 0, 0};
     for (size_t i = count - 1;;) {
         struct tb_repeat own = repeats->list[i];
-        put_lowest(&writer, own.literals, literal_bits[codes[i][LITERALS]]);
-        tb_flush_bits(&writer);
-        put_lowest(&writer, own.length, length_bits[codes[i][LENGTH]]);
+        if (__builtin_expect(own.literals >= BARE_LITERALS || own.length >= BARE_LENGTHS, 0)) {
+            put_lowest(&writer, own.literals, literal_bits[codes[i][LITERALS]]);
+            tb_flush_bits(&writer);
+            put_lowest(&writer, own.length, length_bits[codes[i][LENGTH]]);
+        }
         put_lowest(&writer, own.distance, codes[i][OFFSET]);
         tb_flush_bits(&writer);
         if (i-- == 0)
