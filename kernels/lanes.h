@@ -36,9 +36,10 @@ TB_SHARED void lanes_store(uint8_t *at, lanes stored)
     memcpy(at, &stored, LANES);
 }
 
+/* `mask` is a comparison's result. */
 TB_SHARED lanes lanes_where(lanes mask, lanes yes, lanes no)
 {
-    return no ^ ((yes ^ no) & mask);
+    return (yes & mask) | (no & ~mask);
 }
 
 /* C has no vector minimum, but compilers know this loop for one. */
@@ -48,6 +49,14 @@ TB_SHARED lanes lanes_lesser(lanes a, lanes b)
     for (int i = 0; i < LANES; i++)
         lesser[i] = a[i] < b[i] ? a[i] : b[i];
     return lesser;
+}
+
+TB_SHARED lanes lanes_greater(lanes a, lanes b)
+{
+    lanes greater;
+    for (int i = 0; i < LANES; i++)
+        greater[i] = a[i] > b[i] ? a[i] : b[i];
+    return greater;
 }
 
 TB_SHARED lanes lanes_beyond(lanes value, lanes limit)

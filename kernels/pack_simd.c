@@ -4,17 +4,16 @@
 
 /* A quotient that is not a half is at least 1/1020 from one. Below 2^12 floats are finer than
  * that, so rounding the float's quotient gives the exact one's result. */
-enum { LARGEST_FLOAT_BLEND = 4095 };
+enum { LARGEST_FLOAT_BLEND = 4095, WORDS_AHEAD = 512 };
 
 static inline __attribute__((always_inline)) void
-pack_all(uint32_t *restrict words, const uint8_t *restrict pairs, struct tb_step how, bool by_layer)
+pack_run(uint32_t *restrict words, const uint8_t *restrict pairs, struct tb_step how, bool by_layer)
 {
     const uint8_t *firsts = pairs, *seconds = firsts + how.from_stride;
     const uint8_t *first_weights = seconds + how.from_stride;
     const uint8_t *second_weights = first_weights + how.from_stride;
     const float blend_max = (float)how.blend_max;
-    size_t count = (how.texels + TB_PLANE_ALIGN - 1) & ~(TB_PLANE_ALIGN - 1);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < TB_PLANE_ALIGN; i++) {
         uint8_t first = firsts[i], second = seconds[i];
         uint8_t first_weight = first_weights[i], second_weight = second_weights[i];
         bool swap = by_layer ? second < first : second_weight > first_weight;
@@ -40,10 +39,15 @@ void TB_SIMD(tb_pack)(uint8_t *arena, const struct tb_step *step)
         tb_pack_scalar(arena, step);
         return;
     }
-    if (step->by_layer)
-        pack_all(words, arena + step->from, *step, true);
-    else
-        pack_all(words, arena + step->from, *step, false);
+    const struct tb_step how = *step;
+    for (size_t at = 0; at < how.texels; at += TB_PLANE_ALIGN) {
+        for (size_t line = 0; line < TB_PLANE_ALIGN; line += 16)
+            __builtin_prefetch(words + at + WORDS_AHEAD + line, 1);
+        if (how.by_layer)
+            pack_run(words + at, arena + how.from + at, how, true);
+        else
+            pack_run(words + at, arena + how.from + at, how, false);
+    }
     if (step->aside != TB_NOWHERE) {
         const uint32_t *extras = (const uint32_t *)(arena + step->aside);
         for (size_t i = 0, count = step->texels; i < count; i++)
