@@ -4,13 +4,23 @@
 
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 void tb_process_start(int *count, char ***words)
 {
     (void)count, (void)words;
     signal(SIGXFSZ, SIG_IGN);
+#ifdef __GLIBC__
+    /* Left to itself, malloc hands each tile's scratch back to the system and faults it in again.
+     */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
 }
 
 long tb_os_process_id(void)
