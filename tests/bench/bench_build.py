@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from measure import HERE, Cost, measure, remove, size_of, terrain
+from measure import HERE, Cost, measure, real_dem, real_terrain, remove, size_of, terrain
 
 
 def clean_build(build: Path, scratch: Path, side: int, *options: object, runs: int = 3) -> Cost:
@@ -13,13 +13,14 @@ def clean_build(build: Path, scratch: Path, side: int, *options: object, runs: i
     return measure(*command, runs=runs, before=lambda: remove(out))
 
 
-def against_the_script(build: Path, scratch: Path, side: int) -> None:
+def against_the_script(build: Path, scratch: Path, name: str, sources: list[str]) -> None:
     out = scratch / "script"
-    files = [word for word in terrain(scratch, side) if word != "--weights"]
+    files = [word for word in sources if word != "--weights"]
     script = measure(sys.executable, HERE / "baseline.py", out, *files, before=lambda: remove(out))
-    ours = clean_build(build, scratch, side, "--jobs", 2)
+    command = [build / "terrabake", "build", *sources, "-o", scratch / "ours", "--quiet"]
+    ours = measure(*command, before=lambda: remove(scratch / "ours"))
     print(
-        f"{side}: {ours.seconds:.2f} s, {ours.megabytes:.0f} MB;"
+        f"{name}: {ours.seconds:.2f} s, {ours.megabytes:.0f} MB;"
         f" the script {script.seconds:.2f} s, {script.megabytes:.0f} MB;"
         f" {script.seconds / ours.seconds:.1f}x as fast,"
         f" outputs {size_of(scratch / 'ours') / size_of(out):.2f}x its size"
@@ -32,7 +33,9 @@ def main(build: Path, scratch: Path) -> None:
     os.sched_setaffinity(0, sorted(cores)[:2])  # the script would use them all
     print("On two cores")
     for side in (4097, 8193):
-        against_the_script(build, scratch, side)
+        against_the_script(build, scratch, str(side), terrain(scratch, side))
+        real = real_terrain(build, scratch, side)
+        against_the_script(build, scratch, f"{side} of {real_dem().name}", real)
     small, large = (clean_build(build, scratch, side) for side in (2591, 8193))
     print(
         f"ten times the area (2591 to 8193): {large.seconds / small.seconds:.1f}x the time,"

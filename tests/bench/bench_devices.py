@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench_build import clean_build
-from measure import measure_once, remove, terrain
+from measure import measure, measure_once, real_dem, remove, terrain
 
 
 def what_the_machine_allows(build: Path, scratch: Path, cores: int) -> float:
@@ -33,6 +33,17 @@ def scaling(build: Path, scratch: Path, cores: int) -> None:
     )
 
 
+def scaling_on_real_ground(build: Path, scratch: Path, cores: int) -> None:
+    out = scratch / "ours"
+    options = "--size 8193 --rules alpine --maps height,control,weights,normal"
+    command = [build / "terrabake", "build", real_dem(), *options.split(), "-o", out, "--quiet"]
+    one, every = (
+        measure(*command, "--device", "cpu", "--jobs", jobs, before=lambda: remove(out)).seconds
+        for jobs in (1, cores)
+    )
+    print(f"{real_dem().name} {options}: {one:.2f} s, {every:.2f} s; {one / every:.1f}x")
+
+
 def devices(build: Path, scratch: Path, cores: int) -> None:
     cases = itertools.product(("top2", "smooth"), sorted({2, cores}), (1025, 4097, 16385))
     for select, jobs, side in cases:
@@ -52,6 +63,7 @@ def main(build: Path, scratch: Path) -> None:
     cores = len(os.sched_getaffinity(0))
     if cores >= 8:
         scaling(build, scratch, cores)
+        scaling_on_real_ground(build, scratch, cores)
     else:
         print(f"scaling: skipped, there are only {cores} cores")
     listed = json.loads(subprocess.check_output([build / "terrabake", "devices", "--json"]))

@@ -1,5 +1,6 @@
 """Timing a command, and the benchmark terrain to time it on."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -60,3 +61,26 @@ def terrain(scratch: Path, side: int, png: bool = False) -> list[str]:
         for name in ("dem", "weights0", "weights1")
     )
     return [dem, "--weights", masks[0], "--weights", masks[1]]
+
+
+def real_dem() -> Path:
+    """The corpus's mountains under `make bench CORPUS=DIR`, and otherwise the sample."""
+    if os.environ.get("CORPUS"):
+        return Path(os.environ["CORPUS"]) / "geotiff" / "sierra_1100.tif"
+    return HERE.parents[1] / "samples" / "jacksboro.tif"
+
+
+def real_terrain(build: Path, scratch: Path, side: int) -> list[str]:
+    """Real ground, enlarged and painted by a preset, in files laid out as the benchmark's are."""
+    folder = scratch / f"inputs-{side}-{real_dem().stem}"
+    files = {"height": 3, "weights": 2}  # each with its predictor
+    if not (folder / "done").exists():
+        made = ["--size", side, "--rules", "alpine", "-o", folder / "made", "--quiet"]
+        measure_once(build / "terrabake", "import", real_dem(), *made)
+        for name, predictor in files.items():
+            layout = f"-q -co TILED=YES -co COMPRESS=DEFLATE -co PREDICTOR={predictor}".split()
+            paths = (at / f"{name}.tif" for at in (folder / "made", folder))
+            measure_once("gdal_translate", *layout, "-co", "NUM_THREADS=ALL_CPUS", *paths)
+        remove(folder / "made")
+        (folder / "done").touch()
+    return [str(folder / "height.tif"), "--weights", str(folder / "weights.tif")]
