@@ -13,20 +13,30 @@ uint64_t tb_hash(const void *data, size_t size, uint64_t seed)
     return XXH3_64bits_withSeed(data, size, seed);
 }
 
-bool tb_hash_file(const char *path, uint64_t *hash, struct tb_error *err)
+bool tb_hash_and_copy(const struct tb_file *from, uint64_t offset, uint64_t size,
+                      struct tb_file *to, uint64_t *hash, struct tb_error *err)
 {
-    struct tb_file file;
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
     char chunk[1 << 17];
-    bool ok = tb_file_open(&file, path, err);
-    for (uint64_t done = 0; ok && done < file.size; done += sizeof chunk) {
-        size_t part = TB_MIN(file.size - done, sizeof chunk);
-        ok = tb_file_read(&file, done, chunk, part, err);
+    for (uint64_t done = 0; done < size; done += sizeof chunk) {
+        size_t part = TB_MIN(size - done, sizeof chunk);
+        if (!tb_file_read(from, offset + done, chunk, part, err) ||
+            (to && !tb_file_append(to, chunk, part, err)))
+            return false;
         XXH3_64bits_update(&state, chunk, part);
     }
-    tb_file_close(&file);
     *hash = XXH3_64bits_digest(&state);
+    return true;
+}
+
+bool tb_hash_file(const char *path, uint64_t *hash, struct tb_error *err)
+{
+    struct tb_file file;
+    *hash = 0;
+    bool ok =
+        tb_file_open(&file, path, err) && tb_hash_and_copy(&file, 0, file.size, NULL, hash, err);
+    tb_file_close(&file);
     return ok;
 }
 

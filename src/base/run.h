@@ -43,6 +43,9 @@ struct tb_run {
     json_t *hashes, *earlier_hashes; /* of files, by their stamps: see store/known_hashes.h */
     json_t *headers;                 /* see source/known_headers.h; NULL when none are kept */
 
+    struct tb_disk_cache *cache; /* --cache, or NULL: see store/cache/disk_cache.h */
+    bool start_again;            /* the failure is one that a second try would get round */
+
     void (*on_progress)(const char *phase, size_t done, size_t total); /* optional */
     struct tb_mutex lock;
 };

@@ -8,16 +8,16 @@
 extern const struct tb_command tb_command_build, tb_command_import, tb_command_generate,
     tb_command_derive, tb_command_pack, tb_command_atlas, tb_command_mips, tb_command_export,
     tb_command_convert, tb_command_tiles, tb_command_info, tb_command_preview, tb_command_check,
-    tb_command_diff, tb_command_cover, tb_command_shader, tb_command_devices;
+    tb_command_diff, tb_command_cover, tb_command_shader, tb_command_devices, tb_command_plan,
+    tb_command_cache;
 
 /* In the order that --help lists them: those that make, then those that look. */
 const struct tb_command *const tb_commands[] = {
-    &tb_command_build,  &tb_command_import,  &tb_command_generate,
-    &tb_command_derive, &tb_command_pack,    &tb_command_atlas,
-    &tb_command_mips,   &tb_command_export,  &tb_command_convert,
-    &tb_command_tiles,  &tb_command_info,    &tb_command_preview,
-    &tb_command_check,  &tb_command_diff,    &tb_command_cover,
-    &tb_command_shader, &tb_command_devices, NULL};
+    &tb_command_build,   &tb_command_import,  &tb_command_generate, &tb_command_derive,
+    &tb_command_pack,    &tb_command_atlas,   &tb_command_mips,     &tb_command_export,
+    &tb_command_convert, &tb_command_tiles,   &tb_command_plan,     &tb_command_cache,
+    &tb_command_info,    &tb_command_preview, &tb_command_check,    &tb_command_diff,
+    &tb_command_cover,   &tb_command_shader,  &tb_command_devices,  NULL};
 
 const struct tb_option_group *tb_command_group(const struct tb_command *command, int index)
 {

@@ -38,6 +38,7 @@ struct tb_call {
     const char *recipe; /* that the operands and arguments came from, or NULL */
     struct tb_argument *arguments;
     int argument_count;
+    int restarts;           /* for run->start_again */
     struct tb_owned *owned; /* memory that lasts as long as the call */
 };
 

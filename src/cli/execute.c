@@ -98,21 +98,25 @@ bool tb_execute(struct tb_call *call, const char *recipe, struct tb_error *err)
     static const double pauses[] = {0.1, 0.4, 1.5}; /* for whoever is saving to finish */
     struct tb_run *run = call->run;
     struct tb_call given = *call;
-    for (size_t tries = 0; !try_once(call, recipe, err); tries++) {
+    for (size_t tries = 0; !try_once(call, recipe, err);) {
         tb_run_remove_empty_folders(run);
         const char *changed = tb_run_changed_input(run);
-        if (!changed)
+        if (!changed && !run->start_again)
             return false;
-        if (tries == TB_COUNT(pauses))
+        if (changed && tries == TB_COUNT(pauses))
             return tb_run_may_publish(run, err); /* a half-written file fails in many ways */
-        struct tb_path path = tb_path("%s", changed);
-        tb_pause(pauses[tries]);
+        struct tb_path path = tb_path("%s", changed ? changed : "");
+        if (changed)
+            tb_pause(pauses[tries++]);
+        else
+            given.restarts++;
         void (*on_progress)(const char *, size_t, size_t) = run->on_progress;
         tb_run_free(run);
         tb_run_init(run);
         run->on_progress = on_progress;
-        tb_note(run, "source-changed", "%s: changed while it was being read, so it was read again",
-                path.text);
+        if (path.text[0])
+            tb_note(run, "source-changed",
+                    "%s: changed while it was being read, so it was read again", path.text);
         given.owned = call->owned;
         *call = given;
     }

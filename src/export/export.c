@@ -5,6 +5,7 @@
 #include "export/common/starters.h"
 #include "export/earlier.h"
 #include "export/key.h"
+#include "export/parts.h"
 #include "stage/atlas/geometry.h"
 
 #include <stdlib.h>
@@ -110,7 +111,7 @@ static bool stage_files(const struct tb_export *export, struct draft *draft, jso
     struct tb_run *run = job->run;
     struct tb_run_mark mark = tb_run_mark(run);
     tb_publisher_drop(&job->files, "");
-    if (!target->write(job, err))
+    if (!tb_key_export_parts(export, job, err) || !target->write(job, err))
         return false;
     if (tb_export_needs(export) >= TB_ATLAS &&
         tb_atlas_flags_may_grow(job->folder->atlas, job->folder))

@@ -115,6 +115,7 @@ const struct tb_target tb_target_stream = {
     .name = "stream",
     .options = (const char *const[]){"node", "max-error", "maps", NULL},
     .needs_for = needs_for,
+    .has_parts = true,
     .check = check,
     .write = write_stream,
 };

@@ -46,6 +46,7 @@ struct tb_export_job {
     const struct tb_export_options *options;
     struct tb_publisher files; /* the target's folder; starts with no outputs */
     json_t *settings;          /* an object: the values to enter in the editor */
+    uint64_t parts_key;        /* with --cache: see parts.h */
     json_t *state; /* optional: saved as the manifest's "state", for the next export to read */
 };
 
@@ -58,6 +59,7 @@ struct tb_target {
     /* Optional, in place of `needs`, where that depends on the options. */
     enum tb_stage (*needs_for)(const struct tb_export_options *options);
     bool packs; /* makes its own control words, following --select and --order if they were given */
+    bool has_parts; /* its large files go through parts.h, so that shards can make them */
     /* Optional. True when the terrain folder already holds all that was asked for. */
     bool (*is_in_place)(const struct tb_export_options *options);
     /* Refuses what the engine cannot take. Runs when only import has, and says nothing. */

@@ -306,6 +306,7 @@ const struct tb_target tb_target_unreal = {
     .options = (const char *const[]){"fit", "fit-size", "tile", "abut", "place", "anchor",
                                      "anchor-degrees", NULL},
     .needs = TB_IMPORT,
+    .has_parts = true,
     .check = check,
     .write = write_unreal,
 };

@@ -28,6 +28,12 @@ uint64_t tb_key(struct tb_node *node, struct tb_rect area, struct tb_witnesses *
     return key;
 }
 
+uint64_t tb_key_with(uint64_t key, struct tb_node *node, struct tb_rect area)
+{
+    uint64_t part = key == TB_NO_KEY ? key : node ? tb_key(node, area, NULL) : 1;
+    return part == TB_NO_KEY ? part : tb_hash(&part, sizeof part, key);
+}
+
 /* A key for the whole of a node, from the versions of its leaves. */
 static uint64_t whole_key(const struct tb_node *node)
 {

@@ -17,6 +17,10 @@ struct tb_witnesses {
 /* TB_NO_KEY where a leaf has none. `witnesses` may be NULL. Safe from many threads. */
 uint64_t tb_key(struct tb_node *node, struct tb_rect area, struct tb_witnesses *witnesses);
 
+/* Goes on from a key with that of an area, for work that reads several nodes. A NULL node adds
+ * nothing, and TB_NO_KEY stays. */
+uint64_t tb_key_with(uint64_t key, struct tb_node *node, struct tb_rect area);
+
 /* {subject: hash} for a node and all beneath it: two of these tell why keys differ. */
 json_t *tb_subjects(const struct tb_node *node);
 

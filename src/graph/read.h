@@ -19,7 +19,8 @@ bool tb_sweep(int jobs, struct tb_inputs nodes, const bool *marks, struct tb_err
 struct tb_reports {
     struct tb_buffer bytes;
     size_t size;
-    bool unfit; /* the samples are not to be kept for another build */
+    bool unfit;       /* some part could not be added */
+    bool provisional; /* a later pass will replace the samples */
 };
 
 struct tb_part {

@@ -39,6 +39,11 @@ void tb_start_known_headers(struct tb_run *run, json_t *earlier)
         json_pack("{sO* s[] s{} s{}}", "earlier", earlier, "opened", "texts", "listings");
 }
 
+void tb_know_headers_by_size(struct tb_run *run)
+{
+    json_object_set_new(run->headers, "by_size", json_true());
+}
+
 static bool read_once_open(struct tb_raster *raster, struct tb_rect rect, int band, void *cells,
                            size_t stride, struct tb_error *err)
 {
@@ -66,7 +71,9 @@ static void close_if_open(struct tb_raster *raster)
 static struct tb_hash_text key_of(struct tb_run *run, const char *path, uint64_t request,
                                   int64_t latest_ns)
 {
-    uint64_t hash = tb_hash_with_namesakes(run, part_of(run, "listings"), path, latest_ns);
+    uint64_t hash = part_of(run, "by_size")
+                        ? tb_path_stamp(path).size
+                        : tb_hash_with_namesakes(run, part_of(run, "listings"), path, latest_ns);
     const char *name = tb_path_name(path);
     return hash ? tb_hash_text(tb_hash(name, strlen(name), hash + request))
                 : (struct tb_hash_text){""};

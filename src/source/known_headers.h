@@ -10,6 +10,10 @@
  * NULL. */
 void tb_start_known_headers(struct tb_run *run, json_t *earlier);
 
+/* From now on a file is known by its name and size, and is not read for that. It is for a shard,
+ * whose mistakes cost only time. */
+void tb_know_headers_by_size(struct tb_run *run);
+
 /* As tb_raster_open, for heights. The raster's fingerprint is that of its whole file. */
 struct tb_raster *tb_raster_open_known(struct tb_sources *sources, const char *path,
                                        const struct tb_raster_request *request,

@@ -100,6 +100,8 @@ struct tb_raster {
                  size_t stride, struct tb_error *err);
     /* Optional: as tb_raster_fingerprint, for less than the whole file. */
     uint64_t (*fingerprint)(struct tb_raster *raster, struct tb_rect rect);
+    /* Optional: how densely it is stored round a sample, where that differs from place to place. */
+    double (*bytes_a_sample)(const struct tb_raster *raster, int x, int y);
     void (*close)(struct tb_raster *raster); /* releases `state`, after a failed open too */
 
     struct tb_blocks *blocks;                    /* in the cache; NULL with `read` */

@@ -2,6 +2,7 @@
 
 #include "stage/atlas/atlas.h"
 #include "stage/control/quality.h"
+#include "store/cache/shard.h"
 
 static void expect(struct tb_device *device, const struct tb_folder *folder,
                    const struct tb_packing *packing, double texels)
@@ -27,7 +28,7 @@ bool tb_derive(struct tb_folder *folder, struct tb_device *device, const struct 
         return false;
     bool ok = tb_control_derive(control, true, err) &&
               tb_folder_write_map(folder, "pairs.tif", tb_share(control->pairs), err) &&
-              tb_record_quality(folder, control, NULL, err);
+              (tb_is_shard(folder->files.run) || tb_record_quality(folder, control, NULL, err));
     tb_control_close(control);
     return ok;
 }
@@ -102,6 +103,21 @@ static bool stage_words(struct tb_folder *folder, const struct tb_atlas_sources 
     return ok;
 }
 
+/* Pages and the tiles of control.tif are entries of their own, so each makes its own words. */
+static bool bake_through_cache(struct tb_folder *folder, struct tb_atlas_sources *sources,
+                               struct tb_error *err)
+{
+    struct tb_control *control = sources->control;
+    if (sources->atlas && !tb_stage_atlas(folder, sources, NULL, err))
+        return false;
+    bool ok = sources->stale[TB_ATLAS_CONTROL].count == 0
+                  ? stage_words(folder, sources, NULL, err)
+                  : tb_control_derive(control, true, err) &&
+                        tb_folder_write_map(folder, "control.tif", tb_share(control->words), err);
+    return ok && (tb_is_shard(folder->files.run) ||
+                  tb_record_quality(folder, control, sources->earlier, err));
+}
+
 /* The atlas makes the finest words on its way, and control.tif takes them from it. When it makes
  * all of them, their quality is judged on the way too. */
 static bool bake_stale(struct tb_folder *folder, struct tb_atlas_sources *sources,
@@ -110,6 +126,8 @@ static bool bake_stale(struct tb_folder *folder, struct tb_atlas_sources *source
     struct tb_control *control = sources->control;
     const struct tb_stale *stale = &sources->stale[TB_ATLAS_CONTROL];
     expect(control->device, folder, &control->packing, (double)stale->count * TB_TILE_SAMPLES);
+    if (folder->files.run->cache)
+        return bake_through_cache(folder, sources, err);
     if (stale->count == tb_tile_count(&stale->shape) &&
         !(tb_control_derive(control, true, err) &&
           tb_atlas_use_words(sources, tb_share(control->words))))

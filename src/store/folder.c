@@ -76,6 +76,7 @@ void tb_folder_close(struct tb_folder *folder)
     tb_folder_outdate(folder, TB_IMPORT);
     json_decref(folder->warnings.stages);
     tb_memos_free(&folder->memos);
+    tb_folder_forget_waiting(folder);
     tb_publisher_close(&folder->files);
     free(folder);
 }
@@ -158,7 +159,7 @@ bool tb_folder_prepare(struct tb_folder *folder, struct tb_error *err)
 {
     json_t *manifest = publishable_manifest(folder, err);
     bool ok = manifest && tb_run_may_publish(folder->files.run, err) &&
-              tb_publisher_hash(&folder->files, err);
+              tb_folder_write_waiting(folder, err) && tb_publisher_hash(&folder->files, err);
     json_decref(manifest);
     return ok;
 }

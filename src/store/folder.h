@@ -31,6 +31,7 @@ struct tb_folder {
     json_t *atlas; /* the atlas's geometry and maps, or NULL */
     struct tb_warning_log warnings;
     struct tb_memos memos;
+    struct tb_waiting_map *waiting; /* staged maps whose tiles are in --cache */
     bool committed;
 };
 
@@ -58,6 +59,14 @@ bool tb_folder_write_map(struct tb_folder *folder, const char *name, struct tb_n
 /* For a caller that knows better which tiles it has. The node stays the caller's. */
 bool tb_folder_write_content(struct tb_folder *folder, const char *name,
                              struct tb_map_content content, struct tb_error *err);
+
+/* With --cache, a staged map is read from there, and has no file until this writes them all. */
+bool tb_folder_write_waiting(struct tb_folder *folder, struct tb_error *err);
+void tb_folder_forget_waiting(struct tb_folder *folder);
+
+/* Opens a staged map that is about to be staged anew. */
+struct tb_node *tb_folder_adopt_map(struct tb_folder *folder, const char *name,
+                                    struct tb_error *err);
 
 /* Takes a node, and stages what it has between a map's edges and `outer` as the map's margin, such
  * as "height.margin". From then on the map is opened with it, so that whatever looks at neighbours

@@ -2,9 +2,19 @@
 #include "store/folder.h"
 
 #include "base/hash.h"
-#include "ops/ops.h"
+#include "store/cache/cached_map.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+struct tb_waiting_map {
+    struct tb_waiting_map *next;
+    struct tb_phrase name;
+    struct tb_map_style style;
+    struct tb_node *map;
+    int round; /* of a shard, in which it was made */
+    bool written;
+};
 
 struct tb_shape tb_folder_map_shape(const struct tb_folder *folder, const char *name)
 {
@@ -29,15 +39,75 @@ struct tb_shape tb_folder_map_shape(const struct tb_folder *folder, const char *
     return shape;
 }
 
+static struct tb_waiting_map *waiting_map(const struct tb_folder *folder, const char *name)
+{
+    struct tb_waiting_map *waiting = folder->waiting;
+    while (waiting && strcmp(waiting->name.text, name) != 0)
+        waiting = waiting->next;
+    return json_object_get(folder->files.staged, name) ? waiting : NULL;
+}
+
+static bool stage_map(struct tb_folder *folder, const char *name, struct tb_map_style style,
+                      struct tb_map_content content, struct tb_error *err)
+{
+    struct tb_run *run = folder->files.run;
+    struct tb_path path;
+    if (!tb_publisher_stage(&folder->files, name, &path, err))
+        return false;
+    if (!run->cache)
+        return tb_map_write(run, path.text, style, content, err);
+    size_t quota = run->memory / (tb_ends_with(name, ".margin") ? 48 : 6);
+    struct tb_node *map = tb_cached_map(run, name, style.compression, content, quota, err);
+    struct tb_waiting_map *waiting = map ? tb_alloc(1, sizeof *waiting, err) : NULL;
+    if (!waiting) {
+        tb_node_close(map);
+        return false;
+    }
+    *waiting = (struct tb_waiting_map){folder->waiting, tb_phrase("%s", name), style, map,
+                                       .round = tb_round_reached(run)};
+    folder->waiting = waiting;
+    return true;
+}
+
+static bool recall_stored(void *map, size_t tile, struct tb_stored_tile *stored,
+                          struct tb_error *err)
+{
+    return tb_map_read_stored(map, tile, stored, err);
+}
+
+bool tb_folder_write_waiting(struct tb_folder *folder, struct tb_error *err)
+{
+    for (struct tb_waiting_map *waiting = folder->waiting; waiting; waiting = waiting->next) {
+        const char *name = waiting->name.text;
+        if (waiting->written || waiting != waiting_map(folder, name))
+            continue;
+        double started = tb_seconds();
+        struct tb_map_content content = {waiting->map, waiting->map, .recall = recall_stored};
+        if (!tb_map_write(folder->files.run, tb_publisher_path(&folder->files, name).text,
+                          waiting->style, content, err))
+            return false;
+        waiting->written = true;
+        tb_run_timed(folder->files.run, tb_phrase("%s from the cache", name).text, started);
+    }
+    return true;
+}
+
+void tb_folder_forget_waiting(struct tb_folder *folder)
+{
+    for (struct tb_waiting_map *next; folder->waiting; folder->waiting = next) {
+        next = folder->waiting->next;
+        tb_node_close(folder->waiting->map);
+        free(folder->waiting);
+    }
+}
+
 bool tb_folder_write_content(struct tb_folder *folder, const char *name,
                              struct tb_map_content content, struct tb_error *err)
 {
     double started = tb_seconds();
     struct tb_map_style style = {folder->compression, &folder->terrain.georef,
                                  strcmp(name, "color.tif") == 0};
-    struct tb_path path;
-    bool ok = tb_publisher_stage(&folder->files, name, &path, err) &&
-              tb_map_write(folder->files.run, path.text, style, content, err);
+    bool ok = stage_map(folder, name, style, content, err);
     tb_run_timed(folder->files.run, name, started);
     return ok;
 }
@@ -45,7 +115,7 @@ bool tb_folder_write_content(struct tb_folder *folder, const char *name,
 bool tb_folder_write_map(struct tb_folder *folder, const char *name, struct tb_node *node,
                          struct tb_error *err)
 {
-    bool ok = node && (folder->memos.wanted
+    bool ok = node && (folder->memos.wanted && !folder->files.run->cache
                            ? tb_update_map(folder, name, node, err)
                            : tb_folder_write_content(folder, name,
                                                      (struct tb_map_content){.node = node}, err));
@@ -69,11 +139,9 @@ bool tb_folder_write_margin(struct tb_folder *folder, const char *name, struct t
                         json_pack("{si si sb}", "west", -outer.x, "north", -outer.y, "odd", odd));
     struct tb_node *middle = tb_constant(tb_folder_map_shape(folder, name), 0, err);
     struct tb_node *margin = tb_crop(tb_surround(middle, node, outer, err), outer, err);
-    struct tb_path path;
-    bool ok = margin && tb_publisher_stage(&folder->files, margin_name(name).text, &path, err) &&
-              tb_map_write(folder->files.run, path.text,
-                           (struct tb_map_style){.compression = TB_COMPRESS_FAST},
-                           (struct tb_map_content){.node = margin}, err);
+    bool ok = margin && stage_map(folder, margin_name(name).text,
+                                  (struct tb_map_style){.compression = TB_COMPRESS_FAST},
+                                  (struct tb_map_content){.node = margin}, err);
     tb_node_close(margin);
     return ok;
 }
@@ -96,10 +164,10 @@ static struct tb_node *refuse_shape(struct tb_node *map, const char *path, struc
     return NULL;
 }
 
-static struct tb_node *open_map(const struct tb_folder *folder, const char *name, const char *path,
-                                struct tb_error *err)
+/* Takes a map. */
+static struct tb_node *check_shape(const struct tb_folder *folder, const char *name,
+                                   struct tb_node *map, const char *path, struct tb_error *err)
 {
-    struct tb_node *map = tb_map_open(folder->files.run, path, folder->files.run->memory / 6, err);
     struct tb_shape expected = tb_folder_map_shape(folder, name);
     return !map || memcmp(&map->shape, &expected, sizeof expected) == 0
                ? map
@@ -109,7 +177,10 @@ static struct tb_node *open_map(const struct tb_folder *folder, const char *name
 struct tb_node *tb_folder_open_unverified_map(const struct tb_folder *folder, const char *name,
                                               struct tb_error *err)
 {
-    return open_map(folder, name, tb_path_join(folder->files.folder.text, name).text, err);
+    const struct tb_run *run = folder->files.run;
+    struct tb_path path = tb_path_join(folder->files.folder.text, name);
+    return check_shape(folder, name, tb_map_open(run, path.text, run->memory / 6, err), path.text,
+                       err);
 }
 
 struct tb_node *tb_folder_open_earlier_map(struct tb_folder *folder, const char *name)
@@ -128,6 +199,28 @@ static bool check_sound(struct tb_publisher *files, const char *name, struct tb_
                    tb_publisher_path(files, name).text);
 }
 
+/* What waits in the cache is whole only once the round in which it is made has ended. */
+static struct tb_node *open_newest(struct tb_folder *folder, const char *name, size_t quota,
+                                   struct tb_error *err)
+{
+    struct tb_publisher *files = &folder->files;
+    const struct tb_waiting_map *waiting = waiting_map(folder, name);
+    if (waiting)
+        return tb_end_round_since(files->run, waiting->round, err) ? tb_share(waiting->map) : NULL;
+    return check_sound(files, name, err)
+               ? tb_map_open(files->run, tb_publisher_path(files, name).text, quota, err)
+               : NULL;
+}
+
+struct tb_node *tb_folder_adopt_map(struct tb_folder *folder, const char *name,
+                                    struct tb_error *err)
+{
+    return waiting_map(folder, name)
+               ? open_newest(folder, name, 0, err)
+               : tb_map_adopt(folder->files.run, tb_publisher_path(&folder->files, name).text,
+                              folder->terrain.width, err);
+}
+
 /* A file that is not staged has the hash that the manifest gave it. */
 static struct tb_node *with_version(struct tb_node *map, const struct tb_publisher *files,
                                     const char *name)
@@ -144,9 +237,7 @@ static struct tb_node *with_margin(struct tb_folder *folder, struct tb_node *map
     struct tb_publisher *files = &folder->files;
     struct tb_phrase file = margin_name(name);
     struct tb_path path = tb_publisher_path(files, file.text);
-    struct tb_node *margin = check_sound(files, file.text, err)
-                                 ? tb_map_open(files->run, path.text, files->run->memory / 48, err)
-                                 : NULL;
+    struct tb_node *margin = open_newest(folder, file.text, files->run->memory / 48, err);
     struct tb_shape inner = map->shape, outer = tb_shape_of(margin);
     int west = 0, north = 0;
     if (margin && !(json_unpack(margin_record(folder, name), "{si si}", "west", &west, "north",
@@ -163,9 +254,8 @@ static struct tb_node *with_margin(struct tb_folder *folder, struct tb_node *map
 struct tb_node *tb_folder_open_map(struct tb_folder *folder, const char *name, struct tb_error *err)
 {
     struct tb_publisher *files = &folder->files;
-    struct tb_node *map = check_sound(files, name, err)
-                              ? open_map(folder, name, tb_publisher_path(files, name).text, err)
-                              : NULL;
+    struct tb_node *map = open_newest(folder, name, files->run->memory / 6, err);
+    map = check_shape(folder, name, map, tb_publisher_path(files, name).text, err);
     map = with_version(map, files, name);
     return map && margin_record(folder, name) ? with_margin(folder, map, name, err) : map;
 }

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "graph/key.h"
+#include "store/cache/cached_map.h"
 #include "store/sealed.h"
 
 #include <stdlib.h>
@@ -28,15 +29,6 @@ static bool recall(void *context, size_t tile, struct tb_stored_tile *stored, st
            tb_map_read_stored(renewal->earlier, tile, stored, err);
 }
 
-/* Such a map is read along its rows, so a few rows of tiles are all that it need hold. */
-static struct tb_node *open_rows(const struct tb_run *run, const char *path, struct tb_shape shape,
-                                 struct tb_error *err)
-{
-    size_t tiles = 3 * (size_t)tb_tiles_across(&shape) + 2 * (size_t)run->jobs;
-    size_t size = tiles * TB_TILE_SAMPLES * shape.bands * tb_cell_size(shape.cell);
-    return tb_map_open(run, path, TB_MIN(size, run->memory / 6), err);
-}
-
 static struct tb_node *renew(const struct tb_folder *folder, const char *name,
                              struct renewal *renewal, struct tb_error *err)
 {
@@ -48,7 +40,7 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
     uint64_t hash, setting = tb_hash(&shape, sizeof shape, renewal->compression);
     if (tb_hash_file(path.text, &hash, err) &&
         (renewal->earlier_keys = tb_load_sealed_exactly(folder, keys.text, setting ^ hash, size)))
-        renewal->earlier = open_rows(run, path.text, shape, err);
+        renewal->earlier = tb_map_open(run, path.text, tb_map_rows_quota(run, shape), err);
     if (!(renewal->keys = tb_alloc(count + 1, sizeof *renewal->keys, err)) ||
         !tb_parallel(run->jobs, count, find_key, renewal, err))
         return NULL;
@@ -63,7 +55,7 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
         tb_map_write(run, draft.text, (struct tb_map_style){.compression = renewal->compression},
                      (struct tb_map_content){renewal->node, renewal, recall, NULL}, err) &&
         tb_hash_file(draft.text, &hash, err))
-        map = open_rows(run, draft.text, shape, err);
+        map = tb_map_open(run, draft.text, tb_map_rows_quota(run, shape), err);
     if (map && tb_rename(draft.text, path.text, err))
         tb_save_sealed(folder, keys.text, setting ^ hash, renewal->keys, size);
     tb_remove_file(draft.text, err);
@@ -74,6 +66,14 @@ struct tb_node *tb_kept_map(const struct tb_folder *folder, const char *name, co
                             enum tb_compression compression, struct tb_node *node,
                             struct tb_error *err)
 {
+    struct tb_run *run = folder->files.run;
+    if (node && run->cache) {
+        struct tb_node *cached =
+            tb_cached_map(run, "levels", compression, (struct tb_map_content){.node = node},
+                          tb_map_rows_quota(run, node->shape), err);
+        tb_node_close(node);
+        return cached;
+    }
     struct tb_error ignored;
     struct renewal renewal = {.node = node, .compression = compression};
     struct tb_node *map = node && name ? renew(folder, name, &renewal, &ignored) : NULL;
@@ -81,7 +81,7 @@ struct tb_node *tb_kept_map(const struct tb_folder *folder, const char *name, co
     free(renewal.keys);
     free(renewal.earlier_keys);
     if (!map)
-        return tb_map_spool(folder->files.run, scratch, compression, node, err);
+        return tb_map_spool(run, scratch, compression, node, err);
     tb_node_close(node);
     return map;
 }

@@ -6,7 +6,8 @@
 #include "store/folder.h"
 
 /* Takes a node, and gives it as a map, of which only the tiles whose keys have changed are made.
- * With no name, or no .cache to write to, it is a nameless map in `scratch`. */
+ * With no name, or no .cache to write to, it is a nameless map in `scratch`. With --cache it is
+ * kept there, and a shard must call tb_end_round before reading it. */
 struct tb_node *tb_kept_map(const struct tb_folder *folder, const char *name, const char *scratch,
                             enum tb_compression compression, struct tb_node *node,
                             struct tb_error *err);

@@ -16,32 +16,32 @@ struct decoder {
 };
 
 struct open_map {
-    struct tb_map_file file;
-    struct tb_phrase name;
+    struct tb_map_tiles tiles;
+    struct tb_path path;
     struct tb_blocks *blocks;
     _Atomic uint64_t *hashes; /* of each tile's stored bytes, once they are needed */
     struct decoder decoders[TB_MAX_JOBS];
 };
 
-static size_t index_of(const struct open_map *map, int x, int y, int band)
+static struct tb_stored_band band_of(const struct open_map *map, size_t tile, int band)
 {
-    return band * tb_tile_count(&map->file.shape) + tb_tile_at(&map->file.shape, x, y);
+    return map->tiles.describe(map->tiles.context, tile, band);
 }
 
-static bool decode_with(struct decoder *decoder, const struct tb_map_file *file, size_t index,
+static bool decode_with(struct decoder *decoder, const struct open_map *map, size_t tile, int band,
                         void *samples, struct tb_error *err)
 {
-    enum tb_cell cell = file->shape.cell;
-    uint64_t offset = file->offsets[index], size = TB_MIN(file->sizes[index], tb_tile_bound(cell));
-    if (!file->compressed)
-        return tb_file_read(&file->file, offset, samples, TB_TILE_SAMPLES * tb_cell_size(cell),
-                            err);
+    const struct tb_map_tiles *tiles = &map->tiles;
+    enum tb_cell cell = tiles->shape.cell;
+    size_t size = band_of(map, tile, band).size;
+    if (!tiles->compressed && size == TB_TILE_SAMPLES * tb_cell_size(cell))
+        return tiles->read(tiles->context, tile, band, 1, samples, err);
     if (!tb_reserve(&decoder->stored, size, err) ||
-        !tb_file_read(&file->file, offset, decoder->stored.data, size, err))
+        !tiles->read(tiles->context, tile, band, 1, decoder->stored.data, err))
         return false;
     return tb_tile_decode(&decoder->codec, cell, decoder->stored.data, size, samples) ||
            tb_fail(err, TB_BAD_INPUT, "%s: a tile is damaged; build the terrain again",
-                   file->file.path.text);
+                   map->path.text);
 }
 
 static bool decode(void *context, struct tb_rect block, int band, void *samples,
@@ -51,11 +51,11 @@ static bool decode(void *context, struct tb_rect block, int band, void *samples,
     struct decoder *decoder = map->decoders;
     while (atomic_exchange(&decoder->busy, true))
         decoder = map->decoders + (decoder - map->decoders + 1) % TB_MAX_JOBS;
-    size_t size = tb_cell_size(map->file.shape.cell);
+    size_t size = tb_cell_size(map->tiles.shape.cell);
     bool is_cut = tb_area(block) < TB_TILE_SAMPLES;
     void *whole = is_cut ? tb_reserve(&decoder->whole, TB_TILE_SAMPLES * size, err) : samples;
-    bool ok = whole &&
-              decode_with(decoder, &map->file, index_of(map, block.x, block.y, band), whole, err);
+    bool ok = whole && decode_with(decoder, map, tb_tile_at(&map->tiles.shape, block.x, block.y),
+                                   band, whole, err);
     if (ok && is_cut)
         tb_copy_rect(samples, block, whole, (struct tb_rect){block.x, block.y, TB_TILE, TB_TILE},
                      block, size);
@@ -69,7 +69,7 @@ static bool is_zero(const struct tb_node *node, struct tb_rect area, int band)
     struct tb_rect tiles = tb_tiles_under(area);
     for (int y = tiles.y; y < tiles.y + tiles.height; y++)
         for (int x = tiles.x; x < tiles.x + tiles.width; x++)
-            if (map->file.sizes[index_of(map, x * TB_TILE, y * TB_TILE, band)] !=
+            if (band_of(map, tb_tile_at(&node->shape, x * TB_TILE, y * TB_TILE), band).size !=
                 tb_zero_tile_size(node->shape.cell))
                 return false;
     return true;
@@ -94,19 +94,34 @@ static bool fill(struct tb_work *work)
     return true;
 }
 
+/* Of its bands' hashes, which a cache knows without reading them. */
+static uint64_t hash_tile(const struct tb_node *node, size_t tile, struct tb_stored_tile *stored)
+{
+    struct tb_error ignored;
+    uint64_t hashes[TB_MAX_LAYERS];
+    bool known = true;
+    for (int band = 0; known && band < node->shape.bands; band++)
+        known = (hashes[band] = band_of(node->state, tile, band).hash) != TB_NO_KEY;
+    if (!known && !tb_map_read_stored(node, tile, stored, &ignored))
+        return TB_NO_KEY;
+    const char *bytes = stored->bytes.data;
+    for (int band = 0; !known && band < node->shape.bands; bytes += stored->band_sizes[band++])
+        hashes[band] = tb_hash(bytes, stored->band_sizes[band], 0);
+    return tb_hash(hashes, node->shape.bands * sizeof *hashes, 0);
+}
+
 static uint64_t content(const struct tb_node *node, struct tb_rect area)
 {
     const struct open_map *map = node->state;
     struct tb_rect tiles = tb_tiles_under(area);
     struct tb_stored_tile stored = {0};
-    struct tb_error ignored;
     uint64_t hash = 1;
     for (size_t i = 0; hash != TB_NO_KEY && i < tb_area(tiles); i++) {
-        size_t tile = index_of(map, (tiles.x + (int)(i % tiles.width)) * TB_TILE,
-                               (tiles.y + (int)(i / tiles.width)) * TB_TILE, 0);
+        size_t tile = tb_tile_at(&node->shape, (tiles.x + (int)(i % tiles.width)) * TB_TILE,
+                                 (tiles.y + (int)(i / tiles.width)) * TB_TILE);
         uint64_t own = map->hashes[tile];
-        if (own == TB_NO_KEY && tb_map_read_stored(node, tile, &stored, &ignored))
-            map->hashes[tile] = own = tb_hash(stored.bytes.data, stored.size, 0);
+        if (own == TB_NO_KEY)
+            map->hashes[tile] = own = hash_tile(node, tile, &stored);
         hash = own == TB_NO_KEY ? own : tb_hash(&own, sizeof own, hash);
     }
     free(stored.bytes.data);
@@ -122,7 +137,7 @@ static void close_map(void *state)
         free(map->decoders[i].stored.data);
         free(map->decoders[i].whole.data);
     }
-    tb_map_file_close(&map->file);
+    map->tiles.close(map->tiles.context);
     free(map->hashes);
     free(map);
 }
@@ -131,54 +146,105 @@ static const struct tb_op op = {
     "a map",           .fill = fill, .by_band = true, .content = content, .is_zero = is_zero,
     .close = close_map};
 
-struct tb_node *tb_map_open(const struct tb_run *run, const char *path, size_t quota,
-                            struct tb_error *err)
+struct tb_node *tb_map_of_tiles(const struct tb_run *run, const char *name,
+                                struct tb_map_tiles tiles, size_t quota, struct tb_error *err)
 {
     struct open_map *map = tb_alloc(1, sizeof *map, err);
-    if (!map)
+    if (!map) {
+        tiles.close(tiles.context);
         return NULL;
-    if (tb_map_file_open(&map->file, path, err) &&
-        (map->hashes = tb_alloc(tb_tile_count(&map->file.shape), sizeof *map->hashes, err)))
-        map->blocks = tb_blocks_open(&(struct tb_block_source){run, path, map->file.shape, TB_TILE,
-                                                               TB_TILE, true, .quota = quota,
-                                                               .decode = decode, .context = map},
-                                     err);
+    }
+    map->tiles = tiles;
+    map->path = tb_path("%s", name);
+    if ((map->hashes = tb_alloc(tb_tile_count(&tiles.shape), sizeof *map->hashes, err)))
+        map->blocks = tb_blocks_open(
+            &(struct tb_block_source){run, map->path.text, tiles.shape, TB_TILE, TB_TILE, true,
+                                      .quota = quota, .decode = decode, .context = map},
+            err);
     struct tb_node *node =
-        map->blocks ? tb_node_new(&op, map->file.shape, TB_NO_INPUTS, TB_NO_PARAMS, err) : NULL;
+        map->blocks ? tb_node_new(&op, tiles.shape, TB_NO_INPUTS, TB_NO_PARAMS, err) : NULL;
     if (!node) {
         close_map(map);
         return NULL;
     }
-    map->name = tb_phrase("%s", tb_path_name(path));
-    node->subject = map->name.text;
+    node->subject = tb_path_name(map->path.text);
     return tb_limit(tb_with_state(node, map), tb_bounds(node->shape), TB_REPEATS);
+}
+
+static struct tb_stored_band describe_in_file(void *context, size_t tile, int band)
+{
+    const struct tb_map_file *file = context;
+    uint64_t size = file->sizes[band * tb_tile_count(&file->shape) + tile];
+    return (struct tb_stored_band){.size = TB_MIN(size, tb_tile_bound(file->shape.cell))};
+}
+
+static bool read_from_file(void *context, size_t tile, int first, int count, void *stored,
+                           struct tb_error *err)
+{
+    const struct tb_map_file *file = context;
+    char *to = stored;
+    for (int band = first; band < first + count; band++) {
+        size_t size = describe_in_file(context, tile, band).size;
+        if (!tb_file_read(&file->file, file->offsets[band * tb_tile_count(&file->shape) + tile], to,
+                          size, err))
+            return false;
+        to += size;
+    }
+    return true;
+}
+
+static void close_file(void *file)
+{
+    tb_map_file_close(file);
+    free(file);
+}
+
+struct tb_node *tb_map_open(const struct tb_run *run, const char *path, size_t quota,
+                            struct tb_error *err)
+{
+    struct tb_map_file *file = tb_alloc(1, sizeof *file, err);
+    if (!file)
+        return NULL;
+    if (tb_map_file_open(file, path, err))
+        return tb_map_of_tiles(run, path,
+                               (struct tb_map_tiles){file->shape, file->compressed, file,
+                                                     describe_in_file, read_from_file,
+                                                     .close = close_file},
+                               quota, err);
+    close_file(file);
+    return NULL;
+}
+
+size_t tb_map_rows_quota(const struct tb_run *run, struct tb_shape shape)
+{
+    size_t tiles = 3 * (size_t)tb_tiles_across(&shape) + 2 * (size_t)run->jobs;
+    return TB_MIN(tiles * TB_TILE_SAMPLES * shape.bands * tb_cell_size(shape.cell),
+                  run->memory / 5);
 }
 
 struct tb_node *tb_map_adopt(const struct tb_run *run, const char *path, int width,
                              struct tb_error *err)
 {
-    size_t tiles = 3 * (size_t)tb_ceil_div(width, TB_TILE) + 2 * (size_t)run->jobs;
-    struct tb_node *map = tb_map_open(
-        run, path, TB_MIN(tiles * TB_TILE_SAMPLES * sizeof(float), run->memory / 5), err);
+    size_t quota = tb_map_rows_quota(run, (struct tb_shape){width, 1, 1, TB_CELL_F32});
+    struct tb_node *map = tb_map_open(run, path, quota, err);
     if (map)
-        map->subject = "the ground round the terrain, or its voids";
+        map->subject = TB_SPOOL_SUBJECT;
     tb_remove_file(path, &(struct tb_error){0});
     return map;
+}
+
+bool tb_map_is_provisional(const struct tb_node *map, size_t tile)
+{
+    return band_of(map->state, tile, 0).provisional;
 }
 
 bool tb_map_read_stored(const struct tb_node *map, size_t tile, struct tb_stored_tile *stored,
                         struct tb_error *err)
 {
-    const struct tb_map_file *file = &((const struct open_map *)map->state)->file;
+    const struct tb_map_tiles *tiles = &((const struct open_map *)map->state)->tiles;
     stored->size = 0;
-    for (int band = 0; band < file->shape.bands; stored->size += stored->band_sizes[band++]) {
-        size_t index = band * tb_tile_count(&file->shape) + tile;
-        size_t size = stored->band_sizes[band] =
-            TB_MIN(file->sizes[index], tb_tile_bound(file->shape.cell));
-        uint8_t *bytes = tb_reserve(&stored->bytes, stored->size + size, err);
-        if (!bytes ||
-            !tb_file_read(&file->file, file->offsets[index], bytes + stored->size, size, err))
-            return false;
-    }
-    return true;
+    for (int band = 0; band < tiles->shape.bands; band++)
+        stored->size += stored->band_sizes[band] = band_of(map->state, tile, band).size;
+    return tb_reserve(&stored->bytes, stored->size, err) &&
+           tiles->read(tiles->context, tile, 0, tiles->shape.bands, stored->bytes.data, err);
 }

@@ -1,61 +1,26 @@
 /* Writing a map: tiles are filled and packed on any thread, and reach the file in order. */
 #include "base/threads.h"
+#include "store/cache/cached_map.h"
 #include "store/map_file.h"
-#include "store/tile_codec.h"
+#include "store/tile_packer.h"
 
 #include <stdlib.h>
-
-struct tile_packer {
-    struct tb_tile_codec codec;
-    struct tb_buffer planes;
-    struct tb_reports reports;
-};
 
 struct map_writer {
     struct tb_run *run;
     struct tb_map_file file;
     enum tb_compression compression;
     struct tb_map_content content;
-    struct tile_packer *workers;
+    struct tb_tile_packer *workers;
     struct tb_stored_tile *slots;
     int slot_count;
 };
 
-static bool pack_tile(void *context, size_t tile, int index, struct tb_error *err)
+static bool pack_tile(void *context, size_t tile, int worker, struct tb_error *err)
 {
     struct map_writer *writer = context;
-    struct tile_packer *worker = &writer->workers[index];
-    struct tb_stored_tile *packed = &writer->slots[tile % writer->slot_count];
-    const struct tb_shape *shape = &writer->file.shape;
-    struct tb_rect rect = tb_tile_rect(shape, tile);
-    size_t plane_size = tb_area(rect) * tb_cell_size(shape->cell);
-
-    const struct tb_map_content *content = &writer->content;
-    packed->size = 0;
-    if (content->recall && !content->recall(content->context, tile, packed, err))
-        return false;
-    if (packed->size > 0)
-        return true;
-
-    uint8_t *planes = tb_reserve(&worker->planes, plane_size * shape->bands, err);
-    struct tb_reports *reports = content->made ? &worker->reports : NULL;
-    worker->reports = (struct tb_reports){.bytes = worker->reports.bytes};
-    if (!planes || !tb_read_reporting(content->node, rect, TB_ALL_BANDS, planes, reports, err) ||
-        (content->made && !content->made(content->context, tile, reports, err)))
-        return false;
-    size_t used = 0;
-    for (int band = 0; band < shape->bands; band++) {
-        uint8_t *bytes = tb_reserve(&packed->bytes, used + tb_tile_bound(shape->cell), err);
-        if (!bytes)
-            return false;
-        packed->band_sizes[band] =
-            tb_tile_encode(&worker->codec, shape->cell, writer->compression, rect,
-                           planes + band * plane_size, bytes + used, err);
-        if (packed->band_sizes[band] == 0)
-            return false;
-        used += packed->band_sizes[band];
-    }
-    return true;
+    return tb_tile_pack(&writer->workers[worker], &writer->content, writer->compression, tile,
+                        &writer->slots[tile % writer->slot_count], err);
 }
 
 static bool store_tile(void *context, size_t tile, int sink, struct tb_error *err)
@@ -80,7 +45,7 @@ bool tb_map_write(struct tb_run *run, const char *path, struct tb_map_style styl
         .run = run,
         .compression = style.compression,
         .content = content,
-        .workers = tb_alloc(run->jobs, sizeof(struct tile_packer), err),
+        .workers = tb_alloc(run->jobs, sizeof(struct tb_tile_packer), err),
         .slot_count = 4 * run->jobs,
     };
     writer.slots = tb_alloc(writer.slot_count, sizeof(struct tb_stored_tile), err);
@@ -97,16 +62,25 @@ bool tb_map_write(struct tb_run *run, const char *path, struct tb_map_style styl
               tb_pipeline_run(run->jobs, &pipeline, err) && tb_map_file_finish(&writer.file, err);
 
     tb_map_file_close(&writer.file);
-    for (int i = 0; writer.workers && i < run->jobs; i++) {
-        tb_tile_codec_free(&writer.workers[i].codec);
-        free(writer.workers[i].planes.data);
-        free(writer.workers[i].reports.bytes.data);
-    }
+    for (int i = 0; writer.workers && i < run->jobs; i++)
+        tb_tile_packer_free(&writer.workers[i]);
     for (int i = 0; writer.slots && i < writer.slot_count; i++)
         free(writer.slots[i].bytes.data);
     free(writer.workers);
     free(writer.slots);
     return ok;
+}
+
+static struct tb_node *cached_spool(struct tb_run *run, enum tb_compression compression,
+                                    struct tb_node *node, struct tb_error *err)
+{
+    struct tb_node *map =
+        tb_cached_map(run, TB_SPOOL_SUBJECT, compression, (struct tb_map_content){.node = node},
+                      tb_map_rows_quota(run, node->shape), err);
+    if (!map || tb_end_round(run, err))
+        return map;
+    tb_node_close(map);
+    return NULL;
 }
 
 struct tb_node *tb_map_spool(struct tb_run *run, const char *folder,
@@ -115,8 +89,10 @@ struct tb_node *tb_map_spool(struct tb_run *run, const char *folder,
 {
     struct tb_path path = tb_path_draft(tb_path_join(folder, "spool.tif").text);
     struct tb_node *map = NULL;
-    if (node && tb_map_write(run, path.text, (struct tb_map_style){.compression = compression},
-                             (struct tb_map_content){.node = node}, err))
+    if (node && run->cache)
+        map = cached_spool(run, compression, node, err);
+    else if (node && tb_map_write(run, path.text, (struct tb_map_style){.compression = compression},
+                                  (struct tb_map_content){.node = node}, err))
         map = tb_map_adopt(run, path.text, node->shape.width, err);
     else
         tb_remove_file(path.text, &(struct tb_error){0});

@@ -5,7 +5,7 @@
 #include "base/gdal_api.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "graph/key.h"
+#include "graph/parts.h"
 #include "store/sealed.h"
 
 #include <stdlib.h>
@@ -17,12 +17,7 @@ enum { LARGEST_MEMO = 1 << 30 };
 struct memo_entry {
     uint64_t key;
     uint32_t tile;
-    uint32_t size; /* of the parts that follow, each a struct memo_part and its bytes */
-};
-
-struct memo_part {
-    uint32_t witness; /* which of the key's it is for */
-    uint32_t size;
+    uint32_t size; /* of the packed parts that follow */
 };
 
 struct tb_memo {
@@ -96,27 +91,6 @@ static bool add_to_memo(struct update *update, struct memo_entry entry, const vo
     return ok;
 }
 
-/* Adds to the facts what making the tile would have. */
-static bool replay(const char *parts, size_t size, const struct tb_witnesses *witnesses,
-                   struct tb_error *err)
-{
-    struct tb_node *const *nodes = witnesses->nodes.data;
-    struct memo_part part;
-    for (size_t at = 0; at + sizeof part <= size; at += part.size) {
-        memcpy(&part, parts + at, sizeof part);
-        at += sizeof part;
-        if (part.witness >= witnesses->size / sizeof(void *) || part.size > size - at ||
-            part.size > nodes[part.witness]->op->fact_size)
-            continue;
-        void *whole = tb_alloc(1, nodes[part.witness]->op->fact_size, err);
-        if (!whole)
-            return false;
-        tb_add_part(nodes[part.witness], memcpy(whole, parts + at, part.size), NULL);
-        free(whole);
-    }
-    return true;
-}
-
 static bool keep_if_current(void *context, size_t tile, int worker, struct tb_error *err)
 {
     (void)worker;
@@ -128,9 +102,9 @@ static bool keep_if_current(void *context, size_t tile, int worker, struct tb_er
     struct tb_witnesses witnesses = {0};
     memcpy(&entry, earlier, sizeof entry);
     bool ok = true;
-    if (entry.key == tb_key(update->node, tb_tile_rect(&update->node->shape, tile), &witnesses))
-        ok = replay(earlier + sizeof entry, entry.size, &witnesses, err) &&
-             add_to_memo(update, entry, earlier + sizeof entry, err);
+    if (entry.key == tb_key(update->node, tb_tile_rect(&update->node->shape, tile), &witnesses) &&
+        tb_replay_parts(earlier + sizeof entry, entry.size, &witnesses))
+        ok = add_to_memo(update, entry, earlier + sizeof entry, err);
     else
         update->entries[tile] = NULL;
     free(witnesses.nodes.data);
@@ -149,26 +123,11 @@ static bool note(void *context, size_t tile, const struct tb_reports *reports, s
     struct update *update = context;
     struct tb_witnesses witnesses = {0};
     struct tb_rect area = tb_tile_rect(&update->node->shape, tile);
-    uint64_t key = reports->unfit ? TB_NO_KEY : tb_key(update->node, area, &witnesses);
-    struct tb_node *const *nodes = witnesses.nodes.data;
-    const char *bytes = reports->bytes.data;
+    uint64_t key = reports->provisional ? TB_NO_KEY : tb_key(update->node, area, &witnesses);
     struct tb_buffer parts = {0};
-    size_t size = 0, count = witnesses.size / sizeof(void *), witness = 0;
-    bool ok = true;
-    struct tb_part part;
-    for (size_t at = 0; ok && key != TB_NO_KEY && at < reports->size; at += part.size) {
-        memcpy(&part, bytes + at, sizeof part);
-        at += sizeof part;
-        size_t tries = 0; /* reports come in about the order of the witnesses */
-        for (; tries < count && nodes[witness] != part.node; tries++)
-            witness = (witness + 1) % count;
-        key = tries < count ? key : TB_NO_KEY;
-        ok = tb_append(&parts, &size, &(struct memo_part){witness, part.size},
-                       sizeof(struct memo_part), err) &&
-             tb_append(&parts, &size, bytes + at, part.size, err);
-    }
-    ok = ok && (key == TB_NO_KEY ||
-                add_to_memo(update, (struct memo_entry){key, tile, size}, parts.data, err));
+    size_t size = 0;
+    bool ok = key == TB_NO_KEY || !tb_pack_parts(reports, &witnesses, &parts, &size) ||
+              add_to_memo(update, (struct memo_entry){key, tile, size}, parts.data, err);
     free(parts.data);
     free(witnesses.nodes.data);
     return ok;

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/os/paths.h"
+#include "cli/build/cached_headers.h"
 #include "graph/key.h"
 #include "source/known_headers.h"
 #include "source/namesakes.h"
@@ -201,6 +202,8 @@ bool tb_import_unless_current(struct tb_call *call, struct tb_folder *folder, tb
             !force && last && has_same_tools(folder, last)
                 ? tb_json_load(tb_folder_cache_path(folder, headers_name).text, &ignored)
                 : NULL;
+        if (!headers)
+            headers = tb_find_cached_headers(call->run);
         tb_start_known_headers(call->run, headers);
         json_decref(headers);
     }
@@ -218,6 +221,7 @@ void tb_remember_import(struct tb_folder *folder, struct tb_import_record *recor
         return;
     json_object_set_new(record->saved, "manifest", imported_part(folder->files.old_manifest));
     tb_json_save_hint(tb_folder_cache_path(folder, cache_name).text, record->saved, JSON_COMPACT);
+    tb_store_cached_headers(folder->files.run, record->headers);
     struct tb_path headers = tb_folder_cache_path(folder, headers_name);
     if (record->headers)
         tb_json_save_hint(headers.text, record->headers, JSON_COMPACT);

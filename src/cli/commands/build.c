@@ -1,3 +1,5 @@
+#include "cli/build/cached_headers.h"
+#include "cli/build/caching.h"
 #include "cli/build/depfile.h"
 #include "cli/build/pin_range.h"
 #include "cli/options/common.h"
@@ -6,7 +8,9 @@
 #include "cli/options/stages.h"
 #include "cli/recipe/recipe.h"
 #include "export/earlier.h"
+#include "export/parts.h"
 #include "inspect/info.h"
+#include "source/known_headers.h"
 
 struct build {
     const char *output, *depfile, *save_recipe;
@@ -84,9 +88,11 @@ static bool bake(struct tb_call *call, const struct build *build, struct tb_fold
                  struct tb_error *err)
 {
     struct tb_import_record imported = {0};
-    bool ok = tb_import_unless_current(
-        call, folder, build->generate ? tb_call_generate : tb_call_import,
-        build->generate ? generate_groups : import_groups, build->force, &imported, err);
+    bool ok =
+        tb_import_unless_current(call, folder, build->generate ? tb_call_generate : tb_call_import,
+                                 build->generate ? generate_groups : import_groups, build->force,
+                                 &imported, err) &&
+        tb_folder_write_waiting(folder, err);
     if (ok)
         tb_publisher_hash_early(&folder->files);
     for (int i = 0; ok && i < build->exports.count; i++)
@@ -99,6 +105,53 @@ static bool bake(struct tb_call *call, const struct build *build, struct tb_fold
         tb_say_what_stages_used(folder, &build->plan);
     }
     tb_import_record_free(&imported);
+    return ok;
+}
+
+static bool import_share(struct tb_call *call, const struct build *build, struct tb_folder *folder,
+                         struct tb_error *err)
+{
+    struct tb_run *run = call->run;
+    bool lists_sources = run->cache->shard.round == 0;
+    json_t *headers = lists_sources ? NULL : tb_find_cached_headers(run);
+    tb_start_known_headers(run, headers);
+    tb_know_headers_by_size(run);
+    json_decref(headers);
+    bool ok = (build->generate ? tb_call_generate : tb_call_import)(call, folder, err);
+    headers = lists_sources ? tb_seal_known_headers(run, INT64_MAX) : NULL;
+    tb_store_cached_headers(run, headers);
+    json_decref(headers);
+    return ok;
+}
+
+static bool bake_share(struct tb_call *call, const struct build *build, struct tb_folder *folder,
+                       struct tb_error *err)
+{
+    const struct tb_exports *exports = &build->exports;
+    bool ok = import_share(call, build, folder, err);
+    for (int i = 0; ok && i < exports->count; i++)
+        ok = !exports->items[i].target->check ||
+             exports->items[i].target->check(folder, &exports->items[i].options, err);
+    ok = ok && tb_bake(folder, call->device, &build->plan, err) &&
+         tb_export_share(exports->items, exports->count, folder, err);
+    tb_shard_finish(call->run, ok);
+    return ok;
+}
+
+static bool bake_in(struct tb_call *call, const struct build *build, struct tb_error *err)
+{
+    struct tb_run *run = call->run;
+    bool is_shard = run->cache && tb_is_shard(run);
+    struct tb_path path = is_shard ? tb_shard_workplace(run) : tb_path("%s", build->output);
+    if (is_shard && !path.text[0])
+        return true;
+    struct tb_folder *folder = tb_folder_open(run, path.text, TB_CREATE, err);
+    if (folder && run->cache)
+        run->cache->scratch = folder->files.staging;
+    bool ok = folder && (is_shard ? bake_share : bake)(call, build, folder, err);
+    tb_folder_close(folder);
+    if (is_shard)
+        tb_remove_tree(path.text);
     return ok;
 }
 
@@ -167,12 +220,11 @@ static bool run_build(struct tb_call *call, struct tb_error *err)
     build.plan.last_stage = last_stage(call, &build.exports);
     build.plan.force = build.force;
 
-    struct tb_run *run = call->run;
-    struct tb_folder *folder = tb_folder_open(run, build.output, TB_CREATE, err);
-    bool ok = folder && bake(call, &build, folder, err);
-    tb_folder_close(folder);
+    struct tb_disk_cache cache;
+    bool ok = tb_caching_start(call, &cache, build.force, err) &&
+              tb_caching_finish(call, bake_in(call, &build, err), err);
     if (ok && build.explain)
-        explain(run);
+        explain(call->run);
     return ok;
 }
 
@@ -192,7 +244,7 @@ const struct tb_command tb_command_build = {
     .example = "build dem.tif --weights splat.png --target unity -o alps",
     .takes_recipes = true,
     .computes = true,
-    .groups = {&tb_terrain_output_group, &group, TB_IMPORT_GROUPS, &tb_landscape_group,
-               TB_STAGE_GROUPS, TB_EXPORT_GROUPS},
+    .groups = {&tb_terrain_output_group, &group, &tb_caching_group, TB_IMPORT_GROUPS,
+               &tb_landscape_group, TB_STAGE_GROUPS, TB_EXPORT_GROUPS},
     .run = run_build,
 };

@@ -83,11 +83,12 @@ static struct tb_path first_trespass(const struct tb_call *call, const char *rec
 static bool check_destination(const struct tb_call *call, const char *recipe_path,
                               const struct tb_argument *argument, struct tb_error *err)
 {
-    const char *path = is_named(argument, "output") || is_named(argument, "depfile")
-                           ? argument->text
-                       : is_named(argument, "target") && strchr(argument->text, '=')
-                           ? strchr(argument->text, '=') + 1
-                           : NULL;
+    const char *path =
+        is_named(argument, "output") || is_named(argument, "depfile") || is_named(argument, "cache")
+            ? argument->text
+        : is_named(argument, "target") && strchr(argument->text, '=')
+            ? strchr(argument->text, '=') + 1
+            : NULL;
     if (is_named(argument, "depfile") && !tb_ends_with(path, ".d"))
         return tb_fail(err, TB_BAD_INPUT,
                        "%s: \"depfile\" must end in .d, so that it replaces no other kind of file",

@@ -21,7 +21,7 @@ bool tb_is_recipe(const char *operand)
 bool tb_recipe_takes(const char *option_name)
 {
     static const char *const refused[] = {"allow-network", "allow-outside", "save-recipe", "help",
-                                          NULL};
+                                          "shard",         "round",         NULL};
     return tb_name_index(refused, option_name) < 0;
 }
 

@@ -11,8 +11,9 @@
 
 static bool is_worth_saving(const char *name)
 {
-    static const char *const one_off[] = {"json",    "quiet", "jobs",    "device",    "memory",
-                                          "timings", "force", "explain", "overwrite", NULL};
+    static const char *const one_off[] = {"json",      "quiet",   "jobs",  "device",
+                                          "memory",    "timings", "force", "explain",
+                                          "overwrite", "cache",   NULL};
     return tb_recipe_takes(name) && tb_name_index(one_off, name) < 0;
 }
 

@@ -1,6 +1,7 @@
 #include "export/common/pictures.h"
 
 #include "base/threads.h"
+#include "export/parts.h"
 
 #include <stdlib.h>
 
@@ -12,8 +13,11 @@ struct writing {
     struct tb_size tile, tiles;
     int rows, strips; /* of a strip; of a tile */
     int slots;
+    struct tb_export_parts parts;
+    size_t *wanted, wanted_count;   /* the tiles that are to be made */
+    bool *found;                    /* in the cache, for each tile of the share */
     void **texels;                  /* [slot][picture] */
-    struct tb_picture_file **files; /* [tile % slots][picture]: no more tiles are under way */
+    struct tb_picture_file **files; /* [turn % slots][picture]: no more tiles are under way */
 };
 
 const char *tb_tile_pattern(enum tb_numbering numbering)
@@ -48,9 +52,15 @@ bool tb_check_tile_count(struct tb_size tiles, struct tb_error *err)
                    tiles.width, tiles.height, MOST_TILES);
 }
 
-static size_t tile_of(void *context, size_t item)
+/* Among the wanted tiles. */
+static size_t turn_of(void *context, size_t item)
 {
     return item / ((const struct writing *)context)->strips;
+}
+
+static size_t tile_of(struct writing *writing, size_t item)
+{
+    return writing->wanted[turn_of(writing, item)];
 }
 
 static struct tb_rect tile_area(const struct writing *writing, size_t tile)
@@ -76,15 +86,14 @@ static bool produce(void *context, size_t item, int worker, struct tb_error *err
     struct writing *writing = context;
     const struct tb_pictures *pictures = writing->pictures;
     struct tb_rect rect = strip_area(writing, item);
-    tb_run_progress(writing->job->run, "export", item,
-                    (size_t)writing->tiles.width * writing->tiles.height * writing->strips);
+    tb_run_progress(writing->job->run, "export", item, writing->wanted_count * writing->strips);
     return tb_area(rect) == 0 ||
            pictures->fill(pictures->context, rect,
                           writing->texels + item % writing->slots * pictures->count, worker, err);
 }
 
-static struct tb_picture_file *create(const struct writing *writing, size_t tile,
-                                      const struct tb_picture *picture, struct tb_error *err)
+static struct tb_phrase name_of(const struct writing *writing, size_t tile,
+                                const struct tb_picture *picture)
 {
     enum tb_numbering numbering = writing->pictures->numbering;
     int x = (int)(tile % writing->tiles.width), y = (int)(tile / writing->tiles.width);
@@ -94,10 +103,14 @@ static struct tb_picture_file *create(const struct writing *writing, size_t tile
     else if (numbering != TB_UNNUMBERED)
         number =
             tb_phrase("_%d_%d", x, numbering == TB_FROM_SOUTH ? writing->tiles.height - 1 - y : y);
-    struct tb_phrase name =
-        tb_phrase("%s%s.%s", picture->stem, number.text, tb_picture_extension(picture));
+    return tb_phrase("%s%s.%s", picture->stem, number.text, tb_picture_extension(picture));
+}
+
+static struct tb_picture_file *create(const struct writing *writing, size_t tile,
+                                      const struct tb_picture *picture, struct tb_error *err)
+{
     struct tb_path path;
-    if (!tb_publisher_stage(&writing->job->files, name.text, &path, err))
+    if (!tb_publisher_stage(&writing->job->files, name_of(writing, tile, picture).text, &path, err))
         return NULL;
     return tb_picture_create(picture, path.text, tile_area(writing, tile),
                              writing->pictures->georef, writing->job->folder->compression, err);
@@ -107,7 +120,8 @@ static bool consume(void *context, size_t item, int sink, struct tb_error *err)
 {
     struct writing *writing = context;
     size_t tile = tile_of(writing, item), count = writing->pictures->count;
-    struct tb_picture_file **file = &writing->files[tile % writing->slots * count + sink];
+    struct tb_picture_file **file =
+        &writing->files[turn_of(writing, item) % writing->slots * count + sink];
     struct tb_rect rect = strip_area(writing, item);
     if (item % writing->strips == 0)
         *file = create(writing, tile, &writing->pictures->items[sink], err);
@@ -139,6 +153,73 @@ static void budget(struct writing *writing)
     writing->strips = tb_ceil_div(writing->tile.height, writing->rows);
 }
 
+/* A tile's files are one entry of the cache. Free `phrases` and `list.items`. */
+struct tile_names {
+    struct tb_phrase *phrases;
+    struct tb_list list;
+};
+
+static bool name_files(const struct writing *writing, size_t tile, struct tile_names *names,
+                       struct tb_error *err)
+{
+    int count = writing->pictures->count;
+    *names = (struct tile_names){tb_alloc(count, sizeof *names->phrases, err),
+                                 {tb_alloc(count, sizeof(char *), err), count}};
+    for (int i = 0; names->phrases && names->list.items && i < count; i++) {
+        names->phrases[i] = name_of(writing, tile, &writing->pictures->items[i]);
+        names->list.items[i] = names->phrases[i].text;
+    }
+    return names->phrases && names->list.items;
+}
+
+static bool move_tile(const struct writing *writing, size_t tile, bool *found, struct tb_error *err)
+{
+    struct tb_publisher *files = &writing->job->files;
+    struct tb_entry entry = {.place.key = writing->parts.key + tile};
+    struct tile_names names;
+    bool ok = name_files(writing, tile, &names, err);
+    if (ok && found)
+        *found = tb_entry_find(files->run->cache, entry.place.key, &entry) &&
+                 tb_stage_from_entry(files, &entry, names.list);
+    else if (ok)
+        tb_store_staged(files, &entry, names.list);
+    tb_entry_free(&entry);
+    free(names.phrases);
+    free(names.list.items);
+    return ok;
+}
+
+static bool find_tile(void *context, size_t index, int worker, struct tb_error *err)
+{
+    (void)worker;
+    const struct writing *writing = context;
+    return move_tile(writing, writing->parts.share.first + index, &writing->found[index], err);
+}
+
+static bool store_tile(void *context, size_t index, int worker, struct tb_error *err)
+{
+    (void)worker;
+    const struct writing *writing = context;
+    return move_tile(writing, writing->wanted[index], NULL, err);
+}
+
+static bool choose_tiles(struct writing *writing, struct tb_error *err)
+{
+    struct tb_export_job *job = writing->job;
+    if (!tb_share_export_parts(job, name_of(writing, 0, writing->pictures->items).text,
+                               writing->tiles, &writing->parts, err))
+        return false;
+    size_t count = writing->parts.share.end - writing->parts.share.first;
+    bool ok = (writing->found = tb_alloc(count, sizeof *writing->found, err)) &&
+              (writing->wanted = tb_alloc(count, sizeof *writing->wanted, err)) &&
+              (writing->parts.key == TB_NO_KEY ||
+               tb_parallel(job->run->jobs, count, find_tile, writing, err));
+    for (size_t i = 0; ok && i < count; i++)
+        if (!writing->found[i])
+            writing->wanted[writing->wanted_count++] = writing->parts.share.first + i;
+    return ok;
+}
+
 bool tb_pictures_write(struct tb_export_job *job, const struct tb_pictures *pictures,
                        struct tb_error *err)
 {
@@ -150,25 +231,29 @@ bool tb_pictures_write(struct tb_export_job *job, const struct tb_pictures *pict
     size_t count = (size_t)writing.slots * pictures->count;
     writing.texels = tb_alloc(count, sizeof(void *), err);
     writing.files = tb_alloc(count, sizeof(void *), err);
-    bool ok = writing.texels && writing.files;
+    bool ok = writing.texels && writing.files && choose_tiles(&writing, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = (writing.texels[i] =
                   tb_alloc((size_t)writing.rows * writing.tile.width,
                            tb_picture_texel_size(&pictures->items[i % pictures->count]), err));
     struct tb_pipeline pipeline = {
-        .items = (size_t)writing.tiles.width * writing.tiles.height * writing.strips,
+        .items = writing.wanted_count * writing.strips,
         .slots = writing.slots,
         .sinks = pictures->count,
         .context = &writing,
         .produce = produce,
         .consume = consume,
-        .lane = tile_of,
+        .lane = turn_of,
     };
-    ok = ok && tb_pipeline_run(job->run->jobs, &pipeline, err);
+    ok = ok && tb_pipeline_run(job->run->jobs, &pipeline, err) &&
+         (writing.parts.key == TB_NO_KEY ||
+          tb_parallel(job->run->jobs, writing.wanted_count, store_tile, &writing, err));
     for (size_t i = 0; writing.texels && writing.files && i < count; i++) {
         free(writing.texels[i]);
         tb_picture_close(writing.files[i]);
     }
+    free(writing.wanted);
+    free(writing.found);
     free(writing.texels);
     free(writing.files);
     return ok;

@@ -4,6 +4,7 @@
 #include "export/images/images.h"
 #include "ops/drainage/drainage.h"
 #include "ops/ops.h"
+#include "stage/import/cached_flow.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -163,10 +164,11 @@ bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_e
     if (kind.fill == fill_normals)
         reading.map = tb_normals(reading.map, terrain->spacing, err);
     else if (strcmp(kind.name, "flow") == 0)
-        reading.map = tb_rescale(tb_flow(reading.map, job->run->jobs, err),
+        reading.map = tb_rescale(tb_cached_flow(job->run, reading.map, err),
                                  terrain->spacing * terrain->spacing, 0, NAN, err);
     else if (strcmp(kind.name, "wetness") == 0)
-        reading.map = tb_wetness(reading.map, terrain->spacing, job->run->jobs, err);
+        reading.map = tb_wetness(reading.map, tb_cached_flow(job->run, tb_share(reading.map), err),
+                                 terrain->spacing, err);
     else if (kind.fill == fill_band && kind.meaning == TB_MEANS_SHARES)
         reading.map = tb_flags(reading.map, UINT8_MAX, 0, err);
     bool ok = reading.map &&

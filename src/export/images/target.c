@@ -208,6 +208,7 @@ const struct tb_target tb_target_images = {
     .name = "images",
     .options = (const char *const[]){"images", "image-format", "level", "tile", "abut", NULL},
     .needs_for = needs_for,
+    .has_parts = true,
     .check = check,
     .write = write_images,
 };

@@ -1,6 +1,7 @@
 #include "export/mesh/files.h"
 
 #include "base/hash.h"
+#include "export/parts.h"
 #include "store/sealed.h"
 
 #include <stdlib.h>
@@ -75,12 +76,31 @@ static bool update_tile(void *context, size_t item, int worker, struct tb_error 
     if (!kept && plan->tiled && TB_MAX(area.width, area.height) <= WIDEST_TO_REREAD) {
         if (!tb_mesh_tile_content(plan, tile, &record->content, err))
             return false;
-        kept = record->content == old.content;
+        kept = record->content == old.content && !staging->job->run->cache;
     }
     old.key = record->key;
     *record = kept ? old : *record;
     staging->kept[number] = kept;
     return kept || write_tile(staging, tile, record, err);
+}
+
+static int name_file(void *context, size_t item, struct tb_phrase *names)
+{
+    const struct staging *staging = context;
+    size_t number = staging->first + item;
+    names[0] = tb_mesh_file_name(staging->plan, tb_mesh_tile_numbered(staging->plan, number));
+    return staging->now[number].facts.triangles > 0;
+}
+
+/* A tile that the folder has already is not for the cache to give. */
+static uint64_t key_unless_kept(void *context, size_t item, uint64_t coarse_key)
+{
+    (void)coarse_key;
+    const struct staging *staging = context;
+    size_t number = staging->first + item;
+    uint64_t key = tb_mesh_tile_key(staging->plan, tb_mesh_tile_numbered(staging->plan, number));
+    bool kept = staging->before && staging->before[number].key == key;
+    return kept || key == TB_NO_KEY ? TB_NO_KEY : tb_hash(&key, sizeof key, staging->plan->nested);
 }
 
 /* Level by level, so that the few large tiles of a nested one have the threads between them. */
@@ -92,7 +112,15 @@ static bool update_tiles(struct staging *staging, struct tb_error *err)
         size_t end = tb_mesh_tile_number(plan, (struct tb_mesh_tile){.level = level + 1});
         int workers = tb_mesh_workers(plan, end - staging->first, run->jobs);
         staging->jobs = tb_ceil_div(run->jobs, workers);
-        if (!tb_parallel(workers, end - staging->first, update_tile, staging, err))
+        struct tb_export_parts parts;
+        if (!tb_share_export_parts(staging->job, "tiles", tb_mesh_tiles(plan, level), &parts,
+                                   err) ||
+            !tb_make_file_items(&staging->job->files,
+                                &(struct tb_file_items){parts.share, parts.key, workers, staging,
+                                                        update_tile, staging->now + staging->first,
+                                                        sizeof *staging->now, name_file,
+                                                        key_unless_kept},
+                                err))
             return false;
         staging->first = end;
     }

@@ -4,6 +4,7 @@
 #include "ops/nested.h"
 #include "ops/ops.h"
 #include "ops/tint.h"
+#include "store/cache/shard.h"
 #include "store/kept_map.h"
 
 static struct tb_node *open_colors(struct tb_folder *folder, struct tb_list tints,
@@ -52,7 +53,7 @@ bool tb_mesh_ground_reduce(struct tb_mesh_ground *ground, const struct tb_export
 {
     for (int level = 1; level < levels; level++)
         if (!reduce(ground->normals, level, "normals", job, err) ||
-            !reduce(ground->colors, level, "colors", job, err))
+            !reduce(ground->colors, level, "colors", job, err) || !tb_end_round(job->run, err))
             return false;
     return true;
 }

@@ -45,6 +45,7 @@ const struct tb_target tb_target_mesh = {
     .options = (const char *const[]){"max-error", "max-triangles", "tile", "lods", "collider",
                                      "tint", "place", "anchor", "anchor-degrees", NULL},
     .needs = TB_IMPORT,
+    .has_parts = true,
     .check = check,
     .write = write_meshes,
 };

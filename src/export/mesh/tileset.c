@@ -128,6 +128,7 @@ const struct tb_target tb_target_3d_tiles = {
     .options = (const char *const[]){"max-error", "max-triangles", "tile", "tint", "place",
                                      "anchor", "anchor-degrees", NULL},
     .needs = TB_IMPORT,
+    .has_parts = true,
     .check = check,
     .write = write_tiles,
 };

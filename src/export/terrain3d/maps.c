@@ -1,7 +1,7 @@
 /* A region's height, control and colour, from the terrain folder. */
 #include "export/terrain3d/world.h"
-#include "ops/ops.h"
 #include "stage/control/control.h"
+#include "store/cache/cached_map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,7 +61,8 @@ static bool find_opacity(struct tb_region_maps *maps, const struct tb_export_job
         return true;
     struct tb_node *color = tb_folder_open_map(job->folder, "color.tif", err);
     bool ok =
-        tb_find_extremes(job->run->jobs, tb_band(color, 3, err), -INFINITY, INFINITY, &alpha, err);
+        tb_cached_extremes(job->run, tb_band(color, 3, err), -INFINITY, INFINITY, &alpha, err) &&
+        tb_end_round(job->run, err);
     maps->opaque = alpha.lowest == UINT8_MAX;
     return ok;
 }

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/threads.h"
 #include "export/common/starters.h"
+#include "export/parts.h"
 #include "export/terrain3d/world.h"
 
 #include <stdlib.h>
@@ -144,7 +145,7 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
     bool keeps = existing.is_readable && (job->options->only || region->has_instances);
     outcome->written =
         outcome->cover != TB_REGION_EMPTY || keeps || (existing.is_there && !existing.is_ours);
-    outcome->existed = existing.is_there;
+    outcome->existed = existing.is_there && job->options->only;
     outcome->was_damaged = existing.is_there && !existing.is_readable;
     outcome->kept_instances = keeps && region->has_instances;
     if (ok && keeps) {
@@ -165,6 +166,35 @@ static bool write_region(void *context, size_t item, int worker, struct tb_error
     ok = ok && (!outcome->written || save(job, &existing, err));
     tb_region_free(region);
     return ok;
+}
+
+static struct tb_phrase name_of(const struct region_writing *writing, size_t item)
+{
+    struct tb_rect regions = writing->world->regions;
+    return tb_region_name(regions.x + (int)(item % regions.width),
+                          regions.y + (int)(item / regions.width));
+}
+
+static int name_files(void *context, size_t item, struct tb_phrase *names)
+{
+    const struct region_writing *writing = context;
+    names[0] = name_of(writing, item);
+    return writing->outcomes[item].written;
+}
+
+/* A region as terrabake left it may have been given instances before that, which the cache's lacks.
+ */
+static uint64_t key_unless_worked_on(void *context, size_t item, uint64_t key)
+{
+    const struct region_writing *writing = context;
+    struct tb_error ignored;
+    struct existing existing;
+    bool plain =
+        examine(writing->job, name_of(writing, item), &existing, &ignored) &&
+        (!existing.is_there || (existing.is_ours && !is_edited(&existing) &&
+                                !existing.region.has_instances && !writing->job->options->only));
+    tb_region_free(&existing.region);
+    return plain ? key : TB_NO_KEY;
 }
 
 /* Its ground takes the scene's new spacing, so its instances must too. */
@@ -233,8 +263,7 @@ static void record(const struct region_writing *writing)
         if (!outcome->written)
             continue;
         writing->world->has_gaps |= outcome->cover != TB_REGION_SOLID;
-        struct tb_phrase name = tb_region_name(regions.x + (int)(i % regions.width),
-                                               regions.y + (int)(i / regions.width));
+        struct tb_phrase name = name_of(writing, i);
         json_t *hashes = json_array();
         for (int map = 0; map < TB_REGION_MAPS; map++)
             json_array_append_new(hashes, json_string(tb_hash_text(outcome->hashes[map]).text));
@@ -258,12 +287,21 @@ bool tb_write_regions(struct tb_export_job *job, struct tb_region_world *world,
     size_t each = 14 * map_size(world->size);
     int jobs = (int)TB_CLAMP(job->run->memory / each, 1, (size_t)job->run->jobs);
     struct region_writing writing = {.job = job, .world = world};
+    struct tb_export_parts parts;
     job->state = json_object();
     bool ok =
         tb_list_folder(job->files.folder.text, visit_file, &writing, err) &&
         (writing.outcomes = tb_alloc(tb_area(world->regions), sizeof *writing.outcomes, err)) &&
         (writing.maps = tb_region_maps_open(job, world, err)) &&
-        tb_parallel(jobs, tb_area(world->regions), write_region, &writing, err);
+        tb_share_export_parts(job, "regions",
+                              (struct tb_size){world->regions.width, world->regions.height}, &parts,
+                              err) &&
+        tb_make_file_items(&job->files,
+                           &(struct tb_file_items){parts.share, parts.key, jobs, &writing,
+                                                   write_region, writing.outcomes,
+                                                   sizeof *writing.outcomes, name_files,
+                                                   key_unless_worked_on},
+                           err);
     if (ok)
         record(&writing);
     tb_region_maps_close(writing.maps);

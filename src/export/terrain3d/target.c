@@ -216,6 +216,7 @@ const struct tb_target tb_target_terrain3d = {
     .editable = (const char *const[]){"*.res", "*.tscn", "textures/*", NULL},
     .needs = TB_IMPORT,
     .packs = true,
+    .has_parts = true,
     .check = check,
     .write = write_terrain3d,
 };

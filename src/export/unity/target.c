@@ -301,6 +301,7 @@ const struct tb_target tb_target_unity = {
         (const char *const[]){"fit", "fit-size", "tile", "place", "anchor", "anchor-degrees", NULL},
     .editable = (const char *const[]){"textures/*", NULL},
     .needs = TB_IMPORT,
+    .has_parts = true,
     .check = check,
     .write = write_unity,
 };

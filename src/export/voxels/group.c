@@ -92,6 +92,11 @@ static bool build_chunks(struct tb_group_writer *writer, const struct tb_voxel_o
     return true;
 }
 
+struct tb_phrase tb_group_stem(int x, int z)
+{
+    return tb_phrase("voxels_%d_%d", x, z);
+}
+
 bool tb_group_write(struct tb_group_writer *writer, const struct tb_voxel_output *output, int x,
                     int z, struct tb_error *err)
 {
@@ -102,7 +107,7 @@ bool tb_group_write(struct tb_group_writer *writer, const struct tb_voxel_output
     struct tb_rect chunks = tb_rect_meet(all, (struct tb_rect){x * side, z * side, side, side});
     struct tb_rect columns = {chunks.x * TB_CHUNK, chunks.y * TB_CHUNK, chunks.width * TB_CHUNK,
                               chunks.height * TB_CHUNK};
-    struct tb_phrase name = tb_phrase("voxels_%d_%d", x, z);
+    struct tb_phrase name = tb_group_stem(x, z);
     struct tb_path path;
     return tb_publisher_stage(output->files, tb_phrase("%s.blocks", name.text).text, &path, err) &&
            tb_blocks_start(&writer->blocks, path.text, chunks, err) &&

@@ -27,6 +27,8 @@ struct tb_voxel_output {
     int group_chunks; /* along a group's side */
 };
 
+struct tb_phrase tb_group_stem(int x, int z);
+
 /* Stages group (x, z). One with no faces gets no .glb. */
 bool tb_group_write(struct tb_group_writer *writer, const struct tb_voxel_output *output, int x,
                     int z, struct tb_error *err);

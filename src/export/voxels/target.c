@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/threads.h"
 #include "export/common/side_maps.h"
+#include "export/parts.h"
 #include "export/voxels/group.h"
 
 #include <inttypes.h>
@@ -17,7 +18,8 @@ struct voxel_conversion {
     struct tb_voxel_output output;
     struct tb_run *run;
     struct tb_group_writer *writers;
-    int across, down; /* groups */
+    struct tb_voxel_tally *tallies; /* one for each group */
+    int across, down;               /* groups */
 };
 
 static bool check(const struct tb_folder *folder, const struct tb_export_options *options,
@@ -44,8 +46,21 @@ static bool write_group(void *context, size_t item, int worker, struct tb_error 
 {
     struct voxel_conversion *work = context;
     tb_run_progress(work->run, "voxels", item + 1, (size_t)work->across * work->down);
-    return tb_group_write(&work->writers[worker], &work->output, (int)(item % work->across),
-                          (int)(item / work->across), err);
+    struct tb_group_writer *writer = &work->writers[worker];
+    writer->tally = (struct tb_voxel_tally){0};
+    bool ok = tb_group_write(writer, &work->output, (int)(item % work->across),
+                             (int)(item / work->across), err);
+    work->tallies[item] = writer->tally;
+    return ok;
+}
+
+static int name_files(void *context, size_t item, struct tb_phrase *names)
+{
+    const struct voxel_conversion *work = context;
+    struct tb_phrase stem = tb_group_stem((int)(item % work->across), (int)(item / work->across));
+    names[0] = tb_phrase("%s.blocks", stem.text);
+    names[1] = tb_phrase("%s.glb", stem.text);
+    return work->tallies[item].meshes ? 2 : 1;
 }
 
 static void add_tally(struct tb_voxel_tally *sum, const struct tb_voxel_tally *part)
@@ -58,8 +73,8 @@ static void add_tally(struct tb_voxel_tally *sum, const struct tb_voxel_tally *p
     sum->meshes += part->meshes;
 }
 
-static bool write_groups(struct voxel_conversion *work, struct tb_voxel_tally *tally,
-                         struct tb_error *err)
+static bool write_groups(struct tb_export_job *job, struct voxel_conversion *work,
+                         struct tb_voxel_tally *tally, struct tb_error *err)
 {
     const struct tb_terrain *terrain = work->output.world.terrain;
     int side = work->output.group_chunks * TB_CHUNK;
@@ -68,14 +83,22 @@ static bool write_groups(struct voxel_conversion *work, struct tb_voxel_tally *t
     size_t affordable =
         work->run->memory / 2 / ((size_t)side * side * BYTES_A_COLUMN + BYTES_A_THREAD);
     int jobs = (int)TB_CLAMP(affordable, 1, (size_t)work->run->jobs);
-    work->writers = tb_alloc(jobs, sizeof *work->writers, err);
-    if (!work->writers)
-        return false;
-    bool ok = tb_parallel(jobs, (size_t)work->across * work->down, write_group, work, err);
-    for (int i = 0; i < jobs; i++) {
-        add_tally(tally, &work->writers[i].tally);
+    size_t count = (size_t)work->across * work->down;
+    struct tb_export_parts parts;
+    bool ok = (work->writers = tb_alloc(jobs, sizeof *work->writers, err)) &&
+              (work->tallies = tb_alloc(count, sizeof *work->tallies, err)) &&
+              tb_share_export_parts(job, "groups", (struct tb_size){work->across, work->down},
+                                    &parts, err) &&
+              tb_make_file_items(&job->files,
+                                 &(struct tb_file_items){parts.share, parts.key, jobs, work,
+                                                         write_group, work->tallies, sizeof *tally,
+                                                         .names = name_files},
+                                 err);
+    for (size_t i = 0; ok && i < count; i++)
+        add_tally(tally, &work->tallies[i]);
+    for (int i = 0; work->writers && i < jobs; i++)
         tb_group_writer_free(&work->writers[i]);
-    }
+    free(work->tallies);
     free(work->writers);
     return ok;
 }
@@ -149,7 +172,7 @@ static bool write_world(struct tb_export_job *job, struct tb_error *err)
         .run = job->run};
     struct tb_voxel_tally tally = {0};
     bool ok = tb_voxel_world_plan(&work.output.world, job->folder, job->options, err) &&
-              open_maps(&work.output, job->folder, err) && write_groups(&work, &tally, err);
+              open_maps(&work.output, job->folder, err) && write_groups(job, &work, &tally, err);
     tb_node_close(work.output.maps.heights);
     tb_node_close(work.output.maps.holes);
     tb_node_close(work.output.maps.weights);
@@ -165,6 +188,7 @@ const struct tb_target tb_target_voxels = {
     .options = (const char *const[]){"voxel-size", "floor", "sea", "trees", "top-block",
                                      "file-chunks", NULL},
     .needs = TB_IMPORT,
+    .has_parts = true,
     .check = check,
     .write = write_world,
 };

@@ -12,9 +12,14 @@
 
 #include <math.h>
 
-/* How many samples drain through each, itself included, as floats. Its edges repeat. Making the
- * node reads the heights, which have no voids, several times over to settle the borders. */
-struct tb_node *tb_flow(struct tb_node *heights, int jobs, struct tb_error *err);
+/* Reads the heights, which have no voids, several times over to settle the tiles' borders. */
+struct tb_rims *tb_settle_rims(struct tb_node *heights, int jobs, struct tb_error *err);
+struct tb_rims *tb_rims_new(struct tb_shape shape, struct tb_error *err);
+void tb_rims_free(struct tb_rims *rims); /* takes NULL */
+
+/* How many samples drain through each, itself included, as floats. Its edges repeat. It takes the
+ * rims as it does the heights. */
+struct tb_node *tb_flow(struct tb_node *heights, struct tb_rims *rims, struct tb_error *err);
 
 /* By a series, since the C library's last bits differ from one system to the next. */
 static inline float tb_logarithm(float value)
@@ -31,7 +36,8 @@ static inline float tb_wetness_at(float square_metres, float spacing, float east
     return tb_logarithm(square_metres / spacing / TB_MAX(rise, gentlest));
 }
 
-/* That index everywhere, with the slope between a sample's neighbours. It is made as tb_flow is. */
-struct tb_node *tb_wetness(struct tb_node *heights, double spacing, int jobs, struct tb_error *err);
+/* That index everywhere, with the slope between a sample's neighbours. */
+struct tb_node *tb_wetness(struct tb_node *heights, struct tb_node *flow, double spacing,
+                           struct tb_error *err);
 
 #endif

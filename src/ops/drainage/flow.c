@@ -136,14 +136,34 @@ static bool sum_inflows(const struct settling *settling, struct tb_error *err)
     return ok;
 }
 
-static bool settle(struct tb_node *heights, struct tb_rims *rims, int jobs, struct tb_error *err)
+void tb_rims_free(struct tb_rims *rims)
+{
+    if (!rims)
+        return;
+    free(rims->levels);
+    free(rims->inflows);
+    free(rims);
+}
+
+struct tb_rims *tb_rims_new(struct tb_shape shape, struct tb_error *err)
+{
+    size_t places = tb_tile_count(&shape) * TB_RIM;
+    struct tb_rims *rims = tb_alloc(1, sizeof *rims, err);
+    if (!rims)
+        return NULL;
+    rims->shape = shape;
+    if ((rims->levels = tb_alloc(places, sizeof *rims->levels, err)) &&
+        (rims->inflows = tb_alloc(places, sizeof *rims->inflows, err)))
+        return rims;
+    tb_rims_free(rims);
+    return NULL;
+}
+
+struct tb_rims *tb_settle_rims(struct tb_node *heights, int jobs, struct tb_error *err)
 {
     size_t tiles = tb_tile_count(&heights->shape);
-    struct settling settling = {heights, .rims = rims};
-    rims->shape = heights->shape;
-    bool ok = (rims->levels = tb_alloc(tiles * TB_RIM, sizeof *rims->levels, err)) &&
-              (rims->inflows = tb_alloc(tiles * TB_RIM, sizeof *rims->inflows, err)) &&
-              (settling.basins = tb_alloc(jobs, sizeof *settling.basins, err)) &&
+    struct settling settling = {heights, .rims = tb_rims_new(heights->shape, err)};
+    bool ok = settling.rims && (settling.basins = tb_alloc(jobs, sizeof *settling.basins, err)) &&
               (settling.stale = tb_alloc(tiles, sizeof *settling.stale, err)) &&
               (settling.batch = tb_alloc(tiles, sizeof *settling.batch, err)) &&
               (settling.onward = tb_alloc(tiles * TB_RIM, sizeof *settling.onward, err)) &&
@@ -155,7 +175,10 @@ static bool settle(struct tb_node *heights, struct tb_rims *rims, int jobs, stru
     free(settling.stale);
     free(settling.batch);
     free(settling.onward);
-    return ok;
+    if (ok)
+        return settling.rims;
+    tb_rims_free(settling.rims);
+    return NULL;
 }
 
 static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rect area)
@@ -208,24 +231,21 @@ static uint64_t content(const struct tb_node *node, struct tb_rect area)
     return key;
 }
 
-static void close_rims(void *state)
+static void close_rims(void *rims)
 {
-    struct tb_rims *rims = state;
-    free(rims->levels);
-    free(rims->inflows);
-    free(rims);
+    tb_rims_free(rims);
 }
 
 static const struct tb_op op = {"the drainage", needs, fill, .content = content,
                                 .close = close_rims};
 
-struct tb_node *tb_flow(struct tb_node *heights, int jobs, struct tb_error *err)
+struct tb_node *tb_flow(struct tb_node *heights, struct tb_rims *rims, struct tb_error *err)
 {
     struct tb_node *node =
         tb_node_new(&op, tb_shape_of(heights), TB_INPUTS(heights), TB_NO_PARAMS, err);
-    struct tb_rims *rims = node ? tb_alloc(1, sizeof *rims, err) : NULL;
-    if (tb_with_state(node, rims) && rims && settle(heights, rims, jobs, err))
-        return tb_limit(node, tb_bounds(node->shape), TB_REPEATS);
+    if (node && rims)
+        return tb_limit(tb_with_state(node, rims), tb_bounds(node->shape), TB_REPEATS);
     tb_node_close(node);
+    tb_rims_free(rims);
     return NULL;
 }

@@ -34,10 +34,10 @@ static bool fill(struct tb_work *work)
 
 static const struct tb_op op = {"the spacing under the water", needs, .fill = fill};
 
-struct tb_node *tb_wetness(struct tb_node *heights, double spacing, int jobs, struct tb_error *err)
+struct tb_node *tb_wetness(struct tb_node *heights, struct tb_node *flow, double spacing,
+                           struct tb_error *err)
 {
     struct tb_shape shape = tb_shape_of(heights);
-    struct tb_node *flow = tb_flow(tb_share(heights), jobs, err);
     return tb_limit(tb_node_new(&op, shape, TB_INPUTS(heights, flow), TB_PARAMS(spacing), err),
                     tb_bounds(shape), TB_REPEATS);
 }

@@ -4,6 +4,7 @@
 #include "kernels/noise.h"
 #include "source/geo/reach.h"
 #include "source/paint/class_table.h"
+#include "store/cache/cached_map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static bool list_classes(struct tb_classes *classes, struct tb_error *err)
                                     .fact_size = sizeof(struct class_set), .merge = merge_sets};
     struct tb_node *met = tb_node_new(&op, classes->numbers->shape,
                                       TB_INPUTS(tb_share(classes->numbers)), TB_NO_PARAMS, err);
-    bool ok = met && tb_sweep(classes->run->jobs, TB_INPUTS(met), NULL, err);
+    bool ok = tb_cached_sweep(classes->run, met, err) && tb_end_round(classes->run, err);
     const char *path = classes->overlay.raster->path.text;
     for (int number = 0; ok && number < TB_CLASS_COUNT; number++)
         ok = !has_class(met->fact, number) ||

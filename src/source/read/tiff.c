@@ -135,6 +135,12 @@ static uint64_t fingerprint(struct tb_raster *raster, struct tb_rect rect)
     return hash;
 }
 
+static double bytes_a_sample(const struct tb_raster *raster, int x, int y)
+{
+    const struct direct *direct = raster->state;
+    return (double)direct->sizes[chunk_at(direct, x, y, 0)] / direct->width / direct->height;
+}
+
 static bool decode(struct tb_raster *raster, struct tb_rect block, int band, void *planes,
                    struct tb_error *err)
 {
@@ -225,6 +231,7 @@ static bool list_chunks(TIFF *tiff, struct tb_raster *raster, struct tb_error *e
         !(direct->offsets = tb_alloc(2 * count, sizeof *offsets, err)))
         return false;
     raster->fingerprint = fingerprint;
+    raster->bytes_a_sample = bytes_a_sample;
     memcpy(direct->offsets, offsets, count * sizeof *offsets);
     direct->sizes = memcpy(direct->offsets + count, sizes, count * sizeof *sizes);
     return true;

@@ -1,8 +1,8 @@
 #include "stage/atlas/atlas.h"
 
-#include "ops/ops.h"
+#include "stage/atlas/cached_pages.h"
 #include "stage/atlas/flag_levels.h"
-#include "stage/atlas/pages.h"
+#include "store/cache/cached_map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,8 +18,7 @@ static const char *change_in(const struct tb_atlas_sources *sources, enum tb_atl
         return sources->reason.text;
     if (tb_stale_meets(&stale[kind], tb_atlas_samples(sources->atlas, blocks)))
         return stale[kind].reason.text;
-    int flags = kind == TB_ATLAS_CONTROL ? 2 : kind == TB_ATLAS_HOLES;
-    for (int i = TB_HOLE_FLAGS; i < TB_HOLE_FLAGS + flags; i++)
+    for (int i = TB_HOLE_FLAGS; i < TB_HOLE_FLAGS + tb_atlas_flag_sources(kind); i++)
         if (tb_stale_meets(&stale[i], tb_flag_samples(sources->atlas, blocks)))
             return stale[i].reason.text;
     return NULL;
@@ -56,12 +55,14 @@ static size_t choose_pages(struct tb_folder *folder, const struct tb_atlas_sourc
 }
 
 static bool write_chosen(struct tb_folder *folder, const struct tb_atlas_sources *sources,
-                         const uint8_t *kinds, struct tb_collector *collector, struct tb_error *err)
+                         uint8_t *kinds, struct tb_collector *collector, struct tb_error *err)
 {
     struct tb_block_file records = {0};
     bool ok =
         tb_block_file_create(&records, folder, sources->atlas, !sources->reason.text[0], err) &&
-        tb_write_pages(folder, sources, kinds, &records, collector, err) &&
+        (folder->files.run->cache
+             ? tb_write_cached_pages(folder, sources, kinds, &records, err)
+             : tb_write_pages(folder, sources, kinds, &records, collector, err)) &&
         tb_file_finish(&records.file, err);
     tb_file_close(&records.file);
     return ok;
@@ -96,8 +97,8 @@ bool tb_warn_of_clamping(struct tb_run *run, const struct tb_terrain *terrain,
         return true;
     }
     struct tb_extremes found;
-    if (!tb_find_extremes(run->jobs, heights, (float)terrain->height_min,
-                          (float)terrain->height_max, &found, err))
+    if (!tb_cached_extremes(run, heights, (float)terrain->height_min, (float)terrain->height_max,
+                            &found, err))
         return false;
     if (found.outside > 0)
         tb_warn(run, "heights-clamped",
@@ -145,7 +146,7 @@ bool tb_stage_atlas(struct tb_folder *folder, const struct tb_atlas_sources *sou
     note_spill(folder, atlas);
     tb_run_timed(folder->files.run, "atlas", started);
     const struct tb_node *steps = sources->nodes[TB_ATLAS_HEIGHT];
-    return ok && record_errors(folder, atlas, err) &&
+    return ok && (tb_is_shard(folder->files.run) || record_errors(folder, atlas, err)) &&
            (!steps || tb_warn_of_clamping(folder->files.run, &folder->terrain,
                                           tb_share(steps->inputs[0]), err));
 }

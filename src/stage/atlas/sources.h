@@ -10,6 +10,12 @@
 /* After the kinds of map come the flags, whose levels read past their blocks. */
 enum { TB_HOLE_FLAGS = TB_ATLAS_KINDS, TB_NAVIGABLE_FLAGS, TB_ATLAS_SOURCES };
 
+/* How many of the flags, from the first, a kind of map reads. */
+static inline int tb_atlas_flag_sources(enum tb_atlas_kind kind)
+{
+    return kind == TB_ATLAS_CONTROL ? 2 : kind == TB_ATLAS_HOLES;
+}
+
 /* Start from {0}, and close it whatever happens. */
 struct tb_atlas_sources {
     const struct tb_terrain *terrain;

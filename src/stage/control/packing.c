@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "ops/ops.h"
+#include "store/cache/cached_map.h"
 #include "store/known_hashes.h"
 
 #include <math.h>
@@ -58,18 +59,19 @@ static bool find_range(struct tb_folder *folder, const char *name, double limit,
                        struct value_range *range, struct tb_error *err)
 {
     struct tb_run *run = folder->files.run;
-    uint64_t hash;
-    if (!tb_known_hash(run, tb_publisher_path(&folder->files, name).text, &hash, err))
+    uint64_t hash = 0; /* a shard has no files */
+    if (!tb_is_shard(run) &&
+        !tb_known_hash(run, tb_publisher_path(&folder->files, name).text, &hash, err))
         return false;
     struct tb_phrase key = tb_phrase("range of %s against %.17g", tb_hash_text(hash).text, limit);
     double known[3];
-    if (tb_parse_numbers(tb_known_fact(run, key.text).text, ",", TB_COUNT(known), known)) {
+    if (hash && tb_parse_numbers(tb_known_fact(run, key.text).text, ",", TB_COUNT(known), known)) {
         *range = (struct value_range){known[0], known[1], known[2]};
         return true;
     }
     struct tb_extremes found;
-    if (!tb_find_extremes(run->jobs, tb_folder_open_map(folder, name, err), -INFINITY, limit,
-                          &found, err))
+    if (!tb_cached_extremes(run, tb_folder_open_map(folder, name, err), -INFINITY, limit, &found,
+                            err))
         return false;
     *range = (struct value_range){found.lowest, found.highest, (double)found.outside};
     tb_remember_fact(

@@ -4,6 +4,7 @@
 #include "ops/control.h"
 #include "stage/control/packing.h"
 #include "stage/import/regions.h"
+#include "store/cache/cached_map.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,8 @@ static bool count_words(struct tb_unpacker *unpacker, struct tb_error *err)
     unpacker->words = tb_overlay_words(&unpacker->overlay, unpacker->neutral, err);
     struct tb_node *counted =
         tb_count_words(tb_share(unpacker->words), &unpacker->layout, unpacker->neutral, err);
-    bool ok = counted && tb_sweep(unpacker->importer->run->jobs, TB_INPUTS(counted), NULL, err);
+    bool ok = tb_cached_sweep(unpacker->importer->run, counted, err) &&
+              tb_end_round(unpacker->importer->run, err);
     if (ok) {
         const struct tb_word_census *census = counted->fact;
         unpacker->layer_count = (int)census->last_layer + 1;

@@ -3,6 +3,7 @@
 #include "stage/import/surroundings.h"
 
 #include "graph/work.h"
+#include "store/cache/shard.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,7 +38,7 @@ void tb_terrain_from_extremes(struct tb_terrain *terrain, struct tb_extremes fou
 }
 
 struct first_pass {
-    bool *has_voids; /* for each tile */
+    bool *has_voids; /* for each tile that is made, and not found in a cache */
     struct tb_node *map;
 };
 
@@ -51,7 +52,7 @@ static bool note_voids(struct tb_work *work)
     TB_BEST(tb_survey_floats, &survey, work->out, work->count);
     pass->has_voids[tb_tile_at(&work->node->shape, work->area.x, work->area.y)] = survey.voids > 0;
     if (survey.voids > 0 && work->reports)
-        work->reports->unfit = true;
+        work->reports->provisional = true;
     return true;
 }
 
@@ -67,7 +68,8 @@ static bool write_first_pass(struct tb_importer *importer, struct tb_node *heigh
                                         TB_NO_PARAMS, err),
                             pass)
             : tb_rescale(tb_share(survey), 1, 0, importer->voids.height, err);
-    bool ok = tb_folder_write_map(importer->folder, "height.tif", map, err);
+    bool ok = tb_folder_write_map(importer->folder, "height.tif", map, err) &&
+              tb_end_round(importer->run, err);
     if (ok)
         *found = tb_extremes_of(survey);
     tb_node_close(survey);
@@ -78,17 +80,16 @@ static bool recall_whole(void *context, size_t tile, struct tb_stored_tile *stor
                          struct tb_error *err)
 {
     const struct first_pass *pass = context;
-    return pass->has_voids[tile] || tb_map_read_stored(pass->map, tile, stored, err);
+    return pass->has_voids[tile] || tb_map_is_provisional(pass->map, tile) ||
+           tb_map_read_stored(pass->map, tile, stored, err);
 }
 
 static bool fill_voids(struct tb_importer *importer, struct first_pass *pass,
                        struct tb_extremes *found, struct tb_error *err)
 {
     struct tb_folder *folder = importer->folder;
-    struct tb_path path = tb_publisher_path(&folder->files, "height.tif");
-    pass->map = found->voids > 0
-                    ? tb_map_adopt(importer->run, path.text, folder->terrain.width, err)
-                    : tb_folder_open_map(folder, "height.tif", err);
+    pass->map = found->voids > 0 ? tb_folder_adopt_map(folder, "height.tif", err)
+                                 : tb_folder_open_map(folder, "height.tif", err);
     if (!pass->map)
         return false;
     struct tb_node *filled =
@@ -98,7 +99,8 @@ static bool fill_voids(struct tb_importer *importer, struct first_pass *pass,
     filled = tb_survey(filled, -INFINITY, INFINITY, err);
     struct tb_map_content content = {filled, pass, .recall = recall_whole};
     bool ok = filled &&
-              (found->voids == 0 || tb_folder_write_content(folder, "height.tif", content, err));
+              (found->voids == 0 || tb_folder_write_content(folder, "height.tif", content, err)) &&
+              (!tb_is_surrounded(importer) || tb_end_round(importer->run, err));
     if (ok && tb_is_surrounded(importer)) { /* heights from past the edge may widen the range */
         found->lowest = fmin(found->lowest, tb_extremes_of(filled).lowest);
         found->highest = fmax(found->highest, tb_extremes_of(filled).highest);

@@ -1,7 +1,7 @@
 #include "stage/import/rules.h"
 
 #include "graph/work.h"
-#include "ops/drainage/drainage.h"
+#include "stage/import/cached_flow.h"
 #include "stage/import/shapes.h"
 #include "stage/import/surroundings.h"
 
@@ -178,8 +178,8 @@ static struct tb_node *flow_of(struct tb_ruling *ruling, struct tb_error *err)
     struct tb_importer *importer = ruling->importer;
     double started = tb_seconds();
     if (!ruling->flow) {
-        ruling->flow = tb_flow(tb_folder_open_map(importer->folder, "height.tif", err),
-                               importer->run->jobs, err);
+        ruling->flow = tb_cached_flow(importer->run,
+                                      tb_folder_open_map(importer->folder, "height.tif", err), err);
         tb_run_timed(importer->run, "drainage", started);
     }
     return tb_share(ruling->flow);

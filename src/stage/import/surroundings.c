@@ -1,5 +1,8 @@
 #include "stage/import/surroundings.h"
 
+#include "graph/work.h"
+#include "store/cache/cached_map.h"
+
 #include <math.h>
 
 enum {
@@ -85,23 +88,38 @@ static struct tb_rect context_of(const struct tb_importer *importer, int width)
     return (struct tb_rect){rect.x - west, rect.y - north, rect.width + west, rect.height + north};
 }
 
-/* About the width of the voids, were all the wide ones put together. */
-static bool measure_voids(struct tb_node *heights, double *width, struct tb_error *err)
+_Static_assert(TB_TILE % VOID_CELL == 0, "no cell lies in two tiles");
+
+static bool count_void_cells(struct tb_work *work)
 {
-    const struct tb_shape *shape = &heights->shape;
-    float cell[VOID_CELL * VOID_CELL];
-    size_t void_cells = 0;
-    for (int y = 0; y < shape->height; y += VOID_CELL)
-        for (int x = 0; x < shape->width; x += VOID_CELL) {
-            if (!tb_read(heights, (struct tb_rect){x, y, VOID_CELL, VOID_CELL}, 0, cell, err))
-                return false;
-            size_t voids = 0;
-            while (voids < TB_COUNT(cell) && isnan(cell[voids]))
-                voids++;
-            void_cells += voids == TB_COUNT(cell);
+    const float *heights = work->out;
+    uint64_t void_cells = 0;
+    if (!tb_read_input(work, 0, work->area, 0, work->out))
+        return false;
+    for (int top = 0; top < work->area.height; top += VOID_CELL)
+        for (int left = 0; left < work->area.width; left += VOID_CELL) {
+            bool is_void = true;
+            for (int y = top; is_void && y < TB_MIN(top + VOID_CELL, work->area.height); y++)
+                for (int x = left; x < TB_MIN(left + VOID_CELL, work->area.width); x++)
+                    is_void &= isnan(heights[y * work->area.width + x]) != 0;
+            void_cells += is_void;
         }
-    *width = VOID_CELL * sqrt((double)void_cells);
+    tb_report(work, &void_cells);
     return true;
+}
+
+/* About the width of the voids, were all the wide ones put together. */
+static bool measure_voids(struct tb_run *run, struct tb_node *heights, double *width,
+                          struct tb_error *err)
+{
+    static const struct tb_op op = {"the width of voids", .fill = count_void_cells,
+                                    .fact_size = sizeof(uint64_t), .merge = tb_merge_counts};
+    struct tb_node *counted =
+        tb_node_new(&op, heights->shape, TB_INPUTS(tb_share(heights)), TB_NO_PARAMS, err);
+    bool ok = tb_cached_sweep(run, counted, err) && tb_end_round(run, err);
+    *width = ok ? VOID_CELL * sqrt((double)tb_fact_number(counted)) : 0;
+    tb_node_close(counted);
+    return ok;
 }
 
 /* A void's filling depends on the ground within a few times its width. */
@@ -113,7 +131,7 @@ static struct tb_node *spool_context(const struct tb_importer *importer, struct 
         *rect = context_of(importer, width);
         struct tb_node *context = spool(importer, TB_COMPRESS_NONE, tb_share(heights),
                                         plausible_surroundings(importer, err), *rect, err);
-        if (!context || !measure_voids(context, &widest, err)) {
+        if (!context || !measure_voids(importer->run, context, &widest, err)) {
             tb_node_close(context);
             return NULL;
         }

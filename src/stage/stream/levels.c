@@ -2,6 +2,7 @@
 
 #include "ops/nested.h"
 #include "ops/ops.h"
+#include "store/cache/shard.h"
 #include "store/kept_map.h"
 
 /* What each level is made from. The fields of a word come first, by their ids. Flags are the share
@@ -128,7 +129,7 @@ static bool descend(struct descent *descent, int level, const char *scratch, str
         if (!descent->sources[i])
             return false;
     }
-    return true;
+    return tb_end_round(descent->folder->files.run, err);
 }
 
 bool tb_stream_levels_open(struct tb_stream_levels *levels, struct tb_folder *folder,

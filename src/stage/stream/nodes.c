@@ -1,9 +1,9 @@
-#include "stage/stream/nodes.h"
+#include "stage/stream/cutting.h"
 
 #include "base/hash.h"
 #include "graph/key.h"
-#include "stage/stream/encode.h"
 #include "stage/stream/stray.h"
+#include "store/cache/pass.h"
 #include "store/sealed.h"
 
 #include <libdeflate.h>
@@ -13,56 +13,28 @@
 
 static const char memo_name[] = "stream.memo";
 
-struct node_record {
-    uint64_t key, hash;
-    struct tbs_bounds bounds;
-    uint32_t has_ground;
-};
-
-/* One block of memory: a record for each node, level by level; then, for each finest node, how far
- * it strays from each level. */
-struct node_table {
-    struct node_record *records;
-    float *strays;
-};
-
-struct node_worker {
-    struct tb_node_encoder encoder;
-    struct tb_stream_file earlier;
-};
-
-struct node_slot {
-    struct tb_buffer bytes;
-    size_t size; /* 0 for a node that is not stored */
-    bool encoded;
-};
-
-struct cutting {
-    const struct tb_stream_levels *levels;
-    const struct tbs_terrain *terrain;
-    struct tb_run *run;
-    struct tb_pmtiles_writer *archive;
-    struct tb_stream_summary *summary;
-    uint64_t setting; /* all but the samples that decides the bytes of a node's maps */
-    size_t starts[TB_STREAM_LEVELS + 1];
-    struct node_table now, before; /* `before` may be {0} */
-    struct node_worker *workers;
-    struct node_slot *slots;
-    int slot_count, level;
-};
-
 static struct tb_node_place place_of(const struct cutting *cutting, size_t item)
 {
     size_t across = tb_stream_nodes(cutting->terrain, cutting->level).width;
     return (struct tb_node_place){cutting->level, (int)(item % across), (int)(item / across)};
 }
 
-/* NULL outside the terrain. */
+struct node_record *tb_node_record(const struct cutting *cutting, struct tb_node_place at)
+{
+    struct tb_size nodes = tb_stream_nodes(cutting->terrain, at.level);
+    size_t index = cutting->starts[at.level] + (size_t)at.y * nodes.width + at.x;
+    return at.x < nodes.width && at.y < nodes.height ? &cutting->now.records[index] : NULL;
+}
+
 static struct node_record *record_at(const struct cutting *cutting, int level, int x, int y)
 {
-    struct tb_size nodes = tb_stream_nodes(cutting->terrain, level);
-    size_t index = cutting->starts[level] + (size_t)y * nodes.width + x;
-    return x < nodes.width && y < nodes.height ? &cutting->now.records[index] : NULL;
+    return tb_node_record(cutting, (struct tb_node_place){level, x, y});
+}
+
+float *tb_node_strays(const struct cutting *cutting, struct tb_node_place finest)
+{
+    return cutting->now.strays +
+           (tb_node_record(cutting, finest) - cutting->now.records) * cutting->terrain->levels;
 }
 
 static struct tb_rect area_of(const struct cutting *cutting, struct tb_node_place at)
@@ -93,14 +65,16 @@ static uint64_t key_of(const struct cutting *cutting, struct tb_node_place at,
                        const struct wide_quads *quads)
 {
     uint64_t key = tb_hash(quads, sizeof *quads, 0);
-    for (int map = 0; map < TBS_MAPS; map++) {
-        struct tb_node *node = cutting->levels->maps[at.level][map];
-        uint64_t part = node ? tb_key(node, area_of(cutting, at), NULL) : 1;
-        if (part == TB_NO_KEY)
-            return part;
-        key = tb_hash(&part, sizeof part, key);
-    }
+    for (int map = 0; map < TBS_MAPS; map++)
+        key = tb_key_with(key, cutting->levels->maps[at.level][map], area_of(cutting, at));
     return key;
+}
+
+uint64_t tb_stream_node_key(const struct cutting *cutting, struct tb_node_place at)
+{
+    struct tb_error ignored;
+    struct wide_quads quads = {0};
+    return read_wide_quads(cutting, at, &quads, &ignored) ? key_of(cutting, at, &quads) : TB_NO_KEY;
 }
 
 static bool read_samples(const struct cutting *cutting, struct tb_node_place at,
@@ -120,13 +94,12 @@ static bool read_samples(const struct cutting *cutting, struct tb_node_place at,
     return true;
 }
 
-static void measure(const struct cutting *cutting, size_t item, const struct wide_quads *quads,
-                    const struct tb_node_encoder *encoder)
+static void measure(const struct cutting *cutting, struct tb_node_place at,
+                    const struct wide_quads *quads, const struct tb_node_encoder *encoder)
 {
     const struct tbs_terrain *terrain = cutting->terrain;
-    struct tb_node_place at = place_of(cutting, item);
     struct tb_finest_node node = {terrain, at.x, at.y, encoder->samples[TBS_HEIGHT].data};
-    struct node_record *record = &cutting->now.records[item];
+    struct node_record *record = tb_node_record(cutting, at);
     const uint8_t *holes = encoder->samples[TBS_HOLES].data;
     size_t area = (size_t)terrain->side * terrain->side;
     struct tb_survey survey;
@@ -134,8 +107,7 @@ static void measure(const struct cutting *cutting, size_t item, const struct wid
     record->bounds = (struct tbs_bounds){survey.lowest, survey.highest, 0};
     record->has_ground = !holes || memchr(holes, 0, area);
     for (int level = 1; level < terrain->levels; level++)
-        cutting->now.strays[item * terrain->levels + level] =
-            tb_stray(&node, level, quads->corners[level]);
+        tb_node_strays(cutting, at)[level] = tb_stray(&node, level, quads->corners[level]);
 }
 
 /* Its own error has come from the finest nodes already. */
@@ -174,39 +146,37 @@ static bool copy_earlier(struct tb_stream_file *earlier, struct tb_node_place at
 }
 
 /* Takes over what the last stream knew of a node, if its key is the same. */
-static bool recall(const struct cutting *cutting, size_t item)
+static bool recall(const struct cutting *cutting, struct tb_node_place at)
 {
-    size_t index = cutting->starts[cutting->level] + item, levels = cutting->terrain->levels;
-    struct node_record *record = &cutting->now.records[index];
+    struct node_record *record = tb_node_record(cutting, at);
+    size_t index = record - cutting->now.records, levels = cutting->terrain->levels;
     const struct node_table *before = &cutting->before;
     if (!before->records || record->key == TB_NO_KEY || record->key != before->records[index].key)
         return false;
     record->hash = before->records[index].hash;
-    if (cutting->level == 0) {
+    if (at.level == 0) {
         *record = before->records[index];
-        memcpy(cutting->now.strays + item * levels, before->strays + item * levels,
+        memcpy(tb_node_strays(cutting, at), before->strays + index * levels,
                levels * sizeof(float));
     }
     return true;
 }
 
-static bool make_node(void *context, size_t item, int index, struct tb_error *err)
+bool tb_cut_node(const struct cutting *cutting, struct tb_node_place at, int worker,
+                 struct node_slot *slot, struct tb_error *err)
 {
-    const struct cutting *cutting = context;
-    struct node_worker *worker = &cutting->workers[index];
-    struct node_slot *slot = &cutting->slots[item % cutting->slot_count];
-    struct tb_node_place at = place_of(cutting, item);
+    struct node_worker *own = &cutting->workers[worker];
     struct node_record *record = record_at(cutting, at.level, at.x, at.y);
     struct wide_quads quads = {0};
     struct tbs_node node = {0};
     if (!read_wide_quads(cutting, at, &quads, err))
         return false;
     record->key = key_of(cutting, at, &quads);
-    bool known = recall(cutting, item);
-    if (!known && !read_samples(cutting, at, &worker->encoder, &record->hash, err))
+    bool known = recall(cutting, at);
+    if (!known && !read_samples(cutting, at, &own->encoder, &record->hash, err))
         return false;
     if (!known && at.level == 0)
-        measure(cutting, item, &quads, &worker->encoder);
+        measure(cutting, at, &quads, &own->encoder);
     sum_up_children(cutting, at, record, &node);
     slot->size = 0;
     bool is_root = at.level == cutting->terrain->levels - 1;
@@ -215,13 +185,33 @@ static bool make_node(void *context, size_t item, int index, struct tb_error *er
 
     node.bounds = record->bounds;
     node.hash = record->hash;
-    slot->encoded = !copy_earlier(&worker->earlier, at, &node, &slot->bytes);
+    slot->encoded = !copy_earlier(&own->earlier, at, &node, &slot->bytes);
     if (slot->encoded &&
-        ((known && !read_samples(cutting, at, &worker->encoder, &node.hash, err)) ||
-         !tb_encode_maps(&worker->encoder, cutting->terrain, &node, &slot->bytes, err)))
+        ((known && !read_samples(cutting, at, &own->encoder, &node.hash, err)) ||
+         !tb_encode_maps(&own->encoder, cutting->terrain, &node, &slot->bytes, err)))
         return false;
     tb_encode_head(cutting->terrain, &node, slot->bytes.data);
     slot->size = node.size;
+    memcpy(slot->sizes, node.sizes, sizeof node.sizes);
+    return true;
+}
+
+static bool make_node(void *context, size_t item, int worker, struct tb_error *err)
+{
+    const struct cutting *cutting = context;
+    struct node_slot *slot = &cutting->slots[item % cutting->slot_count];
+    struct tb_node_place at = place_of(cutting, item);
+    if (!cutting->patches || at.level >= TB_PATCH_LEVELS)
+        return tb_cut_node(cutting, at, worker, slot, err);
+    if (!tb_take_from_patch(cutting, at, slot, err))
+        return false;
+    struct node_record *record = tb_node_record(cutting, at);
+    struct tbs_node node = {.hash = record->hash};
+    sum_up_children(cutting, at, record, &node);
+    node.bounds = record->bounds;
+    memcpy(node.sizes, slot->sizes, sizeof node.sizes);
+    if (slot->size > 0)
+        tb_encode_head(cutting->terrain, &node, slot->bytes.data);
     return true;
 }
 
@@ -263,7 +253,9 @@ static bool cut_levels(struct cutting *cutting, const char *earlier,
         if (earlier)
             tb_stream_file_open(&cutting->workers[i].earlier, earlier, &(struct tb_error){0});
     }
-    for (int level = 0; ok && level < cutting->terrain->levels; level++) {
+    ok = ok && (!cutting->run->cache || tb_make_patches(cutting, err));
+    for (int level = 0; ok && !tb_is_shard(cutting->run) && level < cutting->terrain->levels;
+         level++) {
         cutting->level = level;
         struct tb_pipeline pipeline = {
             .items = cutting->starts[level + 1] - cutting->starts[level],
@@ -281,6 +273,7 @@ static bool cut_levels(struct cutting *cutting, const char *earlier,
     }
     for (int i = 0; cutting->slots && i < cutting->slot_count; i++)
         free(cutting->slots[i].bytes.data);
+    tb_pass_results_free(cutting->patches);
     free(cutting->workers);
     free(cutting->slots);
     return ok;
@@ -321,7 +314,7 @@ bool tb_stream_add_nodes(const struct tb_stream_levels *levels, const struct tb_
         cutting.before = table_in(tb_load_sealed_exactly(folder, memo_name, seal, size), nodes);
     bool ok =
         cutting.now.records && cut_levels(&cutting, options->earlier, folder->compression, err);
-    if (ok && options->remember)
+    if (ok && options->remember && !tb_is_shard(cutting.run))
         tb_save_sealed(folder, memo_name, seal, cutting.now.records, size);
     free(cutting.now.records);
     free(cutting.before.records);
