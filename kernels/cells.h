@@ -44,4 +44,8 @@ struct tb_survey {
 
 TB_DECLARE_SIMD(tb_survey_floats, struct tb_survey *survey, const float *samples, size_t count);
 
+/* Puts a plane of bytes into a channel, zero until now, of texels of two or four bytes. */
+TB_DECLARE_SIMD(tb_set_channel, void *texels, const uint8_t *bytes, size_t count, size_t texel_size,
+                int channel);
+
 #endif

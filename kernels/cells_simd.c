@@ -69,6 +69,15 @@ void TB_SIMD(tb_split_bands)(void *planes, size_t plane_stride, const void *pixe
         split_sized(planes, plane_stride * 4, pixels, count, bands, 4);
 }
 
+void TB_SIMD(tb_set_channel)(void *restrict texels, const uint8_t *restrict bytes, size_t count,
+                             size_t texel_size, int channel)
+{
+    for (size_t i = 0; texel_size == 2 && i < count; i++)
+        ((uint16_t *)texels)[i] |= bytes[i] << 8 * (channel & 1);
+    for (size_t i = 0; texel_size == 4 && i < count; i++)
+        ((uint32_t *)texels)[i] |= (uint32_t)bytes[i] << 8 * channel;
+}
+
 void TB_SIMD(tb_swap_bytes)(void *cells, size_t count, size_t size)
 {
     for (size_t i = 0; size == 2 && i < count; i++)

@@ -1,6 +1,7 @@
 #include "stage/atlas/band.h"
 
 #include "base/hash.h"
+#include "kernels/cells.h"
 #include "kernels/heights.h"
 #include "kernels/shares.h"
 
@@ -47,9 +48,9 @@ static const uint8_t *texels_of(const struct tb_strip *strip, const struct tb_at
         size_t channel = map->kind == TB_ATLAS_WEIGHTS
                              ? (int)strip->weights->bands[plane] - map->first_layer
                              : plane;
-        const uint8_t *from = block_of(strip, map->kind, level, plane, block);
-        for (size_t i = 0; channel < channels && i < area; i++)
-            scratch[i * channels + channel] = from[i];
+        if (channel < channels)
+            TB_BEST(tb_set_channel, scratch, block_of(strip, map->kind, level, plane, block), area,
+                    channels, (int)channel);
     }
     return scratch;
 }
