@@ -6,6 +6,7 @@
 #include "export/common/place.h"
 #include "export/common/side_maps.h"
 #include "export/common/starters.h"
+#include "export/mesh/mesh.h"
 #include "export/textures/convert.h"
 #include "kernels/shares.h"
 #include "stage/atlas/samplers.h"
@@ -216,7 +217,8 @@ static bool write_ogre(struct tb_export_job *job, struct tb_error *err)
         report(job, &terra);
     ok = ok && tb_convert_atlas(job, container_for(job, &atlas), false, samplers, err) &&
          tb_warn_of_clamping(job->run, terra.fitted.terrain, tb_share(terra.fitted.height), err) &&
-         write_maps(job, &terra, err) && write_material(job, &terra, samplers, err);
+         write_maps(job, &terra, err) && write_material(job, &terra, samplers, err) &&
+         tb_export_surround(job, &fit, terra.corner, err);
     tb_fitted_close(&terra.fitted);
     json_decref(samplers);
     return ok;

@@ -4,6 +4,7 @@
 #include "export/common/place.h"
 #include "export/common/side_maps.h"
 #include "export/common/starters.h"
+#include "export/mesh/mesh.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -295,7 +296,8 @@ static bool write_unreal(struct tb_export_job *job, struct tb_error *err)
         ok = tb_warn_of_clamping(job->run, fitted.terrain, tb_share(fitted.height), err) &&
              tb_pictures_write(job, &landscape.pictures, err) &&
              tb_write_side_maps(job, "unreal", &landscape.fit, landscape.pictures,
-                                (const char *const[]){"holes", NULL}, err);
+                                (const char *const[]){"holes", NULL}, err) &&
+             tb_export_surround(job, &landscape.fit, landscape.corner, err);
     }
     tb_fitted_close(&fitted);
     return ok;

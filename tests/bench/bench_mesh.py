@@ -49,13 +49,14 @@ def compare(build: Path, scratch: Path) -> None:
 def mesh_large(build: Path, scratch: Path) -> None:
     """The edit raises a pad of 40 m by a metre."""
     program, folder, pad = build / "terrabake", scratch / "meshed", scratch / "pad.csv"
-    pad.write_text('WKT,id\n"POLYGON((500 -500,540 -500,540 -540,500 -540,500 -500))",1\n')
+    pad.write_text('WKT,id\n"POLYGON((500 500,540 500,540 540,500 540,500 500))",1\n')
     print(f"\n| {LARGE_SIDE} x {LARGE_SIDE} | CPU s | Peak MB | MB |\n|---|---|---|---|")
     for height, step in ((60, "all"), (61, "an edit")):
         shape = f"pad={pad},height={height}"
         measure_once(program, "generate", "--size", LARGE_SIDE, "--shape", shape, "-o", folder)
-        for target, *options in (["mesh", "--tile", "1025"], ["3d-tiles"]):
-            cost = measure_once(program, "export", folder, "-t", target, *options, "--quiet")
+        for target, tile in (("mesh", 1025), ("3d-tiles", 257)):
+            options = ["-t", target, "--tile", tile, "--max-error", 2, "--jobs", 16, "--quiet"]
+            cost = measure_once(program, "export", folder, *options)
             size = size_of(folder / target) / 1e6
             cells = f"{cost.cpu_seconds:.1f} | {cost.megabytes:.0f} | {size:.0f}"
             print(f"| {target}, {step} | {cells} |", flush=True)

@@ -51,8 +51,10 @@ static bool run_convert(struct tb_call *call, struct tb_error *err)
     static const char *const of_steps[] = {".png", ".r16", ".raw"};
     if (tb_ends_with_any(sources.items[sources.count], of_steps, TB_COUNT(of_steps)))
         tb_run_used(call->run, "height-range");
-    return tb_call_import_options(call, &options, err) &&
-           (is_mesh || check_shapes(options.shapes, err)) &&
+    if (!tb_call_import_options(call, &options, err))
+        return false;
+    options.rules.source = is_mesh ? "temperate" : NULL; /* named, so that no note offers others */
+    return (is_mesh || check_shapes(options.shapes, err)) &&
            take_mesh_options(call, is_mesh, &mesh, err) &&
            tb_convert(call->run, sources, sources.items[sources.count], &options, &mesh, err);
 }

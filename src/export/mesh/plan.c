@@ -6,10 +6,13 @@
 
 enum { NESTED_TILE = 257, LARGEST_TEXTURE = 4097, PIECE_QUADS = 1024 };
 
-/* Rounded down to 1, 2 or 5 times a power of ten, so that an edit seldom moves it. */
-static double usual_error(const struct tb_terrain *terrain)
+/* Meshes that are loaded all at once stay within a few million triangles. It is rounded down to 1,
+ * 2 or 5 times a power of ten, so that an edit seldom moves it. */
+static double usual_error(const struct tb_terrain *terrain, bool nested)
 {
-    double wanted = fmin(terrain->spacing / 4, (terrain->highest - terrain->lowest) / 200);
+    double spacings = nested ? 0 : sqrt((terrain->width - 1.0) * (terrain->height - 1)) / 8192;
+    double wanted =
+        fmin(terrain->spacing * fmax(spacings, 0.25), (terrain->highest - terrain->lowest) / 200);
     double millimetres = 1;
     for (int i = 0; millimetres * (i % 3 == 1 ? 2.5 : 2) <= wanted * 1000; i++)
         millimetres *= i % 3 == 1 ? 2.5 : 2;
@@ -47,7 +50,7 @@ bool tb_mesh_plan(struct tb_mesh_plan *plan, const struct tb_folder *folder,
                                             : side) -
                  1,
         .levels = TB_MAX(options->lods, 1),
-        .error = isnan(options->max_error) ? usual_error(terrain) : options->max_error,
+        .error = isnan(options->max_error) ? usual_error(terrain, nested) : options->max_error,
         .frame = {{(terrain->width - 1) / 2.0, (terrain->height - 1) / 2.0},
                   .spacing = terrain->spacing,
                   .size = {terrain->width, terrain->height}},

@@ -15,10 +15,11 @@ struct tb_phrase tb_mesh_phrase(uint64_t triangles, double error)
 void tb_mesh_note_error(const struct tb_mesh_plan *plan, const struct tb_export_options *options)
 {
     if (isnan(options->max_error) && options->max_triangles == TB_UNSET)
-        tb_note(plan->folder->files.run, "mesh-error",
-                "an error of %g m was chosen to suit the spacing and the relief; --max-error or "
-                "--max-triangles sets another",
-                plan->error);
+        tb_note(
+            plan->folder->files.run, "mesh-error",
+            "%s: an error of %g m was chosen to suit the spacing and the relief; --max-error or "
+            "--max-triangles sets another",
+            plan->nested ? "3d-tiles" : "mesh", plan->error);
 }
 
 static json_t *report_level(struct tb_export_job *job, const struct tb_mesh_plan *plan,

@@ -237,10 +237,11 @@ static bool take_patch(struct tb_surface *surface, const struct tb_surface *patc
     return ok;
 }
 
-/* Makes one of the spots that patches share, and drops those that no triangle has. */
-static bool weld(struct tb_surface *surface, struct tb_error *err)
+bool tb_surface_weld(struct tb_surface *surface, struct tb_error *err)
 {
     size_t count = surface->spot_count, corners = 3 * surface->triangle_count;
+    if (corners == 0)
+        return true;
     uint32_t *numbers = tb_alloc(count, sizeof *numbers, err), *indices = surface->corners.data;
     void *spots = surface->spots.data;
     if (!numbers)
@@ -266,7 +267,7 @@ bool tb_surface_make(struct tb_surface *surface, const struct tb_mesh_ground *gr
         tb_surface_free(&work.patches[i]);
     }
     free(work.patches);
-    return ok && (surface->triangle_count == 0 || weld(surface, err));
+    return ok && tb_surface_weld(surface, err);
 }
 
 static bool lies_on(struct tb_spot spot, struct tb_rect line)

@@ -39,6 +39,9 @@ bool tb_surface_add_side(struct tb_surface *spots, const struct tb_mesh_ground *
 bool tb_surface_add_skirts(struct tb_surface *surface, struct tb_rect area, struct tb_rect whole,
                            double depth, struct tb_error *err);
 
+/* Makes one of spots that are the same, and drops those that no triangle has. */
+bool tb_surface_weld(struct tb_surface *surface, struct tb_error *err);
+
 bool tb_surface_add_spot(struct tb_surface *surface, struct tb_spot spot, struct tb_error *err);
 bool tb_surface_add_triangle(struct tb_surface *surface, uint32_t a, uint32_t b, uint32_t c,
                              struct tb_error *err);

@@ -2,6 +2,8 @@
 #include "export/common/place.h"
 #include "export/mesh/mesh.h"
 #include "export/mesh/report.h"
+#include "export/mesh/ring.h"
+#include "stage/import/far_ground.h"
 
 #include <stdlib.h>
 
@@ -10,6 +12,39 @@ static bool check(const struct tb_folder *folder, const struct tb_export_options
 {
     struct tb_mesh_plan plan;
     return tb_mesh_plan(&plan, folder, options, false, err);
+}
+
+/* The very vertices that the tiles have along one side of the terrain. */
+static bool trace_side(struct tb_surface *spots, const struct tb_mesh_plan *plan, enum tb_side side,
+                       struct tb_error *err)
+{
+    struct tb_rect whole = tb_side_of(tb_bounds(plan->ground.heights->shape), side);
+    struct tb_size tiles = tb_mesh_tiles(plan, 0);
+    int quads = tb_mesh_piece_quads(plan);
+    for (size_t i = 0; i < (size_t)tiles.width * tiles.height; i++) {
+        struct tb_rect line =
+            tb_side_of(tb_mesh_tile_area(plan, tb_mesh_tile_numbered(plan, i)), side);
+        for (size_t piece = 0; tb_rect_holds(whole, line) && piece < tb_part_count(line, quads);
+             piece++)
+            if (!tb_surface_add_side(spots, &plan->ground, tb_part_of(line, quads, piece),
+                                     tb_mesh_limits(plan, 0), err))
+                return false;
+    }
+    return true;
+}
+
+static bool write_surround(struct tb_export_job *job, const struct tb_mesh_plan *plan,
+                           struct tb_error *err)
+{
+    struct tb_ring_inside inside = {.ground = &plan->ground,
+                                    .frame = plan->frame,
+                                    .compact = job->folder->compression == TB_COMPRESS_BEST};
+    bool ok = true;
+    for (enum tb_side side = 0; ok && side < TB_SIDES; side++)
+        ok = trace_side(&inside.sides[side], plan, side, err);
+    ok = ok && tb_ring_write(job, &inside, err);
+    tb_ring_inside_free(&inside);
+    return ok;
 }
 
 static void report_use(struct tb_export_job *job, const struct tb_mesh_plan *plan)
@@ -33,6 +68,7 @@ static bool write_meshes(struct tb_export_job *job, struct tb_error *err)
               (records = tb_mesh_stage_tiles(job, &plan, err));
     if (ok)
         tb_mesh_report(job, &plan, records);
+    ok = ok && (!tb_has_far_ground(job->folder) || write_surround(job, &plan, err));
     if (ok)
         report_use(job, &plan);
     free(records);

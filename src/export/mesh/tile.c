@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Textures and what they are made from, and a vertex for one sample in eight. */
-enum { BYTES_A_TEXEL = 24, BYTES_A_THREAD = 4 << 20, INPUTS = 4 };
+enum { BYTES_A_TEXEL = 40, BYTES_A_THREAD = 4 << 20, INPUTS = 4 };
 
 static double skirt_depth(const struct tb_mesh_plan *plan, int level)
 {

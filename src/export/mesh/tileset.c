@@ -1,6 +1,7 @@
 /* The 3d-tiles target: nested meshes, and the tileset.json of 3D Tiles 1.1 that lists them. */
 #include "base/json.h"
 #include "export/mesh/report.h"
+#include "stage/import/far_ground.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,8 +77,8 @@ static bool write_tileset(struct tb_export_job *job, const struct tb_mesh_plan *
     double absent = tb_mesh_limits(plan, plan->levels - 1).error;
     for (int k = 0; k < 3; k++)
         absent += all.high[k] - all.low[k];
-    json_t *tileset = json_pack("{s{ss ss} sf so}", "asset", "version", "1.1", "tilesetVersion",
-                                "terrabake " TB_VERSION, "geometricError", absent, "root", root);
+    json_t *tileset = json_pack("{s{ss} sf so}", "asset", "version", "1.1", "geometricError",
+                                absent, "root", root);
     char *text = json_dumps(tileset, JSON_COMPACT);
     struct tb_path path;
     bool ok = (text || tb_fail(err, TB_SYSTEM, "tileset.json: out of memory")) &&
@@ -117,6 +118,10 @@ static bool write_tiles(struct tb_export_job *job, struct tb_error *err)
     if (ok) {
         tb_mesh_report(job, &plan, records);
         report_place(job, &plan.globe);
+        if (tb_has_far_ground(job->folder))
+            tb_note(job->run, "surround-left-out",
+                    "3d-tiles: leaves out the ground of --surround; a wider terrain costs a tile "
+                    "set little, since far tiles stay coarse");
     }
     free(records);
     tb_mesh_plan_close(&plan);

@@ -2,6 +2,7 @@
 #include "export/common/place.h"
 #include "export/common/side_maps.h"
 #include "export/common/starters.h"
+#include "export/mesh/mesh.h"
 #include "export/terrain3d/world.h"
 
 #include <float.h>
@@ -206,7 +207,9 @@ static bool write_terrain3d(struct tb_export_job *job, struct tb_error *err)
     report(job, &world);
     static const char *const taken[] = {"color", "holes", "navigable", "rotation", "scale", NULL};
     return tb_write_region_scene(job, &world, err) &&
-           tb_write_side_maps(job, "terrain3d", &world.fit, (struct tb_pictures){0}, taken, err);
+           tb_write_side_maps(job, "terrain3d", &world.fit, (struct tb_pictures){0}, taken, err) &&
+           tb_export_surround(job, &world.fit,
+                              (double[]){world.x * world.spacing, world.y * world.spacing}, err);
 }
 
 const struct tb_target tb_target_terrain3d = {

@@ -7,6 +7,7 @@
 #include "export/common/place.h"
 #include "export/common/side_maps.h"
 #include "export/common/starters.h"
+#include "export/mesh/mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -290,7 +291,8 @@ static bool write_unity(struct tb_export_job *job, struct tb_error *err)
     bool ok = tb_fitted_open(&fitted, job->folder, &tiling.fit, err) &&
               tb_warn_of_clamping(job->run, fitted.terrain, tb_share(fitted.height), err) &&
               write_maps(job, &tiling, &fitted, err) &&
-              write_script(job, &tiling, tb_fitted_has_holes(&fitted), err);
+              write_script(job, &tiling, tb_fitted_has_holes(&fitted), err) &&
+              tb_export_surround(job, &tiling.fit, tiling.corner, err);
     tb_fitted_close(&fitted);
     return ok;
 }

@@ -27,16 +27,20 @@ struct tb_rect tb_terrain_and_margin(const struct tb_importer *importer, int wid
                : own;
 }
 
-static struct tb_node *plausible_surroundings(const struct tb_importer *importer,
-                                              struct tb_error *err)
+struct tb_node *tb_plausible_heights(const struct tb_importer *importer, struct tb_node *heights,
+                                     struct tb_error *err)
 {
     const struct tb_terrain *terrain = &importer->folder->terrain;
     double slack = fmax(IMPLAUSIBLE_METRES, terrain->highest - terrain->lowest);
+    return tb_keep_within(heights, terrain->lowest - slack, terrain->highest + slack,
+                          importer->voids.height, err);
+}
+
+static struct tb_node *plausible_surroundings(const struct tb_importer *importer,
+                                              struct tb_error *err)
+{
     struct tb_node *beyond = tb_share(importer->beyond);
-    return importer->options->landscape
-               ? beyond
-               : tb_keep_within(beyond, terrain->lowest - slack, terrain->highest + slack,
-                                importer->voids.height, err);
+    return importer->options->landscape ? beyond : tb_plausible_heights(importer, beyond, err);
 }
 
 /* A nameless map whose first sample is the corner of `rect`. */

@@ -18,6 +18,10 @@ static inline bool tb_is_surrounded(const struct tb_importer *importer)
 /* The terrain and up to `width` samples round it, as far as the ground goes on. */
 struct tb_rect tb_terrain_and_margin(const struct tb_importer *importer, int width);
 
+/* Takes heights from beyond the terrain, and treats what must be undeclared fill as void. */
+struct tb_node *tb_plausible_heights(const struct tb_importer *importer, struct tb_node *heights,
+                                     struct tb_error *err);
+
 /* Sets importer->surroundings, voids and all, and says whether it has any. */
 bool tb_read_surroundings(struct tb_importer *importer, bool *has_voids, struct tb_error *err);
 
