@@ -112,7 +112,7 @@ static bool import_share(struct tb_call *call, const struct build *build, struct
                          struct tb_error *err)
 {
     struct tb_run *run = call->run;
-    bool lists_sources = run->cache->shard.round == 0;
+    bool lists_sources = run->cache && run->cache->shard.round == 0;
     json_t *headers = lists_sources ? NULL : tb_find_cached_headers(run);
     tb_start_known_headers(run, headers);
     tb_know_headers_by_size(run);
@@ -141,7 +141,7 @@ static bool bake_share(struct tb_call *call, const struct build *build, struct t
 static bool bake_in(struct tb_call *call, const struct build *build, struct tb_error *err)
 {
     struct tb_run *run = call->run;
-    bool is_shard = run->cache && tb_is_shard(run);
+    bool is_shard = tb_is_shard(run);
     struct tb_path path = is_shard ? tb_shard_workplace(run) : tb_path("%s", build->output);
     if (is_shard && !path.text[0])
         return true;
