@@ -36,6 +36,7 @@ const struct tb_target tb_target_atlas = {
     .options = (const char *const[]){"container", "array", "bc", "full-chain", "samplers", NULL},
     .needs_for = needs_for,
     .is_in_place = is_in_place,
+    .has_parts = true,
     .check = check,
     .write = write_atlas,
 };

@@ -230,6 +230,7 @@ const struct tb_target tb_target_ogre = {
                                      "container", "array", "bc", "samplers", NULL},
     .editable = (const char *const[]){"layer_*.png", roughness_map, "terrain.material.json", NULL},
     .needs = TB_ATLAS,
+    .has_parts = true,
     .check = check,
     .write = write_ogre,
 };

@@ -7,17 +7,14 @@
 
 #include <string.h>
 
-/* No shard has the whole atlas to cut anything from. */
-static bool has_parts(const struct tb_export *export)
-{
-    return export->target->has_parts && tb_export_needs(export) < TB_ATLAS;
-}
-
 /* The rest follows from these, and a shard does not know how well the pairs came out. */
 static uint64_t hash_records(const struct tb_export *export, const struct tb_folder *folder)
 {
     json_t *manifest = tb_folder_manifest(folder);
-    json_object_del(manifest, "atlas");
+    json_t *atlas = tb_export_needs(export) >= TB_ATLAS
+                        ? json_pack("[O O?]", folder->stages[TB_ATLAS], folder->stages[TB_MIPS])
+                        : json_null();
+    json_object_set_new(manifest, "atlas", atlas);
     json_object_set_new(manifest, "stages",
                         json_pack("[O? O? O? s I]", folder->stages[TB_IMPORT],
                                   json_object_get(folder->stages[TB_DERIVE], "select"),
@@ -31,7 +28,7 @@ static uint64_t hash_records(const struct tb_export *export, const struct tb_fol
 bool tb_key_export_parts(const struct tb_export *export, struct tb_export_job *job,
                          struct tb_error *err)
 {
-    if (!job->run->cache || !has_parts(export))
+    if (!job->run->cache || !export->target->has_parts)
         return true;
     uint64_t sum = hash_records(export, job->folder); /* the names come in no one order */
     const char *name;
@@ -87,9 +84,23 @@ bool tb_share_export_parts(struct tb_export_job *job, const char *name, struct t
     struct tb_node *heights = tb_folder_open_map(job->folder, "height.tif", err);
     if (!heights)
         return false;
-    parts->share = tb_own_share(job->run, count, effort, &(struct parts_grid){heights, grid});
+    parts->share = count == 1
+                       ? tb_share_of_one(job->run, parts->key)
+                       : tb_own_share(job->run, count, effort, &(struct parts_grid){heights, grid});
     tb_node_close(heights);
     return true;
+}
+
+bool tb_make_export_part(struct tb_export_job *job, struct tb_file_items part, struct tb_error *err)
+{
+    struct tb_export_parts one;
+    if (!tb_share_export_parts(job, part.name(part.context, 0, 0).text, (struct tb_size){1, 1},
+                               &one, err))
+        return false;
+    part.share = one.share;
+    part.key = one.key;
+    part.jobs = 1;
+    return tb_make_file_items(&job->files, &part, err);
 }
 
 bool tb_export_share(const struct tb_export *exports, int count, struct tb_folder *folder,
@@ -99,8 +110,9 @@ bool tb_export_share(const struct tb_export *exports, int count, struct tb_folde
     bool ok = true;
     for (const struct tb_export *export = exports; ok && export < exports + count; export ++) {
         const struct tb_target *target = export->target;
-        /* Each shard would have to mesh the whole terrain to fit a budget of triangles. */
-        if (!has_parts(export) || export->options.max_triangles != TB_UNSET)
+        /* No shard has the whole atlas, and each would mesh the whole terrain to fit a budget. */
+        if (!target->has_parts || tb_export_needs(export) >= TB_ATLAS ||
+            export->options.max_triangles != TB_UNSET)
             continue;
         struct tb_export_job job = {run, folder, export->device, &export->options,
                                     .settings = json_object()};

@@ -21,6 +21,10 @@ struct tb_export_parts {
 bool tb_share_export_parts(struct tb_export_job *job, const char *name, struct tb_size grid,
                            struct tb_export_parts *parts, struct tb_error *err);
 
+/* For files that are made in one go. Of `part`, give the context, `make`, `name` and any note. */
+bool tb_make_export_part(struct tb_export_job *job, struct tb_file_items part,
+                         struct tb_error *err);
+
 /* A shard's share of the targets, which goes to the cache and nowhere else. */
 bool tb_export_share(const struct tb_export *exports, int count, struct tb_folder *folder,
                      struct tb_error *err);

@@ -4,6 +4,7 @@
 #include "export/common/fitted.h"
 #include "export/common/side_maps.h"
 #include "export/common/starters.h"
+#include "export/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ enum {
 };
 
 struct vixen {
+    struct tb_export_job *job;
     struct tb_fitted fitted;
     struct tb_file file;
     int tile;
@@ -237,23 +239,44 @@ static void report(struct tb_export_job *job, const struct vixen *vixen)
                 (size_t)vixen->overlaps);
 }
 
+static struct tb_phrase name_file(void *context, size_t item, int index)
+{
+    (void)context, (void)item;
+    return tb_phrase("%s", index == 0 ? "terrain.vxterrain" : "");
+}
+
+static bool write_file(void *context, size_t item, int worker, struct tb_error *err)
+{
+    (void)worker;
+    struct vixen *vixen = context;
+    struct tb_export_job *job = vixen->job;
+    struct tb_path path;
+    return tb_publisher_stage(&job->files, name_file(vixen, item, 0).text, &path, err) &&
+           tb_file_create(&vixen->file, path.text, err) && lay_out(vixen, err) &&
+           tb_parallel(job->run->jobs, tb_ceil_div(vixen->fitted.fit.y.size, STRIP), write_strip,
+                       vixen, err) &&
+           write_holes(vixen, job->folder, err) && tb_file_finish(&vixen->file, err);
+}
+
 static bool write_vixen(struct tb_export_job *job, struct tb_error *err)
 {
     const struct tb_terrain *terrain = &job->folder->terrain;
-    struct vixen vixen = {.low = (float)terrain->height_min,
+    struct vixen vixen = {job, .low = (float)terrain->height_min,
                           .high = (float)(terrain->height_min + tb_height_span(terrain)),
                           .compensate = job->options->vixen_compensate};
     vixen.high = TB_MAX(vixen.high, nextafterf(vixen.low, INFINITY));
     struct tb_fit fit;
-    struct tb_path path;
     bool ok =
         plan(&fit, &vixen.tile, job->folder, job->options, err) &&
         tb_fitted_open(&vixen.fitted, job->folder, &fit, err) &&
         tb_warn_of_clamping(job->run, vixen.fitted.terrain, tb_share(vixen.fitted.height), err) &&
-        tb_publisher_stage(&job->files, "terrain.vxterrain", &path, err) &&
-        tb_file_create(&vixen.file, path.text, err) && lay_out(&vixen, err) &&
-        tb_parallel(job->run->jobs, tb_ceil_div(fit.y.size, STRIP), write_strip, &vixen, err) &&
-        write_holes(&vixen, job->folder, err) && tb_file_finish(&vixen.file, err) &&
+        tb_make_export_part(job,
+                            (struct tb_file_items){.context = &vixen,
+                                                   .make = write_file,
+                                                   .notes = (void *)&vixen.overlaps,
+                                                   .note_size = sizeof vixen.overlaps,
+                                                   .name = name_file},
+                            err) &&
         tb_write_side_maps(job, "vixen", &fit, (struct tb_pictures){0},
                            (const char *const[]){"holes", NULL}, err);
     if (ok)
@@ -267,6 +290,7 @@ const struct tb_target tb_target_vixen = {
     .name = "vixen",
     .options = (const char *const[]){"fit", "fit-size", "tile", "vixen-compensate", NULL},
     .needs = TB_IMPORT,
+    .has_parts = true,
     .check = check,
     .write = write_vixen,
 };

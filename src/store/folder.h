@@ -60,6 +60,10 @@ bool tb_folder_write_map(struct tb_folder *folder, const char *name, struct tb_n
 bool tb_folder_write_content(struct tb_folder *folder, const char *name,
                              struct tb_map_content content, struct tb_error *err);
 
+/* The same, for a map of any shape. */
+bool tb_folder_stage_map(struct tb_folder *folder, const char *name, struct tb_map_style style,
+                         struct tb_map_content content, struct tb_error *err);
+
 /* With --cache, a staged map is read from there, and has no file until this writes them all. */
 bool tb_folder_write_waiting(struct tb_folder *folder, struct tb_error *err);
 void tb_folder_forget_waiting(struct tb_folder *folder);

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "store/cache/cached_map.h"
+#include "store/cache/disk_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,8 +48,8 @@ static struct tb_waiting_map *waiting_map(const struct tb_folder *folder, const 
     return json_object_get(folder->files.staged, name) ? waiting : NULL;
 }
 
-static bool stage_map(struct tb_folder *folder, const char *name, struct tb_map_style style,
-                      struct tb_map_content content, struct tb_error *err)
+bool tb_folder_stage_map(struct tb_folder *folder, const char *name, struct tb_map_style style,
+                         struct tb_map_content content, struct tb_error *err)
 {
     struct tb_run *run = folder->files.run;
     struct tb_path path;
@@ -57,6 +58,7 @@ static bool stage_map(struct tb_folder *folder, const char *name, struct tb_map_
     if (!run->cache)
         return tb_map_write(run, path.text, style, content, err);
     size_t quota = run->memory / (tb_ends_with(name, ".margin") ? 48 : 6);
+    size_t found = run->cache->found, stored = run->cache->stored;
     struct tb_node *map = tb_cached_map(run, name, style.compression, content, quota, err);
     struct tb_waiting_map *waiting = map ? tb_alloc(1, sizeof *waiting, err) : NULL;
     if (!waiting) {
@@ -66,6 +68,9 @@ static bool stage_map(struct tb_folder *folder, const char *name, struct tb_map_
     *waiting = (struct tb_waiting_map){folder->waiting, tb_phrase("%s", name), style, map,
                                        .round = tb_round_reached(run)};
     folder->waiting = waiting;
+    stored = run->cache->stored - stored;
+    tb_run_explain(run, name, stored, stored + run->cache->found - found, "part",
+                   "they were not in the cache");
     return true;
 }
 
@@ -107,7 +112,7 @@ bool tb_folder_write_content(struct tb_folder *folder, const char *name,
     double started = tb_seconds();
     struct tb_map_style style = {folder->compression, &folder->terrain.georef,
                                  strcmp(name, "color.tif") == 0};
-    bool ok = stage_map(folder, name, style, content, err);
+    bool ok = tb_folder_stage_map(folder, name, style, content, err);
     tb_run_timed(folder->files.run, name, started);
     return ok;
 }
@@ -139,9 +144,9 @@ bool tb_folder_write_margin(struct tb_folder *folder, const char *name, struct t
                         json_pack("{si si sb}", "west", -outer.x, "north", -outer.y, "odd", odd));
     struct tb_node *middle = tb_constant(tb_folder_map_shape(folder, name), 0, err);
     struct tb_node *margin = tb_crop(tb_surround(middle, node, outer, err), outer, err);
-    bool ok = margin && stage_map(folder, margin_name(name).text,
-                                  (struct tb_map_style){.compression = TB_COMPRESS_FAST},
-                                  (struct tb_map_content){.node = margin}, err);
+    bool ok = margin && tb_folder_stage_map(folder, margin_name(name).text,
+                                            (struct tb_map_style){.compression = TB_COMPRESS_FAST},
+                                            (struct tb_map_content){.node = margin}, err);
     tb_node_close(margin);
     return ok;
 }

@@ -53,7 +53,7 @@ static struct tb_node *renew(const struct tb_folder *folder, const char *name,
     struct tb_node *map = NULL;
     if (tb_make_folders(tb_path_folder(path.text).text, err) &&
         tb_map_write(run, draft.text, (struct tb_map_style){.compression = renewal->compression},
-                     (struct tb_map_content){renewal->node, renewal, recall, NULL}, err) &&
+                     (struct tb_map_content){renewal->node, renewal, .recall = recall}, err) &&
         tb_hash_file(draft.text, &hash, err))
         map = tb_map_open(run, draft.text, tb_map_rows_quota(run, shape), err);
     if (map && tb_rename(draft.text, path.text, err))

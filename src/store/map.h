@@ -27,6 +27,7 @@ struct tb_map_content {
     /* Hears of each tile that was read from the node instead. */
     bool (*made)(void *context, size_t tile, const struct tb_reports *reports,
                  struct tb_error *err);
+    bool is_for_last_step; /* of a plan: no shard reads it */
 };
 
 /* Writes a whole map. Its bytes depend on the samples and the style alone. */

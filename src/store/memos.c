@@ -162,7 +162,7 @@ static bool stage(struct update *update, struct tb_folder *folder, struct tb_err
         tb_run_timed(run, "finding changed tiles", started);
     for (size_t tile = 0; tile < total; tile++)
         redone += !update->entries[tile];
-    struct tb_map_content content = {update->node, update, recall, note};
+    struct tb_map_content content = {update->node, update, recall, .made = note};
     ok = ok && (redone == 0 ? tb_publisher_keep(&folder->files, memo->map.text)
                             : tb_folder_write_content(folder, memo->map.text, content, err));
     if (ok)

@@ -54,6 +54,16 @@ def test_another_checkout_finds_everything_and_builds_the_same(plain):
     assert snapshot("cold") == snapshot("else/where/terrain") == plain
 
 
+@pytest.mark.parametrize("target", ["ogre", "vixen", "atlas --container dds --full-chain"])
+def test_targets_that_are_not_cut_up_are_kept_too(plain, target):
+    options = ["--target", *target.split()]
+    run("build", "world.json", "-o", "expected", *options)
+    cached("atlas", "--target", "atlas")
+    assert cached("cold", *options)["cache"]["added"] > 0
+    assert cached("warm", *options)["cache"]["added"] == 0
+    assert snapshot("cold") == snapshot("warm") == snapshot("expected")
+
+
 def test_warnings_about_samples_that_are_not_read_are_still_given():
     heights = random_heights(600, 300)
     heights[40:60, 300:330] = 20000

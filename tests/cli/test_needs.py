@@ -62,6 +62,7 @@ BUILDS = [
     "build --generate --size 300x280",
     "build --generate --size 90 --noise value --erode 0.5 --origin 300000,4199900"
     " --shape road=roads.geojson",
+    "build dem.tif --window 0,0,90,70 --erode 0.2 --shape road=roads.geojson --cache cache --force",
     "tiles pacific.tif --zoom 0:1 --tile-encoding terrarium",
 ]
 

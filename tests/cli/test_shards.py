@@ -33,6 +33,8 @@ RECIPES = {
     "meshes": {**GIVEN, "target": ["mesh", "3d-tiles"], "size": "330x390", "max_error": 4},
 }
 RECIPES["regions"] |= {"region": 256, "tile": 513}
+RECIPES["window"] |= {"target": ["vixen", "unity"]}
+RECIPES["erosion"] |= {"origin": "300000,4199900", "spacing": 1, "shape": ["road=roads.geojson"]}
 RECIPES["images"] |= {"tile": 400}
 RECIPES["meshes"] |= {"tile": 129}
 

@@ -32,7 +32,7 @@ void tb_store_cached_headers(struct tb_run *run, const json_t *headers)
                     entry = {{.key = key_of(run)}, .notes.data = text, .notes_size = strlen(text)};
     if (!tb_entry_load(run->cache, entry.place, &stored) || stored.notes_size != entry.notes_size ||
         memcmp(stored.notes.data, text, entry.notes_size) != 0)
-        tb_entry_store_files(run->cache, &entry, (struct tb_list){0}, false);
+        tb_entry_store(run->cache, &entry);
     tb_entry_free(&stored);
     tb_entry_free(&entry);
 }

@@ -153,54 +153,35 @@ static void budget(struct writing *writing)
     writing->strips = tb_ceil_div(writing->tile.height, writing->rows);
 }
 
-/* A tile's files are one entry of the cache. Free `phrases` and `list.items`. */
-struct tile_names {
-    struct tb_phrase *phrases;
-    struct tb_list list;
-};
-
-static bool name_files(const struct writing *writing, size_t tile, struct tile_names *names,
-                       struct tb_error *err)
+static struct tb_phrase name_file(void *context, size_t tile, int index)
 {
-    int count = writing->pictures->count;
-    *names = (struct tile_names){tb_alloc(count, sizeof *names->phrases, err),
-                                 {tb_alloc(count, sizeof(char *), err), count}};
-    for (int i = 0; names->phrases && names->list.items && i < count; i++) {
-        names->phrases[i] = name_of(writing, tile, &writing->pictures->items[i]);
-        names->list.items[i] = names->phrases[i].text;
-    }
-    return names->phrases && names->list.items;
+    const struct writing *writing = context;
+    return index < writing->pictures->count
+               ? name_of(writing, tile, &writing->pictures->items[index])
+               : (struct tb_phrase){""};
 }
 
-static bool move_tile(const struct writing *writing, size_t tile, bool *found, struct tb_error *err)
-{
-    struct tb_publisher *files = &writing->job->files;
-    struct tb_entry entry = {.place.key = writing->parts.key + tile};
-    struct tile_names names;
-    bool ok = name_files(writing, tile, &names, err);
-    if (ok && found)
-        *found = tb_entry_find(files->run->cache, entry.place.key, &entry) &&
-                 tb_stage_from_entry(files, &entry, names.list);
-    else if (ok)
-        tb_store_staged(files, &entry, names.list);
-    tb_entry_free(&entry);
-    free(names.phrases);
-    free(names.list.items);
-    return ok;
-}
-
+/* A tile's files are one entry of the cache. */
 static bool find_tile(void *context, size_t index, int worker, struct tb_error *err)
 {
-    (void)worker;
-    const struct writing *writing = context;
-    return move_tile(writing, writing->parts.share.first + index, &writing->found[index], err);
+    (void)worker, (void)err;
+    struct writing *writing = context;
+    size_t tile = writing->parts.share.first + index;
+    writing->found[index] = tb_find_file_item(
+        &writing->job->files, &(struct tb_file_items){.context = writing, .name = name_file}, tile,
+        writing->parts.key + tile);
+    return true;
 }
 
 static bool store_tile(void *context, size_t index, int worker, struct tb_error *err)
 {
-    (void)worker;
-    const struct writing *writing = context;
-    return move_tile(writing, writing->wanted[index], NULL, err);
+    (void)worker, (void)err;
+    struct writing *writing = context;
+    size_t tile = writing->wanted[index];
+    tb_store_file_item(&writing->job->files,
+                       &(struct tb_file_items){.context = writing, .name = name_file}, tile,
+                       writing->parts.key + tile);
+    return true;
 }
 
 static bool choose_tiles(struct writing *writing, struct tb_error *err)

@@ -84,12 +84,13 @@ static bool update_tile(void *context, size_t item, int worker, struct tb_error 
     return kept || write_tile(staging, tile, record, err);
 }
 
-static int name_file(void *context, size_t item, struct tb_phrase *names)
+static struct tb_phrase name_file(void *context, size_t item, int index)
 {
     const struct staging *staging = context;
     size_t number = staging->first + item;
-    names[0] = tb_mesh_file_name(staging->plan, tb_mesh_tile_numbered(staging->plan, number));
-    return staging->now[number].facts.triangles > 0;
+    if (index > 0 || staging->now[number].facts.triangles == 0)
+        return (struct tb_phrase){""};
+    return tb_mesh_file_name(staging->plan, tb_mesh_tile_numbered(staging->plan, number));
 }
 
 /* A tile that the folder has already is not for the cache to give. */

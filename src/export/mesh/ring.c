@@ -5,6 +5,7 @@
 #include "export/common/fitted.h"
 #include "export/mesh/mesh.h"
 #include "stage/import/far_ground.h"
+#include "store/cache/shard.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -178,6 +179,8 @@ static bool save(struct ring *ring, struct tb_export_job *job, const struct tb_r
 
 bool tb_ring_write(struct tb_export_job *job, struct tb_ring_inside *inside, struct tb_error *err)
 {
+    if (tb_is_shard(job->run)) /* it has only its share of the far ground */
+        return true;
     struct ring ring = {0};
     bool ok =
         open_ground(&ring, job, inside, err) && make_surface(&ring, inside, job->run->jobs, err);

@@ -175,11 +175,11 @@ static struct tb_phrase name_of(const struct region_writing *writing, size_t ite
                           regions.y + (int)(item / regions.width));
 }
 
-static int name_files(void *context, size_t item, struct tb_phrase *names)
+static struct tb_phrase name_file(void *context, size_t item, int index)
 {
     const struct region_writing *writing = context;
-    names[0] = name_of(writing, item);
-    return writing->outcomes[item].written;
+    return index < writing->outcomes[item].written ? name_of(writing, item)
+                                                   : (struct tb_phrase){""};
 }
 
 /* A region as terrabake left it may have been given instances before that, which the cache's lacks.
@@ -299,7 +299,7 @@ bool tb_write_regions(struct tb_export_job *job, struct tb_region_world *world,
         tb_make_file_items(&job->files,
                            &(struct tb_file_items){parts.share, parts.key, jobs, &writing,
                                                    write_region, writing.outcomes,
-                                                   sizeof *writing.outcomes, name_files,
+                                                   sizeof *writing.outcomes, name_file,
                                                    key_unless_worked_on},
                            err);
     if (ok)

@@ -1,5 +1,6 @@
 #include "export/textures/convert.h"
 
+#include "export/parts.h"
 #include "export/textures/texture_files.h"
 #include "stage/atlas/samplers.h"
 
@@ -50,6 +51,30 @@ static void describe(const struct conversion *conversion, const struct tb_textur
            tb_texture_file_count(files) == 1 ? "" : "s");
 }
 
+/* One map's files, and what they are written from. */
+struct map_conversion {
+    struct tb_texture_files *files;
+    struct tb_spool *spool;
+    struct tb_tail *tail;
+};
+
+static struct tb_phrase name_file(void *context, size_t item, int index)
+{
+    (void)item;
+    const struct tb_texture_files *files = ((const struct map_conversion *)context)->files;
+    return index < tb_texture_file_count(files) ? tb_texture_file_name(files, index)
+                                                : (struct tb_phrase){""};
+}
+
+static bool write_files(void *context, size_t item, int worker, struct tb_error *err)
+{
+    (void)item, (void)worker;
+    const struct map_conversion *map = context;
+    return tb_spool_fill(map->spool, err) &&
+           (!map->files->tail || tb_tail_open(map->tail, map->spool, err)) &&
+           tb_texture_files_write(map->files, err);
+}
+
 static bool convert_channels(const struct conversion *conversion, const struct tb_atlas_map *map,
                              int first, int channels, struct tb_error *err)
 {
@@ -78,8 +103,12 @@ static bool convert_channels(const struct conversion *conversion, const struct t
     describe(conversion, &files, channels);
     if (named_as_page && !files.tail)
         return true;
-    bool ok = tb_spool_fill(&spool, err) && (!files.tail || tb_tail_open(&tail, &spool, err)) &&
-              tb_texture_files_write(&files, err);
+    bool ok = tb_make_export_part(
+        conversion->job,
+        (struct tb_file_items){.context = &(struct map_conversion){&files, &spool, &tail},
+                               .make = write_files,
+                               .name = name_file},
+        err);
     tb_file_close(&tail.plain.file);
     tb_file_close(&spool.file);
     return ok;

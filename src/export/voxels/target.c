@@ -54,13 +54,13 @@ static bool write_group(void *context, size_t item, int worker, struct tb_error 
     return ok;
 }
 
-static int name_files(void *context, size_t item, struct tb_phrase *names)
+static struct tb_phrase name_file(void *context, size_t item, int index)
 {
     const struct voxel_conversion *work = context;
     struct tb_phrase stem = tb_group_stem((int)(item % work->across), (int)(item / work->across));
-    names[0] = tb_phrase("%s.blocks", stem.text);
-    names[1] = tb_phrase("%s.glb", stem.text);
-    return work->tallies[item].meshes ? 2 : 1;
+    if (index > (work->tallies[item].meshes > 0))
+        return (struct tb_phrase){""};
+    return tb_phrase("%s.%s", stem.text, index ? "glb" : "blocks");
 }
 
 static void add_tally(struct tb_voxel_tally *sum, const struct tb_voxel_tally *part)
@@ -85,15 +85,15 @@ static bool write_groups(struct tb_export_job *job, struct voxel_conversion *wor
     int jobs = (int)TB_CLAMP(affordable, 1, (size_t)work->run->jobs);
     size_t count = (size_t)work->across * work->down;
     struct tb_export_parts parts;
-    bool ok = (work->writers = tb_alloc(jobs, sizeof *work->writers, err)) &&
-              (work->tallies = tb_alloc(count, sizeof *work->tallies, err)) &&
-              tb_share_export_parts(job, "groups", (struct tb_size){work->across, work->down},
-                                    &parts, err) &&
-              tb_make_file_items(&job->files,
-                                 &(struct tb_file_items){parts.share, parts.key, jobs, work,
-                                                         write_group, work->tallies, sizeof *tally,
-                                                         .names = name_files},
-                                 err);
+    bool ok =
+        (work->writers = tb_alloc(jobs, sizeof *work->writers, err)) &&
+        (work->tallies = tb_alloc(count, sizeof *work->tallies, err)) &&
+        tb_share_export_parts(job, "groups", (struct tb_size){work->across, work->down}, &parts,
+                              err) &&
+        tb_make_file_items(&job->files,
+                           &(struct tb_file_items){parts.share, parts.key, jobs, work, write_group,
+                                                   work->tallies, sizeof *tally, .name = name_file},
+                           err);
     for (size_t i = 0; ok && i < count; i++)
         add_tally(tally, &work->tallies[i]);
     for (int i = 0; work->writers && i < jobs; i++)

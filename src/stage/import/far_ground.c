@@ -58,7 +58,6 @@ bool tb_stage_far_ground(struct tb_importer *importer, struct tb_dem *dem, doubl
 {
     struct tb_folder *folder = importer->folder;
     struct tb_landscape coarse;
-    struct tb_path path;
     int step;
     if (!(metres > 0))
         return true;
@@ -70,10 +69,10 @@ bool tb_stage_far_ground(struct tb_importer *importer, struct tb_dem *dem, doubl
             : tb_landscape_heights(&coarse, (struct tb_size){grid.width, grid.height}, err);
     json_object_set_new(folder->stages[TB_IMPORT], "surround",
                         json_pack("{si si si}", "step", step, "west", -grid.x, "north", -grid.y));
-    bool ok = heights && tb_publisher_stage(&folder->files, file_name, &path, err) &&
-              tb_map_write(importer->run, path.text,
-                           (struct tb_map_style){.compression = TB_COMPRESS_FAST},
-                           (struct tb_map_content){.node = heights}, err);
+    bool ok =
+        heights && tb_folder_stage_map(
+                       folder, file_name, (struct tb_map_style){.compression = TB_COMPRESS_FAST},
+                       (struct tb_map_content){.node = heights, .is_for_last_step = true}, err);
     tb_node_close(heights);
     return ok;
 }

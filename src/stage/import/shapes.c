@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "source/vector/features.h"
+#include "stage/import/kept_reads.h"
 #include "stage/import/surroundings.h"
 
 #include <math.h>
@@ -62,6 +63,8 @@ bool tb_shaping_open(struct tb_importer *importer, struct tb_node *ground, struc
     bool ok = shaping && ground && tb_void_policy(importer->options->dem.voids, &voids, err);
     if (ok) {
         *shaping = (struct tb_shaping){importer, voids.height, count};
+        if (importer->options->erode > 0 || importer->options->enlarge == TB_ENLARGE_ERODED)
+            ground = tb_kept_reads(importer->run, ground, err);
         ok = (ground = tb_rescale(ground, 1, 0, voids.height, err)) && read_files(shaping, err);
     }
     tb_run_timed(importer->run, "reading the shapes", started);

@@ -89,6 +89,13 @@ size_t tb_entry_draft(struct tb_disk_cache *cache, const struct tb_entry *entry)
     return discard(cache, &file, path.text, &err);
 }
 
+void tb_entry_store(struct tb_disk_cache *cache, const struct tb_entry *entry)
+{
+    size_t draft = tb_entry_draft(cache, entry);
+    if (draft > 0 && !tb_publish_draft(cache, draft, entry->place.key))
+        tb_remove_file(tb_draft_path(cache, draft).text, &(struct tb_error){0});
+}
+
 static bool reserve_spool(struct tb_disk_cache *cache, uint64_t size, struct tb_entry_place *place,
                           struct tb_error *err)
 {
@@ -244,18 +251,26 @@ bool tb_entry_lost(struct tb_disk_cache *cache, uint64_t key, struct tb_error *e
     return tb_fail(err, TB_SYSTEM, "%s: is damaged or gone", tb_entry_path(cache, key).text);
 }
 
-bool tb_entry_read(struct tb_disk_cache *cache, const struct tb_entry *entry, size_t first,
-                   size_t count, void *bytes, struct tb_error *err)
+bool tb_entry_try_read(struct tb_disk_cache *cache, const struct tb_entry *entry, size_t first,
+                       size_t count, void *bytes)
 {
+    struct tb_error ignored;
     const struct tb_slice *from = tb_entry_slice(entry, first), *last = from + count - 1;
     struct tb_file own;
     const struct tb_file *file = open_place(cache, entry->place, &own);
     bool ok = file->open && tb_file_read(file, entry->place.spool_start + from->offset, bytes,
-                                         last->offset + last->size - from->offset, err);
+                                         last->offset + last->size - from->offset, &ignored);
     tb_file_close(&own);
     for (const struct tb_slice *slice = from; ok && slice <= last; slice++)
         ok = tb_hash((char *)bytes + (slice->offset - from->offset), slice->size, 0) == slice->hash;
-    return ok || tb_entry_lost(cache, entry->place.key, err);
+    return ok;
+}
+
+bool tb_entry_read(struct tb_disk_cache *cache, const struct tb_entry *entry, size_t first,
+                   size_t count, void *bytes, struct tb_error *err)
+{
+    return tb_entry_try_read(cache, entry, first, count, bytes) ||
+           tb_entry_lost(cache, entry->place.key, err);
 }
 
 bool tb_entry_copy_out(struct tb_disk_cache *cache, const struct tb_entry *entry, size_t index,

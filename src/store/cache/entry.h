@@ -40,6 +40,9 @@ bool tb_entry_note(struct tb_entry *entry, const void *bytes, size_t size, struc
 /* Writes it for tb_publish_draft, and gives the draft; or 0 when the cache cannot take it. */
 size_t tb_entry_draft(struct tb_disk_cache *cache, const struct tb_entry *entry);
 
+/* Drafts and publishes it. A failure is harmless. */
+void tb_entry_store(struct tb_disk_cache *cache, const struct tb_entry *entry);
+
 /* Writes it to the spool instead, and sets its place. */
 bool tb_entry_spool(struct tb_disk_cache *cache, struct tb_entry *entry, struct tb_error *err);
 
@@ -58,7 +61,9 @@ bool tb_entry_find(struct tb_disk_cache *cache, uint64_t key, struct tb_entry *e
 bool tb_entry_load(struct tb_disk_cache *cache, struct tb_entry_place place,
                    struct tb_entry *entry);
 
-/* Slices that follow one another, end to end. Damage is tb_entry_lost. */
+/* Slices that follow one another, end to end. To the second, damage is tb_entry_lost. */
+bool tb_entry_try_read(struct tb_disk_cache *cache, const struct tb_entry *entry, size_t first,
+                       size_t count, void *bytes);
 bool tb_entry_read(struct tb_disk_cache *cache, const struct tb_entry *entry, size_t first,
                    size_t count, void *bytes, struct tb_error *err);
 

@@ -58,23 +58,62 @@ void tb_store_staged(struct tb_publisher *files, struct tb_entry *entry, struct 
     free(paths);
 }
 
+/* Free `items`, which holds the texts too. It is NULL when there is no memory. */
+static struct tb_list names_of(const struct tb_file_items *items, size_t item)
+{
+    struct tb_error ignored;
+    struct tb_list names = {0};
+    while (items->name(items->context, item, names.count).text[0])
+        names.count++;
+    names.items = tb_alloc(names.count, sizeof(char *) + sizeof(struct tb_phrase), &ignored);
+    for (int i = 0; names.items && i < names.count; i++) {
+        struct tb_phrase *text = (struct tb_phrase *)(names.items + names.count) + i;
+        *text = items->name(items->context, item, i);
+        names.items[i] = text->text;
+    }
+    return names;
+}
+
+static void *note_of(const struct tb_file_items *items, size_t item)
+{
+    return items->notes ? (char *)items->notes + item * items->note_size : NULL;
+}
+
+bool tb_find_file_item(struct tb_publisher *files, const struct tb_file_items *items, size_t item,
+                       uint64_t key)
+{
+    struct tb_entry entry = {0};
+    struct tb_list names = {0};
+    void *note = note_of(items, item);
+    bool found =
+        tb_entry_find(files->run->cache, key, &entry) && entry.notes_size == items->note_size;
+    if (found && note)
+        memcpy(note, entry.notes.data, items->note_size);
+    found =
+        found && (names = names_of(items, item)).items && tb_stage_from_entry(files, &entry, names);
+    if (!found && note)
+        memset(note, 0, items->note_size);
+    free(names.items);
+    tb_entry_free(&entry);
+    return found;
+}
+
+void tb_store_file_item(struct tb_publisher *files, const struct tb_file_items *items, size_t item,
+                        uint64_t key)
+{
+    struct tb_error ignored;
+    struct tb_entry entry = {.place.key = key};
+    struct tb_list names = names_of(items, item);
+    if (names.items && tb_entry_note(&entry, note_of(items, item), items->note_size, &ignored))
+        tb_store_staged(files, &entry, names);
+    free(names.items);
+    tb_entry_free(&entry);
+}
+
 struct item_making {
     struct tb_publisher *files;
     const struct tb_file_items *items;
 };
-
-struct item_names {
-    struct tb_phrase phrases[TB_MOST_ITEM_FILES];
-    const char *texts[TB_MOST_ITEM_FILES];
-};
-
-static struct tb_list names_of(const struct tb_file_items *items, size_t item,
-                               struct item_names *names)
-{
-    for (int i = 0; i < TB_MOST_ITEM_FILES; i++)
-        names->texts[i] = names->phrases[i].text;
-    return (struct tb_list){names->texts, items->names(items->context, item, names->phrases)};
-}
 
 static bool find_or_make(void *context, size_t index, int worker, struct tb_error *err)
 {
@@ -84,27 +123,11 @@ static bool find_or_make(void *context, size_t index, int worker, struct tb_erro
     uint64_t key = items->key == TB_NO_KEY ? TB_NO_KEY : items->key + item;
     if (key != TB_NO_KEY && items->own_key)
         key = items->own_key(items->context, item, key);
-    if (key == TB_NO_KEY)
-        return items->make(items->context, item, worker, err);
-    void *note = (char *)items->notes + item * items->note_size;
-    struct item_names names;
-    struct tb_entry entry = {0};
-    bool found = tb_entry_find(making->files->run->cache, key, &entry) &&
-                 entry.notes_size == items->note_size;
-    if (found) {
-        memcpy(note, entry.notes.data, items->note_size);
-        found = tb_stage_from_entry(making->files, &entry, names_of(items, item, &names));
-    }
-    tb_entry_free(&entry);
-    if (found)
+    if (key != TB_NO_KEY && tb_find_file_item(making->files, items, item, key))
         return true;
-    memset(note, 0, items->note_size);
-    entry.place.key = key;
-    bool ok = items->make(items->context, item, worker, err) &&
-              tb_entry_note(&entry, note, items->note_size, err);
-    if (ok)
-        tb_store_staged(making->files, &entry, names_of(items, item, &names));
-    tb_entry_free(&entry);
+    bool ok = items->make(items->context, item, worker, err);
+    if (ok && key != TB_NO_KEY)
+        tb_store_file_item(making->files, items, item, key);
     return ok;
 }
 

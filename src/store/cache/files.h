@@ -14,9 +14,7 @@ bool tb_stage_from_entry(struct tb_publisher *files, const struct tb_entry *entr
 /* Publishes an entry that has its key and its notes, with those staged files. */
 void tb_store_staged(struct tb_publisher *files, struct tb_entry *entry, struct tb_list names);
 
-enum { TB_MOST_ITEM_FILES = 2 };
-
-/* Numbered items that each stage a few files, and fill a note of what they were. The functions are
+/* Numbered items that each stage some files, and fill a note of what they were. The functions are
  * called from many threads. */
 struct tb_file_items {
     struct tb_share share;
@@ -27,12 +25,18 @@ struct tb_file_items {
 
     void *notes; /* one for each item; no pointers */
     size_t note_size;
-    /* Gives how many files an item has, by its note. */
-    int (*names)(void *context, size_t item, struct tb_phrase names[TB_MOST_ITEM_FILES]);
+    /* An item's files, which may depend on its note. Empty past the last. */
+    struct tb_phrase (*name)(void *context, size_t item, int index);
     /* Optional: takes the item's key, and gives a better one; or TB_NO_KEY for an item that depends
      * on more, such as a file that is there already. */
     uint64_t (*own_key)(void *context, size_t item, uint64_t key);
 };
+
+/* For a caller that makes its items in its own way. */
+bool tb_find_file_item(struct tb_publisher *files, const struct tb_file_items *items, size_t item,
+                       uint64_t key);
+void tb_store_file_item(struct tb_publisher *files, const struct tb_file_items *items, size_t item,
+                        uint64_t key);
 
 /* Makes each item that the cache does not have. */
 bool tb_make_file_items(struct tb_publisher *files, const struct tb_file_items *items,

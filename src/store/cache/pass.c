@@ -144,7 +144,7 @@ static void write_receipt(const struct passing *passing, struct tb_share share, 
                            sizeof(struct receipt_line), &ignored);
     }
     if (ok && tb_pack_facts(passing->pass->graph, &receipt.notes, &receipt.notes_size, &ignored))
-        tb_entry_store_files(passing->cache, &receipt, (struct tb_list){0}, false);
+        tb_entry_store(passing->cache, &receipt);
     tb_entry_free(&receipt);
 }
 

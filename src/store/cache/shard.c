@@ -83,6 +83,15 @@ struct tb_share tb_own_share(const struct tb_run *run, size_t count,
     return share;
 }
 
+struct tb_share tb_share_of_one(const struct tb_run *run, uint64_t key)
+{
+    if (!tb_is_shard(run))
+        return (struct tb_share){0, 1};
+    const struct tb_shard *shard = &run->cache->shard;
+    return (struct tb_share){0, !tb_is_catching_up(run) &&
+                                    (int)(key % shard->count) + 1 == shard->number};
+}
+
 static uint64_t key_of_end(const struct tb_disk_cache *cache)
 {
     const struct tb_shard *shard = &cache->shard;
@@ -114,6 +123,6 @@ void tb_shard_finish(struct tb_run *run, bool reached_end)
     struct tb_entry entry = {.place.key = key_of_end(cache)};
     int round = reached_end ? cache->shard.round : 0;
     if (round != last_round(cache) && tb_entry_note(&entry, &round, sizeof round, &ignored))
-        tb_entry_store_files(cache, &entry, (struct tb_list){0}, false);
+        tb_entry_store(cache, &entry);
     tb_entry_free(&entry);
 }

@@ -51,6 +51,9 @@ struct tb_share {
 struct tb_share tb_own_share(const struct tb_run *run, size_t count,
                              double (*effort)(void *context, size_t item), void *context);
 
+/* The same for a single item. Its key chooses the shard, so that such items are spread about. */
+struct tb_share tb_share_of_one(const struct tb_run *run, uint64_t key);
+
 /* A plan has rounds for voids that may not be there. A step that reaches the build's end says so,
  * and that shard's later steps need then open nothing. */
 bool tb_shard_has_finished(struct tb_run *run);
