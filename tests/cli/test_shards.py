@@ -16,7 +16,16 @@ from shard_support import (
     write_recipe,
     write_world,
 )
-from support import PROGRAM, build_shim, random_heights, run, run_json, snapshot, write_tiff
+from support import (
+    PROGRAM,
+    build_shim,
+    random_heights,
+    run,
+    run_json,
+    snapshot,
+    warning_ids,
+    write_tiff,
+)
 
 GIVEN = {"weights": ["masks.tif"]}
 RECIPES = {
@@ -103,6 +112,18 @@ def test_a_killed_step_is_run_again(plain):
         run(*steps[0], env={**env, "FAULT_AT": str(3 + number)}, code=-9)
         run_rounds([steps])
     assert run_rounds([*shared[4:], last])["cache"]["added"] == 0
+    assert snapshot("terrain") == plain
+
+
+def test_steps_that_find_the_cache_full_only_warn(plain):
+    env = {"LD_PRELOAD": build_shim("failing_disk", "disk.so"), "FAULT_AT": "2"}
+    env |= {"FAULT_UNDER": os.path.abspath("cache"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    *shared, last = rounds_of("world.json", 1, "--cache", "cache")
+    for number, (step,) in enumerate(shared):
+        if number in (0, len(shared) - 2):  # the heights, and the pages
+            assert warning_ids(run_json(*step, env=env)) == ["cache-unwritable"]
+        run(*step)
+    run_rounds([last])
     assert snapshot("terrain") == plain
 
 

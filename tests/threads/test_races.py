@@ -47,6 +47,16 @@ def test_many_threads_write_what_one_does(command):
     assert snapshot("8") == snapshot("1")
 
 
+def test_through_a_cache():
+    heights, weights = random_heights(300, 1100), random_weights(300, 1100, 3)
+    heights[200:300, 100:200] = float("nan")
+    command = ["build", *write_sources("in", heights, weights), "--block", 32, "--page", 256]
+    command += ["-t", "atlas", "-t", "stream", "-t", "unity", "--node", 33, "--jobs", 8]
+    for folder in ("cold", "warm"):
+        run(*command, "--cache", "cache", "-o", folder)
+    assert snapshot("cold") == snapshot("warm")
+
+
 def test_rebuilding_and_inspecting():
     heights, weights = random_heights(700, 530), random_weights(700, 530, 3)
     options = ["--height-range", "0:2000", "--block", 32, "--page", 128, "--jobs", 8, "-o"]

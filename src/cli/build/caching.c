@@ -127,6 +127,16 @@ static void report_step(struct tb_run *run)
                         shard->round));
 }
 
+/* All that a shard writes is among the drafts. The last step does whatever it could not. */
+static bool is_full(struct tb_disk_cache *cache, const struct tb_error *err)
+{
+    struct tb_path drafts = tb_path_join(cache->folder.text, TB_CACHE_DRAFTS);
+    bool full = err->status == TB_SYSTEM && strstr(err->message, drafts.text) == err->message;
+    if (full)
+        tb_give_up_writing(cache, err);
+    return full;
+}
+
 bool tb_caching_finish(struct tb_call *call, bool ok, struct tb_error *err)
 {
     struct tb_run *run = call->run;
@@ -136,10 +146,7 @@ bool tb_caching_finish(struct tb_call *call, bool ok, struct tb_error *err)
     bool lost = !ok && cache->lost;
     run->start_again = lost && call->restarts < WITHOUT_CACHE;
     if (tb_is_shard(run) && !run->start_again) {
-        /* All that a shard writes is in the cache, and the last step does whatever is not there. */
-        if (!ok && !cache->shard.stopped && err->status == TB_SYSTEM && cache->unwritable)
-            ok = true;
-        ok |= cache->shard.stopped;
+        ok = ok || cache->shard.stopped || lost || is_full(cache, err);
         report_step(run);
     }
     tb_disk_cache_close(cache);

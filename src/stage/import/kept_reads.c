@@ -18,6 +18,15 @@ static bool recall(struct tb_work *work, struct tb_disk_cache *cache, uint64_t k
     return found;
 }
 
+/* Other threads may be opening more of a mosaic. */
+static bool are_sources_unchanged(struct tb_run *run)
+{
+    tb_lock(&run->lock);
+    bool unchanged = !tb_run_changed_input(run);
+    tb_unlock(&run->lock);
+    return unchanged;
+}
+
 static bool make(struct tb_work *work, struct tb_disk_cache *cache, uint64_t key,
                  const struct tb_witnesses *witnesses)
 {
@@ -29,7 +38,7 @@ static bool make(struct tb_work *work, struct tb_disk_cache *cache, uint64_t key
               tb_entry_add(&entry, work->out, work->count * sizeof(float), work->err);
     if (ok && key != TB_NO_KEY &&
         tb_pack_parts(&reports, witnesses, &entry.notes, &entry.notes_size) &&
-        !tb_run_changed_input(cache->run))
+        are_sources_unchanged(cache->run))
         tb_entry_store(cache, &entry);
     tb_entry_free(&entry);
     free(reports.bytes.data);
