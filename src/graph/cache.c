@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DECODES_BEFORE_SPOOLING = 2, ROWS_AHEAD = 2 * TB_TILE, MOST_BLOCKS = 1 << 27 };
+enum {
+    DECODES_BEFORE_SPOOLING = 2,
+    ROWS_AT_FIRST = 2,
+    ROWS_AHEAD = 2 * TB_TILE,
+    MOST_BLOCKS = 1 << 27
+};
 
 /* A block that nobody is reading waits its turn to be dropped in two queues. */
 enum { OF_ALL, OF_FILE, QUEUES };
@@ -37,6 +42,7 @@ struct tb_blocks {
     struct block_queue queue;
     int bands_streamed;
     size_t across, per_band, count;
+    size_t allowance; /* as much of its quota as it has been seen to need */
     /* For sequential files: */
     size_t next, furthest_wanted;
     bool busy, has_thread, closing;
@@ -112,7 +118,7 @@ static struct block *evict(struct block *block)
 /* Gives a dropped block of that size if there is one, since fresh memory is slow to touch. */
 static struct block *make_room(struct tb_blocks *blocks, size_t size)
 {
-    const size_t limits[] = {blocks->source.run->memory / 2, blocks->source.quota};
+    const size_t limits[] = {blocks->source.run->memory / 2, blocks->allowance};
     struct block *spare = NULL;
     for (int q = OF_FILE; q >= OF_ALL; q--)
         for (const struct block_queue *queue = queue_of(blocks, q);
@@ -135,7 +141,9 @@ static bool decode(struct tb_blocks *blocks, size_t index, struct tb_error *err)
     struct block_slot *slot = &blocks->slots[index];
     size_t size = block_size(blocks, index);
     bool spools = spool && blocks->across == 1 && source->shape.width > 2 * TB_TILE &&
-                  !slot->spool_end && slot->decodes++ >= DECODES_BEFORE_SPOOLING;
+                  !slot->spool_end && slot->decodes >= DECODES_BEFORE_SPOOLING;
+    if (slot->decodes++ > 0)
+        blocks->allowance = TB_MIN(blocks->allowance + size, source->quota);
     if (spools && !spool->file.open && !tb_file_scratch(&spool->file, spool->folder.text, err))
         return false;
     uint64_t end = spools ? spool->size += size : 0;
@@ -322,6 +330,9 @@ struct tb_blocks *tb_blocks_open(const struct tb_block_source *source, struct tb
     if (!blocks)
         return NULL;
     *blocks = (struct tb_blocks){*source, .across = across, .per_band = per_band, .count = count};
+    size_t at_first = (ROWS_AT_FIRST * across + source->run->jobs) * (count / per_band);
+    blocks->allowance =
+        source->cheap ? TB_MIN(at_first * block_size(blocks, 0), source->quota) : source->quota;
     if (!source->sequential || (blocks->failure = tb_alloc(1, sizeof *blocks->failure, err)))
         return blocks;
     free(blocks);

@@ -30,6 +30,8 @@ struct tb_block_source {
     bool (*decode)(void *context, struct tb_rect block, int band, void *planes,
                    struct tb_error *err);
     void *context;
+    /* Blocks are cheap to decode, so only a few rows are kept until some are wanted again. */
+    bool cheap;
 };
 
 struct tb_blocks;

@@ -277,8 +277,8 @@ bool tb_raster_ready(struct tb_raster *raster, struct tb_error *err)
                                      raster->sequential,
                                      raster->run->memory / 2,
                                      &raster->sources->spool,
-                                     decode_block,
-                                     raster};
+                                     .decode = decode_block,
+                                     .context = raster};
     return raster->read || (raster->blocks = tb_blocks_open(&source, err));
 }
 

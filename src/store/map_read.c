@@ -157,10 +157,11 @@ struct tb_node *tb_map_of_tiles(const struct tb_run *run, const char *name,
     map->tiles = tiles;
     map->path = tb_path("%s", name);
     if ((map->hashes = tb_alloc(tb_tile_count(&tiles.shape), sizeof *map->hashes, err)))
-        map->blocks = tb_blocks_open(
-            &(struct tb_block_source){run, map->path.text, tiles.shape, TB_TILE, TB_TILE, true,
-                                      .quota = quota, .decode = decode, .context = map},
-            err);
+        map->blocks = tb_blocks_open(&(struct tb_block_source){run, map->path.text, tiles.shape,
+                                                               TB_TILE, TB_TILE, true,
+                                                               .quota = quota, .decode = decode,
+                                                               .context = map, .cheap = true},
+                                     err);
     struct tb_node *node =
         map->blocks ? tb_node_new(&op, tiles.shape, TB_NO_INPUTS, TB_NO_PARAMS, err) : NULL;
     if (!node) {
