@@ -2,15 +2,18 @@
 
 #include "base/grid.h"
 #include "base/os/files.h"
+#include "kernels/digest.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#define XXH_STATIC_LINKING_ONLY /* for a state on the stack */
+#define XXH_INLINE_ALL /* for a state on the stack, laid out as the kernels have it */
 #include <xxhash.h>
 
 uint64_t tb_hash(const void *data, size_t size, uint64_t seed)
 {
-    return XXH3_64bits_withSeed(data, size, seed);
+    uint64_t hash;
+    TB_BEST(tb_digest, &hash, data, size, seed);
+    return hash;
 }
 
 bool tb_hash_and_copy(const struct tb_file *from, uint64_t offset, uint64_t size,
@@ -24,7 +27,7 @@ bool tb_hash_and_copy(const struct tb_file *from, uint64_t offset, uint64_t size
         if (!tb_file_read(from, offset + done, chunk, part, err) ||
             (to && !tb_file_append(to, chunk, part, err)))
             return false;
-        XXH3_64bits_update(&state, chunk, part);
+        TB_BEST(tb_digest_more, &state, chunk, part);
     }
     *hash = XXH3_64bits_digest(&state);
     return true;
