@@ -1,6 +1,6 @@
 /* Writing KTX2: each level is compressed as it arrives, and waits in pieces in one spool file. */
+#include "base/appender.h"
 #include "base/grid.h"
-#include "base/os/files.h"
 #include "format/ktx2.h"
 #include "format/ktx2_header.h"
 
@@ -19,6 +19,7 @@ struct tb_ktx2_writer {
     struct tb_texture texture;
     struct tb_ktx2_packing packing;
     struct tb_file spool;
+    struct tb_appender appender; /* to the spool, and at last to the file */
     struct tb_buffer pieces, packed;
     size_t piece_count;
     struct {
@@ -33,6 +34,7 @@ struct tb_ktx2_writer *tb_ktx2_begin(const struct tb_texture *texture,
 {
     struct tb_ktx2_writer *writer = tb_alloc(1, sizeof *writer, err);
     if (writer && tb_file_scratch(&writer->spool, scratch_folder, err)) {
+        writer->appender.file = &writer->spool;
         writer->texture = *texture;
         writer->packing = packing;
         return writer;
@@ -48,6 +50,7 @@ void tb_ktx2_end(struct tb_ktx2_writer *writer)
     for (int level = 0; level < TB_MAX_LEVELS; level++)
         ZSTD_freeCCtx(writer->levels[level].packer);
     tb_file_close(&writer->spool);
+    free(writer->appender.bytes.data);
     free(writer->pieces.data);
     free(writer->packed.data);
     free(writer);
@@ -68,7 +71,7 @@ static bool spool(struct tb_ktx2_writer *writer, int level, const void *data, si
     else
         pieces[writer->piece_count++] = (struct piece){level, writer->spool.size, size};
     writer->levels[level].stored += size;
-    return tb_file_append(&writer->spool, data, size, err);
+    return tb_appender_add(&writer->appender, data, size, err);
 }
 
 static ZSTD_CCtx *make_packer(const struct tb_ktx2_packing *packing, uint64_t size)
@@ -124,14 +127,15 @@ bool tb_ktx2_add_packed(struct tb_ktx2_writer *writer, int level, const void *pa
 }
 
 static bool copy_level(struct tb_ktx2_writer *writer, int level, uint64_t offset,
-                       struct tb_file *file, struct tb_error *err)
+                       struct tb_error *err)
 {
     static const uint8_t padding[16];
     const struct piece *pieces = writer->pieces.data;
-    bool ok = tb_file_append(file, padding, offset - file->size, err);
+    struct tb_appender *out = &writer->appender;
+    bool ok = tb_appender_add(out, padding, offset - out->file->size, err);
     for (size_t i = 0; ok && i < writer->piece_count; i++)
         if (pieces[i].level == level)
-            ok = tb_file_append_from(file, &writer->spool, pieces[i].offset, pieces[i].size, err);
+            ok = tb_appender_add_from(out, &writer->spool, pieces[i].offset, pieces[i].size, err);
     return ok;
 }
 
@@ -152,10 +156,14 @@ bool tb_ktx2_save(struct tb_ktx2_writer *writer, const char *path, struct tb_err
     }
 
     struct tb_file file = {0};
-    bool ok = tb_file_create(&file, path, err) && tb_file_append(&file, &start, start_size, err);
+    struct tb_appender *out = &writer->appender;
+    bool ok = tb_appender_flush(out, err) && tb_file_create(&file, path, err);
+    out->file = &file;
+    ok = ok && tb_appender_add(out, &start, start_size, err);
     for (int level = texture->levels - 1; ok && level >= 0; level--)
-        ok = copy_level(writer, level, start.index[level].offset, &file, err);
-    ok = ok && tb_file_finish(&file, err);
+        ok = copy_level(writer, level, start.index[level].offset, err);
+    ok = ok && tb_appender_flush(out, err) && tb_file_finish(&file, err);
+    out->file = NULL;
     tb_file_close(&file);
     return ok;
 }

@@ -4,20 +4,29 @@
 #include "store/tile_codec.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static tmsize_t read_bytes(thandle_t handle, void *data, tmsize_t size)
 {
     struct tb_map_file *map = handle;
     map->position += size;
-    return tb_file_read(&map->file, map->position - size, data, size, &map->failure) ? size : 0;
+    return tb_appender_flush(&map->appender, &map->failure) &&
+                   tb_file_read(&map->file, map->position - size, data, size, &map->failure)
+               ? size
+               : 0;
 }
 
 static tmsize_t write_bytes(thandle_t handle, void *data, tmsize_t size)
 {
     struct tb_map_file *map = handle;
+    uint64_t start = map->position;
     map->position += size;
+    if (start == map->file.size)
+        return tb_appender_add(&map->appender, data, size, &map->failure) ? size : 0;
+    bool ok = tb_appender_flush(&map->appender, &map->failure) &&
+              tb_file_write(&map->file, start, data, size, &map->failure);
     map->file.size = TB_MAX(map->file.size, map->position);
-    return tb_file_write(&map->file, map->position - size, data, size, &map->failure) ? size : 0;
+    return ok ? size : 0;
 }
 
 static toff_t seek(thandle_t handle, toff_t offset, int whence)
@@ -41,6 +50,7 @@ static toff_t size_of(thandle_t handle)
 static bool attach(struct tb_map_file *map, const char *mode)
 {
     tb_tiff_prepare();
+    map->appender.file = &map->file;
     map->tiff = TIFFClientOpen(map->file.path.text, mode, map, read_bytes, write_bytes, seek,
                                leave_open, size_of, NULL, NULL);
     return map->tiff;
@@ -110,7 +120,7 @@ bool tb_map_file_finish(struct tb_map_file *map, struct tb_error *err)
         return write_failed(map, err);
     TIFFClose(map->tiff);
     map->tiff = NULL;
-    return tb_file_finish(&map->file, err);
+    return tb_appender_flush(&map->appender, err) && tb_file_finish(&map->file, err);
 }
 
 static uint32_t long_tag(TIFF *tiff, uint32_t tag)
@@ -168,5 +178,7 @@ void tb_map_file_close(struct tb_map_file *map)
     if (map->tiff)
         TIFFClose(map->tiff);
     map->tiff = NULL;
+    free(map->appender.bytes.data);
+    map->appender = (struct tb_appender){0};
     tb_file_close(&map->file);
 }

@@ -2,7 +2,7 @@
 #ifndef TB_MAP_FILE_H
 #define TB_MAP_FILE_H
 
-#include "base/os/files.h"
+#include "base/appender.h"
 #include "store/map.h"
 
 #include <tiffio.h>
@@ -10,6 +10,7 @@
 /* Start from {0}, keep it in one place, and close it whatever happens. */
 struct tb_map_file {
     struct tb_file file;
+    struct tb_appender appender;
     struct tb_shape shape;
     bool compressed, color;
     TIFF *tiff;
