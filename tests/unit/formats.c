@@ -10,6 +10,7 @@
 
 #include "graph/work.h"
 #include "suites.h"
+#include "trial.h"
 
 #include <png.h>
 #include <stdlib.h>
@@ -29,9 +30,9 @@ static size_t saved_size;
 
 static void set_up(void)
 {
-    unsigned seed = 7;
+    uint64_t seed = 7;
     for (size_t i = 0; i < TB_COUNT(noise); i++)
-        noise[i] = (uint32_t)rand_r(&seed) * 3;
+        noise[i] = next_random(&seed, INT32_MAX) * 3;
     folder = tb_path_draft(tb_path_join(tb_temporary_folder().text, "terrabake").text);
     must(tb_make_folders(folder.text, &err));
     path = tb_path_join(folder.text, "file");

@@ -1,5 +1,6 @@
 /* The evaluator, keys and the cache, against brute force on small made-up leaves. */
 #include "suites.h"
+#include "trial.h"
 
 #include "base/hash.h"
 #include "base/threads.h"
@@ -18,11 +19,11 @@
 enum { WIDTH = 600, HEIGHT = 520, BANDS = 4, MOST_SIDE = 70, MOST = MOST_SIDE * MOST_SIDE };
 
 static struct tb_error err;
-static unsigned seed;
+static uint64_t seed;
 
 static int pick(int low, int high)
 {
-    return low + rand_r(&seed) % (high - low + 1);
+    return low + (int)next_random(&seed, high - low + 1);
 }
 
 static struct tb_rect some_area(void)

@@ -3,6 +3,7 @@
 #include "base/os/files.h"
 
 #include "suites.h"
+#include "trial.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,9 +11,10 @@
 
 START_TEST(a_number_reads_back_from_its_text)
 {
-    unsigned seed = 1;
+    uint64_t seed = 1;
     for (int i = 0; i < 2000; i++) {
-        double value = ldexp(rand_r(&seed) - RAND_MAX / 2.0, rand_r(&seed) % 200 - 130) / 7, back;
+        double digits = next_random(&seed, INT32_MAX) - INT32_MAX / 2.0, back;
+        double value = ldexp(digits, (int)next_random(&seed, 200) - 130) / 7;
         ck_assert(tb_parse_numbers(tb_number_text(value).text, ",", 1, &back));
         ck_assert_double_eq(back, value);
     }

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <tiffio.h>
 #include <winternl.h>
 
 struct tb_phrase tb_native_message(DWORD error)
@@ -190,6 +191,12 @@ void tb_touch_file(const char *path)
     if (open_with(&file, path, FILE_WRITE_ATTRIBUTES, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT))
         SetFileTime(file.descriptor.handle, NULL, NULL, &now);
     tb_file_close(&file);
+}
+
+struct tiff *tb_file_open_tiff(const char *path, const char *mode)
+{
+    struct tb_native_path native;
+    return tb_native_path(&native, path) ? TIFFOpenW(native.text, mode) : NULL;
 }
 
 bool tb_file_scratch(struct tb_file *file, const char *folder, struct tb_error *err)
