@@ -82,24 +82,42 @@ static toff_t size_of_template(thandle_t file)
     return size;
 }
 
+static bool set_tag(TIFF *tiff, uint32_t tag, uint32_t count, const void *values)
+{
+    return TIFFFieldPassCount(TIFFFieldWithTag(tiff, tag)) ? TIFFSetField(tiff, tag, count, values)
+                                                           : TIFFSetField(tiff, tag, values);
+}
+
+/* The template's tags are known only if GDAL shares our libtiff and has taught them to it. Unknown
+ * ones come with a count of another size, and text with a count that it otherwise lacks. */
+static bool copy_tag(TIFF *source, TIFF *tiff, uint32_t tag)
+{
+    const TIFFField *field = TIFFFindField(source, tag, TIFF_ANY);
+    uint16_t short_count;
+    uint32_t count;
+    void *values;
+    if (!field)
+        return true;
+    if (!TIFFFieldPassCount(field))
+        return !TIFFGetField(source, tag, &values) ||
+               set_tag(tiff, tag, strlen(values) + 1, values);
+    if (TIFFFieldReadCount(field) == TIFF_VARIABLE2)
+        return !TIFFGetField(source, tag, &count, &values) || set_tag(tiff, tag, count, values);
+    return !TIFFGetField(source, tag, &short_count, &values) ||
+           set_tag(tiff, tag, short_count, values);
+}
+
 static bool copy_keys(TIFF *tiff)
 {
     VSILFILE *file = VSIFOpenL(template_path, "rb");
     TIFF *source = file
-                       ? TIFFClientOpen(template_path, "rmh", file, read_template, read_template,
+                       ? TIFFClientOpen(template_path, "rm", file, read_template, read_template,
                                         seek_template, close_template, size_of_template, NULL, NULL)
                        : NULL;
     if (!source)
         return false;
-    uint16_t count;
-    void *values;
-    bool ok = teach_tags(source) && TIFFReadDirectory(source);
-    if (TIFFGetField(source, TAG_KEYS, &count, &values))
-        ok &= TIFFSetField(tiff, TAG_KEYS, count, values);
-    if (TIFFGetField(source, TAG_KEY_NUMBERS, &count, &values))
-        ok &= TIFFSetField(tiff, TAG_KEY_NUMBERS, count, values);
-    if (TIFFGetField(source, TAG_KEY_TEXTS, &values))
-        ok &= TIFFSetField(tiff, TAG_KEY_TEXTS, values);
+    bool ok = copy_tag(source, tiff, TAG_KEYS) && copy_tag(source, tiff, TAG_KEY_NUMBERS) &&
+              copy_tag(source, tiff, TAG_KEY_TEXTS);
     TIFFClose(source);
     return ok;
 }

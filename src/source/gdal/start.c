@@ -105,6 +105,7 @@ static void configure(const struct tb_run *run)
         {"GTIFF_REPORT_COMPD_CS", "YES"}, /* for the vertical unit */
         {"GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE"},
         {"GDAL_NUM_THREADS", "1"},
+        {"GDAL_ONE_BIG_READ", "NO"}, /* which would give zeros past the end of a short file */
         {"GDAL_READDIR_LIMIT_ON_OPEN", "64"}, /* or each tile of a mosaic lists its whole folder */
     };
     CPLSetErrorHandler(CPLQuietErrorHandler);

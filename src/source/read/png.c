@@ -78,7 +78,9 @@ static bool read_header(struct png_stream *stream)
     png_set_read_fn(stream->png, stream, on_need);
     png_set_keep_unknown_chunks(stream->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_compression_buffer_size(stream->png, INPUT_SIZE);
+#ifdef PNG_IGNORE_ADLER32 /* newer releases of libpng are built without it */
     png_set_option(stream->png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk has a CRC */
+#endif
     png_read_info(stream->png, stream->info);
     png_set_packing(stream->png);
     return true;
