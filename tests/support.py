@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import struct
 import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 import zstandard
 from osgeo import gdal, gdal_array, osr
 
@@ -28,6 +30,9 @@ def run(*arguments, code=0, env=None, **options):
         timeout=300,
         **options,
     )
+    absent = re.search(r"this GDAL \(.*?\) has no .*? driver", done.stdout + done.stderr)
+    if code != 4 and absent:
+        pytest.skip(absent[0])
     assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     return done

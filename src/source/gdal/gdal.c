@@ -137,6 +137,10 @@ static bool open_refused(struct tb_raster *raster, const char *name, bool is_kno
 {
     bool has_cause = *CPLGetLastErrorMsg();
     tb_gdal_fail(raster->path.text, "truncated or malformed", err);
+    const struct tb_raw_options *raw = &raster->request.raw;
+    if (!is_known && raw->type == TB_UNSET && raw->size.width <= 0 &&
+        !tb_gdal_check_raster_driver(raster->path.text, name, err))
+        return false;
     const char *driver = is_known ? NULL : tb_gdal_identify(raster->run, name);
     bool is_stray =
         !has_cause || (driver && strcmp(driver, "XYZ") == 0) || tb_stray_by_name(raster->path.text);

@@ -16,6 +16,11 @@ bool tb_gdal_is_remote(const char *name);
 /* Fails with this thread's last GDAL error, after `what`. */
 bool tb_gdal_fail(const char *path, const char *what, struct tb_error *err);
 
+/* For a file that GDAL did not open: fails if that is for want of a driver. GDAL calls it `name`.
+ */
+bool tb_gdal_check_raster_driver(const char *path, const char *name, struct tb_error *err);
+bool tb_gdal_check_vector_driver(const char *path, struct tb_error *err);
+
 /* Passes the files that a VRT names, at any depth, to tb_run_read. Refuses missing or short ones,
  * and URLs without --allow-network. Does nothing for any other file. It may set the raster's unit,
  * or change `name` to that of a converted copy in memory. */

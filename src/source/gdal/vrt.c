@@ -103,7 +103,7 @@ static bool check_leaf(struct vrt_walk *walk, const char *path, enum kind kind)
         return kind == TIFF || !is_broken_zip(path) || refuse_short(path, walk->err);
     GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER, NULL, NULL, NULL);
     if (!dataset)
-        return true; /* reading it will say why */
+        return tb_gdal_check_raster_driver(path, path, walk->err); /* or reading it will say why */
     const char *driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
     bool is_short = tb_gdal_is_short(dataset, path);
     char **files = tb_gdal_files(walk->run, dataset, path);

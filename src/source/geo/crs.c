@@ -21,8 +21,14 @@ void *tb_crs_open(const char *text, struct tb_error *err)
     OSRSetAxisMappingStrategy(crs, OAMS_TRADITIONAL_GIS_ORDER);
     if (OSRSetFromUserInput(crs, text) == OGRERR_NONE)
         return crs;
+    if (OSRSetFromUserInput(crs, "EPSG:4326") == OGRERR_NONE)
+        tb_error_set(err, TB_BAD_INPUT, "\"%.200s\" is not a CRS, such as EPSG:32611", text);
+    else
+        tb_error_set(err, TB_SYSTEM,
+                     "\"%.200s\" cannot be looked up, since PROJ has no database (%s); set "
+                     "PROJ_DATA to the folder with its proj.db",
+                     text, CPLGetLastErrorMsg());
     OSRRelease(crs);
-    tb_error_set(err, TB_BAD_INPUT, "\"%.200s\" is not a CRS, such as EPSG:32611", text);
     return NULL;
 }
 

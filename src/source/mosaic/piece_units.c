@@ -41,7 +41,8 @@ static bool choose_crs(struct tb_piece *piece, const struct tb_dem_options *opti
         if (!tb_gdal_start(raster->run, "--source-crs", false, err))
             return false;
         if (!(piece->own_crs = tb_crs_parse(crs, err)))
-            return tb_fail(err, TB_USAGE, "--source-crs: %s", err->message);
+            return tb_fail(err, err->status == TB_SYSTEM ? TB_SYSTEM : TB_USAGE, "--source-crs: %s",
+                           err->message);
         struct tb_vertical stated = tb_crs_vertical(crs);
         piece->vertical = stated.unit > 0 ? stated : piece->vertical;
     }

@@ -40,6 +40,7 @@ void *tb_vector_open(struct tb_run *run, const char *path, struct tb_error *err)
                                       GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL);
     if (!dataset) {
         tb_gdal_fail(path, "cannot be read as vector data, such as GeoJSON or a GeoPackage", err);
+        tb_gdal_check_vector_driver(path, err);
         return NULL;
     }
     tb_run_read(run, path);
