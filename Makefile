@@ -154,7 +154,8 @@ test-threads:
 		tests/threads
 
 # The kernels alone, for 64-bit Arm under qemu: they must print the digests that they do here.
-KERNEL_TRIALS = tests/arm64/digests.c tests/unit/trial.c src/compute/program.c src/compute/choice.c
+KERNEL_TRIALS = tests/arm64/digests.c $(wildcard tests/unit/*trial.c) \
+	$(addprefix src/compute/,program.c choice.c erosion.c ground.c)
 test-arm64:
 	@scripts/install-packages build arm64
 	@$(AGAIN) $(BUILD)/digests $(BUILD)/digests-arm64

@@ -19,6 +19,13 @@ uvec4 load_bytes(uint at)
     return uvec4(words[at / 4]) >> uvec4(0, 8, 16, 24) & 255;
 }
 
+// Other threads write the rest of the word.
+void store_byte(uint at, uint byte)
+{
+    atomicAnd(words[at / 4], ~(255u << at % 4 * 8));
+    atomicOr(words[at / 4], (byte & 255) << at % 4 * 8);
+}
+
 void store_bytes(uint at, uvec4 bytes)
 {
     words[at / 4] = bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;

@@ -1,90 +1,66 @@
-/* gullies.h: networks of gullies, cut into heights. Integers only; no I/O, allocation or state.
+/* gullies.h: networks of gullies, cut into heights, in integers.
  *
  * The world is divided into square cells, and each has a spring at a random place in it. A spring
  * drains to the steepest of its neighbours, and a gully is cut along that link, deeper where more
  * springs feed it. Links run in any direction, so they show nothing of the samples' grid.
  *
- * Planes of samples all have rows `stride` apart, and places count from their first sample. */
+ * Two kernels do this, in several passes each. `soil` works on samples, and `gullies` on springs.
+ */
 #ifndef TB_GULLIES_H
 #define TB_GULLIES_H
 
-#include "kernels/isa.h"
+#include "both.h"
 
-#include <stdint.h>
+#define TB_GULLY_RISE 1024 /* the height that equals the distance between samples */
+#define TB_GULLY_HIGHEST (1 << 29)
+#define TB_GULLY_VOID (-0x7fffffff - 1)
+#define TB_GULLY_ONE 256   /* the whole, where a number is a share */
+#define TB_WIDEST_GULLY 24 /* samples across a cell */
 
-enum {
-    TB_GULLY_RISE = 1024, /* the height that equals the distance between samples */
-    TB_GULLY_HIGHEST = 1 << 29,
-    TB_GULLY_VOID = INT32_MIN,
-    TB_GULLY_ONE = 256,   /* the whole, where a number is a share */
-    TB_WIDEST_GULLY = 24, /* samples across a cell */
+#define TB_GULLY_UPSTREAM 3  /* the links through which a spring's water is followed */
+#define TB_GULLY_CUT_REACH 3 /* cells from a sample to the ends of any gully that cuts it */
+#define TB_GULLY_REACH \
+    (TB_GULLY_CUT_REACH + TB_GULLY_UPSTREAM + 1) /* and to all that decides those */
 
-    TB_GULLY_UPSTREAM = 3,  /* the links through which a spring's water is followed */
-    TB_GULLY_CUT_REACH = 3, /* cells from a sample to the ends of any gully that cuts it */
-    TB_GULLY_REACH = TB_GULLY_CUT_REACH + TB_GULLY_UPSTREAM + 1, /* and to all that decides those */
+#define TB_SLUMP_REACH (1 + 2) /* samples */
+#define TB_SILT_REACH 8
 
-    TB_SLUMP_REACH = 1 + 2, /* samples */
-    TB_SILT_REACH = 8,
-};
+/* The planes of samples, which are a step's `aside`. */
+#define TB_SOIL_PLAIN 0 /* the ground with no gullies */
+#define TB_SOIL_HEIGHTS 1
+#define TB_SOIL_CUTS 2
+#define TB_SOIL_MEANS 3
+#define TB_SOIL_SPARE 4
+#define TB_SOIL_PLANES 5
 
-struct tb_spring {
-    int32_t x, y; /* sixteenths of a sample */
-    int32_t height;
-    int32_t to;       /* the spring that it drains to, or itself */
-    int32_t water[2]; /* the springs that feed it, itself included, at even and odd steps */
-    int32_t depth;
-};
+/* The passes of `soil`. */
+#define TB_SOIL_WHOLE 0   /* metres in `from`, to the plain heights and a copy of them */
+#define TB_SOIL_SLUMP 1   /* wears down bumps along `move`; `amount` is a share */
+#define TB_SOIL_AVERAGE 2 /* over `amount` moves to each side */
+#define TB_SOIL_SETTLE 3  /* lowers by the cuts and raises by their means, so no ground is lost */
+#define TB_SOIL_COVER 4   /* with silt, `amount` sixteenths as deep as those means */
+#define TB_SOIL_DRAIN 5   /* lets silt run off; what stays fills small hollows until they drain */
+#define TB_SOIL_METRES 6  /* adds the change to the metres in `from`, and writes `to` */
 
-struct tb_gully_box {
-    int left, top, right, bottom; /* the last two are just outside it */
-};
+/* The planes of springs, which are the `to` of `gullies`. Its `from` is the planes of samples. */
+#define TB_SPRING_X 0 /* sixteenths of a sample, from the planes' first */
+#define TB_SPRING_Y 1
+#define TB_SPRING_HEIGHT 2
+#define TB_SPRING_TO 3    /* the spring that it drains to, or itself */
+#define TB_SPRING_WATER 4 /* the springs that feed it, itself included; and next, a step later */
+#define TB_SPRING_DEPTH 6
+#define TB_SPRING_COSINE 7 /* of its link */
+#define TB_SPRING_SINE 8
+#define TB_SPRING_LENGTH 9
+#define TB_SPRING_PER_LENGTH 10
+#define TB_SPRING_BOX 11 /* the samples that its gully may cut: see tb_box_of_gully */
+#define TB_SPRING_PLANES 12
 
-struct tb_gullies {
-    int stride;
-    int cell;            /* samples across one */
-    int left, top;       /* the first cell's first sample */
-    int columns, rows;   /* of cells; the planes hold them all, and one more sample */
-    int64_t column, row; /* the first cell's number in the world */
-    uint64_t seed;
-
-    /* Depth is a share of the mean step in height to a spring's neighbours. Unless `arm` is 0, it
-     * is also held to a share of the change of slope over that many samples, times the cell. */
-    int32_t per_relief, per_bend;
-    int arm; /* at most TB_GULLY_UPSTREAM of the widest cells in use */
-
-    struct tb_spring *springs; /* one for each cell */
-};
-
-/* Places the springs, and finds their links and depths. `plain` is the ground with no gullies. */
-void tb_gullies_trace(const struct tb_gullies *gullies, const int32_t *heights,
-                      const int32_t *plain);
-
-/* How deep the gullies are at each sample of a box, which lies TB_GULLY_REACH cells inside them. */
-TB_DECLARE_SIMD(tb_gullies_cut, const struct tb_gullies *gullies, struct tb_gully_box box,
-                int32_t *cuts);
-
-/* Lowers a box by the cuts, and raises it by their local means, so that no ground is lost. It reads
- * cuts as far as twice `radius` outside the box. */
-TB_DECLARE_SIMD(tb_gullies_apply, int stride, struct tb_gully_box box, int radius,
-                const int32_t *cuts, int32_t *spare, int32_t *means, int32_t *heights);
-
-/* Wears down bumps a few samples wide. `strength` is a share. */
-TB_DECLARE_SIMD(tb_gullies_slump, int stride, struct tb_gully_box box, int32_t strength,
-                int32_t *spare, int32_t *heights);
-
-/* Covers the ground with silt, twice as deep as `silted` holds, and lets that run off. What stays
- * fills small hollows until they drain. `silted` then holds the new heights. */
-TB_DECLARE_SIMD(tb_gullies_silt, int stride, struct tb_gully_box box, const int32_t *heights,
-                int32_t *spare, int32_t *silted);
-
-static inline int32_t tb_least(int32_t a, int32_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int32_t tb_most(int32_t a, int32_t b)
-{
-    return a > b ? a : b;
-}
+/* The passes of `gullies`. All but the last go over cells. */
+#define TB_GULLY_PLACE 0
+#define TB_GULLY_LINK 1
+#define TB_GULLY_FEED 2 /* the water from one link upstream, and next from two */
+#define TB_GULLY_DEEPEN 4
+#define TB_GULLY_CUT 5
 
 #endif

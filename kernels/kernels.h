@@ -20,7 +20,13 @@
 #define TB_KERNELS(KERNEL) \
     KERNEL(derive)         \
     KERNEL(pack)           \
-    KERNEL(cut) KERNEL(reduce) KERNEL(survey) KERNEL(smooth) KERNEL(judge) KERNEL(crop) KERNEL(tent)
+    KERNEL(cut)            \
+    KERNEL(reduce)         \
+    KERNEL(survey) KERNEL(smooth) KERNEL(judge) KERNEL(crop) KERNEL(tent) TB_GROUND_KERNELS(KERNEL)
+
+/* These need 64-bit integers, which some GPUs lack. Their references are in texels.c. */
+#define TB_GROUND_KERNELS(KERNEL) \
+    KERNEL(enlarge) KERNEL(soil) KERNEL(gullies) KERNEL(paint) KERNEL(relief)
 
 #define TB_KERNEL_NUMBER(name) TB_KERNEL_##name,
 enum tb_kernel { TB_KERNELS(TB_KERNEL_NUMBER) TB_KERNEL_COUNT };

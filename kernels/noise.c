@@ -18,22 +18,6 @@ static struct place locate(int64_t sample, uint64_t step, uint64_t shift)
     return (struct place){(uint32_t)(position >> 32), (uint32_t)position};
 }
 
-static float ease(uint32_t fraction)
-{
-    float t = (float)(int32_t)(fraction >> 8) * 0x1p-24F;
-    return t * t * (3 - 2 * t);
-}
-
-static float between(float a, float b, float t)
-{
-    return a + (b - a) * t;
-}
-
-static float corner(const struct tb_noise *noise, uint32_t x, uint32_t y)
-{
-    return 2 * tb_noise_unit(tb_noise_hash(x, y, noise->seed)) - 1;
-}
-
 struct tb_noise tb_noise(uint64_t seed, double wavelength)
 {
     double step = 0x1p32 / (wavelength > 0x1p-20 ? wavelength : 0x1p-20);
@@ -54,10 +38,12 @@ static void trace_lattice_row(const struct tb_noise *noise, const struct columns
     for (int i = 0; i < columns->count; i++) {
         uint32_t cell = columns->cells[i];
         if (i == 0 || cell != columns->cells[i - 1]) {
-            left = i > 0 && cell == columns->cells[i - 1] + 1 ? right : corner(noise, cell, row);
-            right = corner(noise, cell + 1, row);
+            left = i > 0 && cell == columns->cells[i - 1] + 1
+                       ? right
+                       : tb_noise_corner(noise->seed, cell, row);
+            right = tb_noise_corner(noise->seed, cell + 1, row);
         }
-        values[i] = between(left, right, columns->eased[i]);
+        values[i] = tb_noise_blend(left, right, columns->eased[i]);
     }
 }
 
@@ -71,7 +57,7 @@ void tb_noise_add(const struct tb_noise *noise, float amplitude, int64_t x, int6
         for (int i = 0; i < columns.count; i++) {
             struct place across = locate(x + first + i, noise->step, noise->shift_x);
             columns.cells[i] = across.cell;
-            columns.eased[i] = ease(across.fraction);
+            columns.eased[i] = tb_noise_ease(across.fraction);
         }
         uint32_t traced = 0;
         for (int row = 0; row < height; row++) {
@@ -84,9 +70,9 @@ void tb_noise_add(const struct tb_noise *noise, float amplitude, int64_t x, int6
                 trace_lattice_row(noise, &columns, down.cell + 1, lower);
                 traced = down.cell;
             }
-            float t = ease(down.fraction), *out = sums + (size_t)row * width + first;
+            float t = tb_noise_ease(down.fraction), *out = sums + (size_t)row * width + first;
             for (int i = 0; i < columns.count; i++)
-                out[i] += amplitude * between(upper[i], lower[i], t);
+                out[i] += amplitude * tb_noise_blend(upper[i], lower[i], t);
         }
     }
 }

@@ -5,27 +5,7 @@
 #ifndef TB_NOISE_H
 #define TB_NOISE_H
 
-#include <stdint.h>
-
-static inline uint64_t tb_noise_mix(uint64_t bits) /* SplitMix64's finaliser */
-{
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}
-
-/* 64 random bits for a point. tb_noise_hash(n, 0, seed) also serves as the seed of a sub-stream. */
-static inline uint64_t tb_noise_hash(int64_t x, int64_t y, uint64_t seed)
-{
-    uint64_t row = tb_noise_mix(tb_noise_mix(seed + 0x9e3779b97f4a7c15U) + (uint64_t)y);
-    return tb_noise_mix(row + (uint64_t)x * 0x9e3779b97f4a7c15U);
-}
-
-/* A hash's top 24 bits, as a number in [0, 1). */
-static inline float tb_noise_unit(uint64_t hash)
-{
-    return (float)(int32_t)(hash >> 40) * 0x1p-24F;
-}
+#include "kernels/noise_texel.h"
 
 /* A square lattice of random values. It repeats after 2^32 cells. */
 struct tb_noise {

@@ -10,6 +10,7 @@
 /* For functions that are written once, in what the two languages have in common. */
 #ifdef VULKAN
 #define uint32_t uint
+#define int32_t int
 #define TB_SHARED
 #define TB_STEP tb_step
 #else
@@ -44,6 +45,43 @@
     uint32_t base_shift, overlay_shift, blend_shift, blend_max, blend_mask, by_layer, avoid_nan, \
         fill;
 
+/* The kernels that shape and paint the ground go over a box that is `side` texels wide. Each is
+ * described in its NAME_texel.h. A number of 64 bits is two words, the low one first. */
+#define TB_HALVES(number)                                        \
+    {                                                            \
+        (uint32_t)(number), (uint32_t)((uint64_t)(number) >> 32) \
+    }
+
+struct tb_enlarge_words {
+    int32_t curve, down;
+};
+
+struct tb_soil_words {
+    int32_t pass, source, target, move, amount;
+    int32_t corner, plane_words; /* the box's first texel in a plane, and the size of one */
+    float unit, per_metre, lowest, highest;
+};
+
+struct tb_gullies_words {
+    int32_t pass, left, top;
+    int32_t cell, columns, first_x, first_y; /* the last two are the first cell's first sample */
+    uint32_t column[2], row[2], seed[2];     /* the first cell's number in the world */
+    int32_t per_relief, per_roughness, arm;
+};
+
+struct tb_paint_words {
+    uint32_t strokes, weights, masks, fields; /* places, all among the inputs */
+    int32_t stroke_count, field_words, register_words, halo;
+    uint32_t x[2], y[2]; /* the first texel, in the world */
+};
+
+struct tb_relief_words {
+    int32_t octaves, plane_words;
+    uint32_t x[2], y[2];
+    float relief, sea,
+        coast; /* metres. A relief of 0 gives the plain sum, and a level of 0 no sea */
+};
+
 struct tb_step {
     uint32_t kernel;
     uint32_t from, to, aside;
@@ -66,6 +104,11 @@ struct tb_step {
         struct { TB_REDUCE_WORDS };
         struct { TB_SMOOTH_WORDS };
         struct { TB_PACK_WORDS };
+        struct tb_enlarge_words enlarge;
+        struct tb_soil_words soil;
+        struct tb_gullies_words gullies;
+        struct tb_paint_words paint;
+        struct tb_relief_words relief;
     };
 #elif defined(TB_OWN_WORDS)
     TB_OWN_WORDS

@@ -53,7 +53,14 @@ static void give_up_gpu(struct tb_device *device, const struct tb_error *failure
 
 static struct tb_gpu *working_gpu(struct tb_device *device)
 {
-    return device->gpu_failed ? NULL : device->gpu;
+    return !device || device->gpu_failed ? NULL : device->gpu;
+}
+
+static void free_job(struct tb_job *job)
+{
+    tb_gpu_lane_close(job->lane);
+    free(job->memory.data);
+    free(job);
 }
 
 void tb_device_close(struct tb_device *device)
@@ -69,11 +76,8 @@ void tb_device_close(struct tb_device *device)
     tb_result(run, "device", json_string(tb_device_names[gpu ? TB_DEVICE_GPU : TB_DEVICE_CPU]));
     tb_result(run, "device_name",
               tb_json_string(gpu ? tb_gpu_name(device->gpu) : tb_isa_names[tb_isa()]));
-    for (struct tb_job *job; (job = device->idle); free(job)) {
+    for (struct tb_job *job; (job = device->idle); free_job(job))
         device->idle = job->next_idle;
-        tb_gpu_lane_close(job->lane);
-        free(job->memory.data);
-    }
     tb_gpu_close(device->gpu);
     free(device);
 }
@@ -82,8 +86,11 @@ bool tb_gpu_pays(struct tb_workload work, int jobs)
 {
     /* Seconds, as `make bench BENCH=devices` finds them on an NVIDIA Hopper card beside a Xeon. */
     const double start_and_stop = 0.6, saved_a_weight = 0.2e-9, saved_a_smooth_texel = 33e-9;
+    const double saved_an_eroded_texel = 300e-9, saved_a_generated_texel = 60e-9;
     double saved =
-        work.texels * (work.layers * saved_a_weight + work.smooth * saved_a_smooth_texel);
+        work.texels *
+        (work.layers * saved_a_weight + work.smooth * saved_a_smooth_texel +
+         work.erosions * saved_an_eroded_texel + work.generated * saved_a_generated_texel);
     return saved / jobs >= start_and_stop;
 }
 
@@ -100,6 +107,8 @@ static void *start_gpu(void *argument)
 
 void tb_device_expect(struct tb_device *device, struct tb_workload work)
 {
+    if (!device)
+        return;
     tb_run_used(device->run, "device");
     if (device->choice == TB_DEVICE_AUTO && !device->starting &&
         tb_gpu_pays(work, device->run->jobs))
@@ -113,10 +122,13 @@ size_t tb_device_job_texels(struct tb_device *device)
 
 struct tb_job *tb_job_take(struct tb_device *device, struct tb_error *err)
 {
-    tb_lock(&device->lock);
-    struct tb_job *job = device->idle;
-    device->idle = job ? job->next_idle : NULL;
-    tb_unlock(&device->lock);
+    struct tb_job *job = NULL;
+    if (device) {
+        tb_lock(&device->lock);
+        job = device->idle;
+        device->idle = job ? job->next_idle : NULL;
+        tb_unlock(&device->lock);
+    }
     if (!job && !(job = tb_alloc(1, sizeof *job, err)))
         return NULL;
     job->device = device;
@@ -128,6 +140,10 @@ void tb_job_give_back(struct tb_job *job)
 {
     if (!job)
         return;
+    if (!job->device) {
+        free_job(job);
+        return;
+    }
     tb_lock(&job->device->lock);
     job->next_idle = job->device->idle;
     job->device->idle = job;
@@ -151,7 +167,7 @@ bool tb_job_open(struct tb_job *job, struct tb_error *err)
                        "one block would need %.1f GB of memory; use a smaller --block", size / 1e9);
     tb_program_place(&job->program);
     struct tb_gpu *gpu = working_gpu(job->device);
-    if (gpu && size <= tb_gpu_largest_arena(gpu)) {
+    if (gpu && tb_gpu_can_run(gpu, &job->program)) {
         struct tb_error failure;
         if (!job->lane)
             job->lane = tb_gpu_lane_open(gpu, &failure);

@@ -24,7 +24,8 @@ void tb_device_close(struct tb_device *device);
 struct tb_workload {
     double texels;
     int layers;
-    bool smooth;
+    int erosions; /* --enlarge eroded and --erode are one each */
+    bool smooth, generated;
 };
 
 /* Whether `auto` starts a hardware GPU for this. */
@@ -46,7 +47,8 @@ struct tb_job {
     struct tb_job *next_idle;
 };
 
-/* A job with an empty program, for one thread until it is given back. Its memory is reused. */
+/* A job with an empty program, for one thread until it is given back. Its memory is reused,
+ * unless the device is NULL, which stands for the CPU. */
 struct tb_job *tb_job_take(struct tb_device *device, struct tb_error *err);
 void tb_job_give_back(struct tb_job *job); /* takes NULL */
 bool tb_job_open(struct tb_job *job, struct tb_error *err);

@@ -38,6 +38,16 @@ void tb_program_add(struct tb_program *program, struct tb_step step, struct tb_p
     program->steps[program->step_count++] = step;
 }
 
+void tb_program_add_box(struct tb_program *program, struct tb_step step, struct tb_rect box,
+                        struct tb_planes from, struct tb_planes to, struct tb_planes aside)
+{
+    step.side = box.width;
+    to.texels = tb_area(box);
+    from.texel_size = sizeof(uint32_t); /* a GPU thread takes a word of texels, and here one */
+    if (to.texels > 0)
+        tb_program_add(program, step, from, to, aside);
+}
+
 size_t tb_program_start(const struct tb_program *program, enum tb_region region)
 {
     size_t start = 0;

@@ -20,7 +20,7 @@ struct tb_planes {
     size_t texels; /* in each */
 };
 
-enum { TB_MAX_STEPS = 128 };
+enum { TB_MAX_STEPS = 160 };
 
 /* Start from {0}, or tb_program_clear. */
 struct tb_program {
@@ -38,6 +38,10 @@ struct tb_planes tb_program_planes(struct tb_program *program, enum tb_region re
 /* Adds a step whose places, strides and counts are those of the planes. */
 void tb_program_add(struct tb_program *program, struct tb_step step, struct tb_planes from,
                     struct tb_planes to, struct tb_planes aside);
+
+/* The same, for a kernel that goes over a box of that size. An empty one adds nothing. */
+void tb_program_add_box(struct tb_program *program, struct tb_step step, struct tb_rect box,
+                        struct tb_planes from, struct tb_planes to, struct tb_planes aside);
 
 /* Where a region starts in the arena; TB_REGIONS gives the arena's size. */
 size_t tb_program_start(const struct tb_program *program, enum tb_region region);

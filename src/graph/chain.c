@@ -42,6 +42,12 @@ static struct tb_link *add_input(struct tb_chain *chain, struct tb_node *node, s
     return link;
 }
 
+struct tb_planes tb_chain_add_input(struct tb_chain *chain, struct tb_node *node,
+                                    struct tb_rect area)
+{
+    return add_input(chain, node, area, true)->planes;
+}
+
 struct tb_planes tb_chain_add(struct tb_chain *chain, struct tb_node *node, struct tb_rect area,
                               enum tb_region to)
 {
@@ -49,8 +55,8 @@ struct tb_planes tb_chain_add(struct tb_chain *chain, struct tb_node *node, stru
         if (link->node == node && !link->numbers.count &&
             memcmp(&link->area, &area, sizeof area) == 0)
             return link->planes;
-    if (!node->op->plan)
-        return add_input(chain, node, area, true)->planes;
+    if (!node->op->plan || (node->edge != TB_ENDLESS && !tb_rect_holds(node->reach, area)))
+        return tb_chain_add_input(chain, node, area);
     struct tb_link *link = add_link(chain, node, area);
     return link->planes = node->op->plan(chain, link, to);
 }
@@ -90,8 +96,12 @@ static bool load(struct tb_chain *chain, const struct tb_link *link, struct tb_e
 bool tb_chain_run(struct tb_chain *chain, struct tb_error *err)
 {
     bool ok = tb_job_open(chain->job, err);
-    for (int i = 0; ok && i < chain->link_count; i++)
-        ok = !chain->links[i].is_input || load(chain, &chain->links[i], err);
+    for (const struct tb_link *link = chain->links; ok && link < chain->links + chain->link_count;
+         link++)
+        if (link->is_input)
+            ok = load(chain, link, err);
+        else if (link->node->op->load)
+            link->node->op->load(link, tb_job_plane(chain->job, link->table, 0));
     return ok && tb_job_run(chain->job, err);
 }
 

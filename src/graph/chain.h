@@ -14,9 +14,10 @@ struct tb_link {
     struct tb_rect area;
     struct tb_planes planes;
     bool is_input;
-    uint32_t bands[TB_MAX_LAYERS]; /* of an input's planes */
-    struct tb_planes numbers;      /* the same on the device, if only some bands are there */
+    uint32_t bands[TB_MAX_LAYERS + 1]; /* of an input's planes */
+    struct tb_planes numbers;          /* the same on the device, if only some bands are there */
 
+    struct tb_planes table; /* an input that the op adds, for its `load` to fill */
     struct tb_planes aside; /* these two are the op's, to pass from `plan` to `count` */
     struct tb_rect aside_area;
 };
@@ -36,6 +37,10 @@ void tb_chain_close(struct tb_chain *chain);
 /* A plane for each band. An area that is in the chain already is not made twice. */
 struct tb_planes tb_chain_add(struct tb_chain *chain, struct tb_node *node, struct tb_rect area,
                               enum tb_region to);
+
+/* An area that is read on the processor, even if its op has a plan. */
+struct tb_planes tb_chain_add_input(struct tb_chain *chain, struct tb_node *node,
+                                    struct tb_rect area);
 
 /* An input with planes for band 0 and for those that are not all zero, as most layers of weights
  * are. It may hold more than `area`. */

@@ -57,6 +57,13 @@ struct tb_node *tb_with_state(struct tb_node *node, const void *state)
     return node;
 }
 
+struct tb_node *tb_on_device(struct tb_node *node, struct tb_device *device)
+{
+    if (node)
+        node->device = device;
+    return node;
+}
+
 struct tb_node *tb_depend_on(struct tb_node *node, const void *bytes, size_t size)
 {
     if (node && size > 0)

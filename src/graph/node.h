@@ -38,8 +38,10 @@ struct tb_op {
     bool passes_bands;                  /* it fills one or all, whichever suits its first input */
     bool keeps_zero;                    /* a band is zero where that band of its input is */
 
-    /* As steps of a device's program: see chain.h. `count` reports a fact once they have run. */
+    /* As steps of a device's program: see chain.h. `load` fills the link's table before they run,
+     * and `count` reports a fact afterwards. */
     struct tb_planes (*plan)(struct tb_chain *chain, struct tb_link *link, enum tb_region to);
+    void (*load)(const struct tb_link *link, void *table);
     void (*count)(struct tb_chain *chain, const struct tb_link *link, struct tb_rect part);
 
     /* A fact sums up all that has been made of a node. It starts as zeros, and takes in the parts
@@ -66,7 +68,7 @@ struct tb_node {
 
     const void *params;
     const void *state;        /* whatever of this decides the samples must go to tb_depend_on */
-    struct tb_device *device; /* runs `plan` */
+    struct tb_device *device; /* runs `plan`; with none, the CPU does */
     const char *subject;
     uint64_t signature; /* of all that decides the samples, but for the inputs and the content */
     uint64_t version;   /* of all of a leaf's content, where that is known at no cost; or 0 */
@@ -98,9 +100,10 @@ struct tb_params {
 struct tb_node *tb_node_new(const struct tb_op *op, struct tb_shape shape, struct tb_inputs inputs,
                             struct tb_params params, struct tb_error *err);
 
-/* These take NULL, and the first four return their node. Only its maker changes a node. */
+/* These take NULL, and the first five return their node. Only its maker changes a node. */
 struct tb_node *tb_share(struct tb_node *node); /* it must then be closed once more */
 struct tb_node *tb_with_state(struct tb_node *node, const void *state);
+struct tb_node *tb_on_device(struct tb_node *node, struct tb_device *device);
 struct tb_node *tb_depend_on(struct tb_node *node, const void *bytes, size_t size);
 struct tb_node *tb_limit(struct tb_node *node, struct tb_rect reach, enum tb_edge edge);
 void tb_node_close(struct tb_node *node);

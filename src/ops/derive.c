@@ -74,7 +74,5 @@ struct tb_node *tb_derive_pairs(struct tb_node *weights, struct tb_derive_rule r
 {
     struct tb_node *node = tb_node_new(&op, tb_shape_like(weights, 4, TB_CELL_U8),
                                        TB_INPUTS(weights), TB_PARAMS(rule), err);
-    if (node)
-        node->device = device;
-    return node;
+    return tb_on_device(node, device);
 }

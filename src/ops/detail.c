@@ -6,34 +6,30 @@
 
 #include <math.h>
 
+enum { HEIGHTS, NOISE };
 enum { TRIAL_SIDE = 64, WIDEST_REACH = 32 };
 static const double MOST_STEEPNESS = 0.4; /* the noise's usual slope, as a share of the ground's */
 
 struct detail {
-    int64_t origin[2];
-    double deviation, cell, seed;
+    double deviation, cell;
     double per_rise; /* the deviation that ground allows, for each metre that it rises a sample */
 };
 
-static struct tb_relief relief_of(const struct detail *detail)
+/* The root mean square of the noise's rise over one sample, uphill, in rows that lie far apart. */
+static bool find_usual_rise(const struct tb_landscape *noise, double *rise, struct tb_error *err)
 {
-    struct tb_relief relief;
-    tb_relief_init(&relief, TB_RELIEF_VALUE, (int)detail->seed, fmax(detail->cell, 2));
-    return relief;
-}
-
-/* The root mean square of its rise over one sample, uphill, in rows that lie far apart. */
-static double usual_rise(const struct detail *detail)
-{
-    struct tb_relief relief = relief_of(detail);
+    struct tb_node *node = tb_landscape_heights(noise, (struct tb_size){1, 1}, NULL, err);
     float row[TRIAL_SIDE + 1];
     double squares = 0;
-    for (int64_t y = 0; y < TRIAL_SIDE; y++) {
-        TB_BEST(tb_relief_row, &relief, 0, y * 7919, TRIAL_SIDE + 1, row);
-        for (int x = 0; x < TRIAL_SIDE; x++)
+    bool ok = node;
+    for (int y = 0; ok && y < TRIAL_SIDE; y++) {
+        ok = tb_read(node, (struct tb_rect){0, y * 7919, TRIAL_SIDE + 1, 1}, 0, row, err);
+        for (int x = 0; ok && x < TRIAL_SIDE; x++)
             squares += (row[x + 1] - row[x]) * (row[x + 1] - row[x]);
     }
-    return sqrt(2 * squares) / TRIAL_SIDE;
+    tb_node_close(node);
+    *rise = sqrt(2 * squares) / TRIAL_SIDE;
+    return ok;
 }
 
 static int reach_of(const struct detail *detail)
@@ -43,8 +39,7 @@ static int reach_of(const struct detail *detail)
 
 static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rect area)
 {
-    (void)input;
-    return tb_rect_grow(area, reach_of(node->params));
+    return tb_rect_grow(area, input == HEIGHTS ? reach_of(node->params) : 0);
 }
 
 /* The gentler of the two sides, of those that are not void: the foot of a slope is level. */
@@ -57,22 +52,21 @@ static float rise_at(const float *at, ptrdiff_t step)
 static bool fill(struct tb_work *work)
 {
     const struct detail *detail = work->params;
-    struct tb_rect area = work->area, wide = needs(work->node, 0, area);
-    struct tb_relief relief = relief_of(detail);
-    const float *heights = tb_window(work, 0, 0);
+    struct tb_rect area = work->area, wide = needs(work->node, HEIGHTS, area);
+    const float *heights = tb_window(work, HEIGHTS, 0);
+    if (!heights || !tb_read_input(work, NOISE, area, 0, work->out))
+        return false;
     ptrdiff_t reach = reach_of(detail);
     float *row = work->out, per_rise = (float)(detail->per_rise / (double)reach);
-    for (int y = area.y; heights && y < area.y + area.height; y++, row += area.width) {
+    for (int y = area.y; y < area.y + area.height; y++, row += area.width) {
         const float *at = heights + tb_index_in(wide, area.x, y);
-        TB_BEST(tb_relief_row, &relief, detail->origin[0] + area.x, detail->origin[1] + y,
-                area.width, row);
         for (int x = 0; x < area.width; x++) {
             float east = rise_at(at + x, reach), south = rise_at(at + x, reach * wide.width);
             float allowed = per_rise * sqrtf(east * east + south * south);
             row[x] = at[x] + TB_MIN((float)detail->deviation, allowed) * row[x];
         }
     }
-    return heights;
+    return true;
 }
 
 static const struct tb_op op = {"--detail or its seed", needs, .fill = fill};
@@ -80,8 +74,17 @@ static const struct tb_op op = {"--detail or its seed", needs, .fill = fill};
 struct tb_node *tb_add_detail(struct tb_node *heights, const struct tb_georef *place, double cell,
                               double deviation, int seed, struct tb_error *err)
 {
-    struct detail detail = {.deviation = deviation, .cell = cell, .seed = seed};
-    detail.per_rise = MOST_STEEPNESS / usual_rise(&detail);
-    tb_georef_origin(place, detail.origin);
-    return tb_node_new(&op, tb_shape_of(heights), TB_INPUTS(heights), TB_PARAMS(detail), err);
+    struct tb_landscape noise = {0};
+    double rise;
+    tb_list_octaves(&noise.octaves, TB_RELIEF_VALUE, seed, fmax(cell, 2));
+    if (!find_usual_rise(&noise, &rise, err)) {
+        tb_node_close(heights);
+        return NULL;
+    }
+    struct detail detail = {deviation, cell, MOST_STEEPNESS / rise};
+    struct tb_shape shape = tb_shape_of(heights);
+    tb_georef_origin(place, noise.origin);
+    struct tb_node *bumps =
+        tb_landscape_heights(&noise, (struct tb_size){shape.width, shape.height}, NULL, err);
+    return tb_node_new(&op, shape, TB_INPUTS(heights, bumps), TB_PARAMS(detail), err);
 }

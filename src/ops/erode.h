@@ -3,21 +3,15 @@
 #ifndef TB_ERODE_H
 #define TB_ERODE_H
 
+#include "compute/erosion.h"
 #include "graph/read.h"
 
 enum { TB_EROSION_REACH = 512 }; /* samples; neither op reads farther round an area */
 
-/* Where a grid lies in the world, so that its windows agree. */
-struct tb_erosion_site {
-    int64_t origin[2]; /* its first sample, in the world's samples */
-    double spacing;    /* metres */
-    int64_t seed;
-};
-
 /* Those that a source was too coarse to show, as deep as its roughness suggests. `cell` is the
  * source's spacing, in samples. */
 struct tb_node *tb_add_gullies(struct tb_node *heights, struct tb_erosion_site site, double cell,
-                               struct tb_error *err);
+                               struct tb_device *device, struct tb_error *err);
 
 /* What is known of the ground. Any of these may be infinite. */
 struct tb_erosion_limits {
@@ -27,6 +21,7 @@ struct tb_erosion_limits {
 
 /* On every slope. `strength` is from 0, which changes nothing, to 1. */
 struct tb_node *tb_erode(struct tb_node *heights, struct tb_erosion_site site, double strength,
-                         struct tb_erosion_limits limits, struct tb_error *err);
+                         struct tb_erosion_limits limits, struct tb_device *device,
+                         struct tb_error *err);
 
 #endif

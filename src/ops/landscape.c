@@ -1,6 +1,7 @@
 #include "ops/landscape.h"
 
-#include "graph/work.h"
+#include "compute/ground.h"
+#include "graph/chain.h"
 
 #include <math.h>
 
@@ -16,6 +17,7 @@ void tb_landscape_init(struct tb_landscape *landscape, const struct tb_landscape
     double feature =
         isnan(options->feature_size) ? FEATURE_SAMPLES * options->spacing : options->feature_size;
     *landscape = (struct tb_landscape){
+        .noise = options->noise,
         .seed = options->seed,
         .spacing = options->spacing,
         .origin = {(int64_t)options->origin[0], (int64_t)options->origin[1]},
@@ -23,56 +25,40 @@ void tb_landscape_init(struct tb_landscape *landscape, const struct tb_landscape
         .relief = isnan(options->relief) ? RELIEF_TO_FEATURE * feature : options->relief,
         .sea = options->sea,
     };
-    tb_relief_init(&landscape->noise, options->noise, options->seed, feature / options->spacing);
+    tb_list_octaves(&landscape->octaves, options->noise, options->seed, feature / options->spacing);
 }
 
-/* Presses the noise into 0..relief with a curve that never clips, and leaves the low ground broad
- * and the high ground steep. */
-static void to_heights(float *values, int count, float relief)
+struct relief {
+    struct tb_relief_rule rule;
+    struct tb_octaves octaves;
+};
+
+static struct tb_planes plan(struct tb_chain *chain, struct tb_link *link, enum tb_region to)
 {
-    for (int i = 0; i < count; i++) {
-        float share = 0.5F + 0.5F * values[i] / sqrtf(values[i] * values[i] + 3);
-        values[i] = relief * share * (0.5F + 0.5F * share);
-    }
+    const struct relief *relief = link->node->params;
+    link->table = tb_program_planes(chain->program, TB_INPUT, 1, relief->octaves.count,
+                                    sizeof(struct tb_octave));
+    return tb_add_relief(chain->program, link->table, &relief->rule, link->area, to);
 }
 
-/* Draws the ground near sea level towards it, which makes shallows and coastal plains. */
-static void level_coasts(float *heights, int count, float sea, float reach)
+static void load(const struct tb_link *link, void *table)
 {
-    for (int i = 0; i < count; i++) {
-        float above = heights[i] - sea, far = above / reach;
-        heights[i] -= 0.7F * above / (1 + far * far);
-    }
+    const struct relief *relief = link->node->params;
+    memcpy(table, relief->octaves.list, relief->octaves.count * sizeof(struct tb_octave));
 }
 
-static bool fill(struct tb_work *work)
-{
-    const struct tb_landscape *landscape = work->node->state;
-    struct tb_rect rect = work->area;
-    int64_t x = landscape->origin[0] + rect.x, y = landscape->origin[1] + rect.y;
-    float *heights = work->out;
-    for (int row = 0; row < rect.height; row++, heights += rect.width) {
-        TB_BEST(tb_relief_row, &landscape->noise, x, y + row, rect.width, heights);
-        to_heights(heights, rect.width, (float)landscape->relief);
-        if (landscape->sea > 0 && landscape->sea < landscape->relief)
-            level_coasts(heights, rect.width, (float)landscape->sea,
-                         (float)(COASTAL_PLAIN * landscape->relief));
-    }
-    return true;
-}
-
-static const struct tb_op op = {"the landscape", .fill = fill};
+static const struct tb_op op = {"the landscape", .plan = plan, .load = load};
 
 struct tb_node *tb_landscape_heights(const struct tb_landscape *landscape, struct tb_size size,
-                                     struct tb_error *err)
+                                     struct tb_device *device, struct tb_error *err)
 {
-    const double facts[] = {landscape->noise.kind,   landscape->seed,   landscape->spacing,
-                            landscape->feature_size, landscape->relief, landscape->sea};
-    struct tb_node *node =
-        tb_node_new(&op, (struct tb_shape){size.width, size.height, 1, TB_CELL_F32}, TB_NO_INPUTS,
-                    TB_PARAMS(facts), err);
-    return tb_depend_on(tb_with_state(node, landscape), landscape->origin,
-                        sizeof landscape->origin);
+    struct relief relief = {{{landscape->origin[0], landscape->origin[1]},
+                             landscape->relief,
+                             landscape->sea < landscape->relief ? landscape->sea : 0,
+                             COASTAL_PLAIN * landscape->relief},
+                            landscape->octaves};
+    struct tb_shape shape = {size.width, size.height, 1, TB_CELL_F32};
+    return tb_on_device(tb_node_new(&op, shape, TB_NO_INPUTS, TB_PARAMS(relief), err), device);
 }
 
 bool tb_landscape_add_shore(const struct tb_landscape *landscape, struct tb_rules *rules,

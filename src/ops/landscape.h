@@ -4,7 +4,7 @@
 #define TB_LANDSCAPE_H
 
 #include "format/georef.h"
-#include "kernels/relief.h"
+#include "kernels/octaves.h"
 #include "ops/rules/rules.h"
 
 extern const char *const tb_noise_names[]; /* by enum tb_relief_kind */
@@ -17,8 +17,8 @@ struct tb_landscape_options {
 };
 
 struct tb_landscape {
-    struct tb_relief noise;
-    int seed;
+    struct tb_octaves octaves;
+    int noise, seed;
     double spacing;
     int64_t origin[2];                /* the world sample that is the window's north-west one */
     double feature_size, relief, sea; /* heights lie between 0 and relief; sea may be NAN */
@@ -26,9 +26,9 @@ struct tb_landscape {
 
 void tb_landscape_init(struct tb_landscape *landscape, const struct tb_landscape_options *options);
 
-/* Its heights from the origin on, and without end. The landscape must outlast the node. */
+/* Its heights from the origin on, and without end. With a relief of 0, they are the plain noise. */
 struct tb_node *tb_landscape_heights(const struct tb_landscape *landscape, struct tb_size size,
-                                     struct tb_error *err);
+                                     struct tb_device *device, struct tb_error *err);
 
 /* Adds beaches and a sea bed over the rules, if there is a sea. */
 bool tb_landscape_add_shore(const struct tb_landscape *landscape, struct tb_rules *rules,

@@ -103,6 +103,17 @@ struct tb_node *tb_resample(struct tb_node *input, struct tb_size size, struct t
 
 /* Heights. */
 
+/* Endless heights, whose slope carries on past the edge of the ground. */
+struct tb_node *tb_extend(struct tb_node *heights, struct tb_error *err);
+
+/* The share of the ground that debris from above covers, from 0 to 1; and the samples round each
+ * that it depends on. */
+struct tb_node *tb_sediment(struct tb_node *heights, double spacing, struct tb_error *err);
+int tb_sediment_reach(double spacing);
+
+/* Flows, spread as far as `reach` samples from their streams, and farther for the larger ones. */
+struct tb_node *tb_widen_streams(struct tb_node *flow, int reach, struct tb_error *err);
+
 /* No height moves by more than half of `step`, so the result still rounds to the source. */
 struct tb_node *tb_smooth_steps(struct tb_node *heights, double step, struct tb_error *err);
 

@@ -18,9 +18,7 @@ struct tb_node *tb_pack_words(struct tb_inputs inputs, const struct tb_pack_rule
     const uint32_t choices[] = {rule->order, rule->layer_count, rule->fill};
     struct tb_node *node = tb_node_new(&op, tb_shape_like(inputs.nodes[0], 1, TB_CELL_U32), inputs,
                                        TB_PARAMS(choices), err);
-    if (node)
-        node->device = device;
-    return tb_depend_on_layout(tb_with_state(node, rule), rule->layout);
+    return tb_depend_on_layout(tb_with_state(tb_on_device(node, device), rule), rule->layout);
 }
 
 struct tb_node *tb_depend_on_layout(struct tb_node *node, const struct tb_layout *layout)

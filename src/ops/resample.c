@@ -2,34 +2,19 @@
 #include "ops/ops.h"
 
 #include "graph/work.h"
-#include "ops/interpolate.h"
+#include "kernels/interpolate.h"
+#include "ops/taps.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SAMPLES = 1 << 19, MOST_TAPS = 1 << 17 }; /* held at once */
-static const double slack = 1e-6;                     /* of a sample, for rounding in positions */
-
-/* How one result is made from a line of the source. */
-struct tap {
-    int nearest;     /* -1 outside the source */
-    int first, last; /* the samples that it needs */
-    int before;      /* the sample at or before its position */
-    double position;
-    const float *weights; /* for first..last, when shrinking */
-};
 
 struct line {
-    enum tb_resampling method;
-    double radius; /* of the tent; 0 when not shrinking */
-    struct tap *taps;
+    struct tb_tapping how;
+    struct tb_tap *taps;
     float *weights;
     int first, count; /* the source samples that the taps need */
-};
-
-struct resampling {
-    struct tb_axis axes[2]; /* across and down */
-    int64_t method;
 };
 
 struct tb_axis tb_axis_fit(int source_samples, int result_samples)
@@ -39,13 +24,13 @@ struct tb_axis tb_axis_fit(int source_samples, int result_samples)
     return (struct tb_axis){0, (source_samples - 1.0) / (result_samples - 1)};
 }
 
-static double tent(const struct line *line, const struct tap *tap, int sample)
+static double tent(const struct line *line, const struct tb_tap *tap, int sample)
 {
-    return TB_MAX(1 - fabs(sample - tap->position) / line->radius, 0);
+    return TB_MAX(1 - fabs(sample - tap->position) / line->how.radius, 0);
 }
 
 /* The weights fit a straight line, so a slope keeps its height where an edge cuts the tent. */
-static void weigh(const struct line *line, struct tap *tap, float *weights)
+static void weigh(const struct line *line, struct tb_tap *tap, float *weights)
 {
     double sum = 0, first = 0, second = 0;
     for (int i = tap->first; i <= tap->last; i++) {
@@ -56,52 +41,27 @@ static void weigh(const struct line *line, struct tap *tap, float *weights)
     }
     double spread = sum * second - first * first;
     for (int i = tap->first; i <= tap->last; i++) {
-        double share = spread > slack ? (second - (i - tap->position) * first) / spread : 1 / sum;
+        double share =
+            spread > TB_SLACK ? (second - (i - tap->position) * first) / spread : 1 / sum;
         weights[i - tap->first] = (float)(tent(line, tap, i) * share);
     }
     tap->weights = weights;
 }
 
-/* The samples to each side that enlarging reads. */
-static int reach_of(enum tb_resampling method)
+static bool plan_line(struct line *line, int start, int count, struct tb_error *err)
 {
-    return method == TB_SMOOTH ? 3 : method >= TB_CUBIC ? 2 : 1;
-}
-
-static bool plan_line(struct line *line, struct tb_axis axis, int start, int count, int samples,
-                      struct tb_error *err)
-{
-    bool whole = fabs(axis.step) == 1 && axis.origin == floor(axis.origin);
-    line->method = whole ? TB_NEAREST : line->method;
-    line->radius = line->method != TB_NEAREST && fabs(axis.step) > 1 + slack ? fabs(axis.step) : 0;
-    size_t most = (size_t)TB_MIN(2 * line->radius + 3, samples);
+    size_t most = (size_t)TB_MIN(2 * line->how.radius + 3, line->how.samples);
     line->taps = tb_alloc(count, sizeof *line->taps, err);
     line->weights = tb_alloc_floats(count * most, err);
     if (!line->taps || !line->weights)
         return false;
-    double reach = line->radius > 0 ? line->radius : reach_of(line->method);
-    double onward =
-        line->method >= TB_CUBIC_ONWARD ? 0.4999 : 0; /* its nearest sample stays inside */
-    int first = samples, last = -1;
+    int first = line->how.samples, last = -1;
     for (int i = 0; i < count; i++) {
-        struct tap *tap = &line->taps[i];
-        double at = axis.origin + (double)(start + i) * axis.step;
-        tap->nearest = -1;
-        if (!(at >= -0.5 - slack && at <= samples - 0.5 + slack))
+        struct tb_tap *tap = &line->taps[i];
+        *tap = tb_find_tap(&line->how, start + i);
+        if (tap->nearest < 0)
             continue;
-        at = fabs(at - rint(at)) < slack ? rint(at) : at;
-        tap->position = TB_CLAMP(at, -onward, samples - 1 + onward);
-        tap->nearest = tap->first = tap->last = (int)(tap->position + 0.5);
-        tap->before = (int)floor(tap->position);
-        if (line->method != TB_NEAREST) {
-            tap->first = (int)TB_MAX(floor(tap->position - reach) + 1, 0);
-            tap->last = (int)TB_MIN(ceil(tap->position + reach) - 1, samples - 1);
-        }
-        if (onward > 0) { /* a slope takes two samples */
-            tap->first = TB_MAX(TB_MIN(tap->first, tap->nearest - 1), 0);
-            tap->last = TB_MIN(TB_MAX(tap->last, tap->nearest + 1), samples - 1);
-        }
-        if (line->radius > 0)
+        if (line->how.radius > 0)
             weigh(line, tap, line->weights + i * most);
         first = TB_MIN(first, tap->first);
         last = TB_MAX(last, tap->last);
@@ -113,7 +73,7 @@ static bool plan_line(struct line *line, struct tb_axis axis, int start, int cou
 
 /* As weigh, among the samples that are not void; `from` is the first. Each counts a little, so that
  * there is a slope even where the tent holds only one. */
-static float fit_line(const struct line *line, const struct tap *tap, const float *from,
+static float fit_line(const struct line *line, const struct tb_tap *tap, const float *from,
                       size_t stride)
 {
     double sum = 0, first = 0, second = 0, mean = 0, tilt = 0;
@@ -128,11 +88,11 @@ static float fit_line(const struct line *line, const struct tap *tap, const floa
         tilt += weight * distance * *from;
     }
     double spread = sum * second - first * first;
-    return (float)(spread > slack ? (second * mean - first * tilt) / spread : mean / sum);
+    return (float)(spread > TB_SLACK ? (second * mean - first * tilt) / spread : mean / sum);
 }
 
 /* Sample i of a line is values[(i - line->first) * stride]. */
-static float average(const struct line *line, const struct tap *tap, const float *values,
+static float average(const struct line *line, const struct tb_tap *tap, const float *values,
                      size_t stride)
 {
     const float *from = values + (tap->first - line->first) * stride;
@@ -146,7 +106,7 @@ static float average(const struct line *line, const struct tap *tap, const float
         high = value > high ? value : high;
     }
     bool is_cut = isnan(sum) || tap->position < tap->first + 0.5 || tap->position > tap->last - 0.5;
-    if (line->method >= TB_CUBIC_ONWARD && is_cut && !isnan(centre))
+    if (line->how.method >= TB_CUBIC_ONWARD && is_cut && !isnan(centre))
         return fit_line(line, tap, from, stride);
     if (isnan(sum) && !isnan(centre)) {
         double valid = 0, total = 0;
@@ -160,30 +120,24 @@ static float average(const struct line *line, const struct tap *tap, const float
     return tb_between(centre + sum, low, high);
 }
 
-static inline void make_sample(const struct line *line, const struct tap *tap, const float *values,
-                               size_t stride, float *result)
+static inline void make_sample(const struct line *line, const struct tb_tap *tap,
+                               const float *values, size_t stride, float *result)
 {
     if (tap->nearest < 0) {
         *result = NAN;
-    } else if (line->radius > 0) {
+    } else if (line->how.radius > 0) {
         *result = average(line, tap, values, stride);
-    } else if (line->method == TB_NEAREST || tap->position == tap->before) {
+    } else if (line->how.method == TB_NEAREST || tap->position == tap->before) {
         memcpy(result, values + (tap->nearest - line->first) * stride, sizeof *result);
-    } else if (line->method >= TB_CUBIC_ONWARD) {
-        float near[6], t = (float)(tap->position - tap->before);
+    } else if (line->how.method == TB_LINEAR) {
+        const float *b = values + (tap->before - line->first) * stride;
+        *result = tb_linear(b[0], b[stride], (float)(tap->position - tap->before));
+    } else {
+        float near[6];
         for (int i = 0, at = tap->before - 2; i < 6; i++, at++)
             near[i] = at < tap->first || at > tap->last ? NAN : values[(at - line->first) * stride];
-        *result = line->method == TB_SMOOTH
-                      ? tb_smooth(near, t)
-                      : tb_cubic_onward(near[1], near[2], near[3], near[4], t);
-    } else {
-        const float *b = values + (tap->before - line->first) * stride;
-        float t = (float)(tap->position - tap->before);
-        if (line->method == TB_LINEAR)
-            *result = tb_linear(b[0], b[stride], t);
-        else
-            *result = tb_cubic(tap->first < tap->before ? *(b - stride) : NAN, b[0], b[stride],
-                               tap->last > tap->before + 1 ? b[2 * stride] : NAN, t);
+        *result = tb_interpolate(tb_curve_of(line->how.method), near,
+                                 (float)(tap->position - tap->before));
     }
 }
 
@@ -210,14 +164,13 @@ static bool resample_rows(struct tb_work *work, const struct line *across, const
 
 static bool resample_part(struct tb_work *work, struct tb_rect rect)
 {
-    const struct resampling *how = work->params;
-    const struct tb_axis *axes = how->axes;
-    const struct tb_shape *source = &work->node->inputs[0]->shape;
+    struct tb_shape source = work->node->inputs[0]->shape;
     struct tb_error *err = work->err;
-    struct line across = {.method = how->method}, down = {.method = how->method};
+    struct line across = {.how = tb_tapping_of(work->params, source, 0)};
+    struct line down = {.how = tb_tapping_of(work->params, source, 1)};
     float *narrowed = NULL;
-    bool ok = plan_line(&across, axes[0], rect.x, rect.width, source->width, err) &&
-              plan_line(&down, axes[1], rect.y, rect.height, source->height, err);
+    bool ok =
+        plan_line(&across, rect.x, rect.width, err) && plan_line(&down, rect.y, rect.height, err);
     bool meets = across.count > 0 && down.count > 0;
     if (ok && meets) {
         narrowed = tb_alloc_floats((size_t)down.count * rect.width, err);
@@ -245,7 +198,7 @@ bool tb_axis_is_shift(struct tb_axis axis)
 
 static bool fill(struct tb_work *work)
 {
-    const struct resampling *how = work->params;
+    const struct tb_resampled *how = work->params;
     const struct tb_shape *source = &work->node->inputs[0]->shape;
     struct tb_rect rect = work->area;
     double step_x = TB_CLAMP(fabs(how->axes[0].step), 1, source->width);
@@ -261,27 +214,8 @@ static bool fill(struct tb_work *work)
     return true;
 }
 
-/* Turns a run of results into the run of `samples` that they are made from. */
-static void find_run(const struct resampling *how, int along, int samples, int *start, int *count)
-{
-    struct tb_axis axis = how->axes[along];
-    double first = axis.origin + *start * axis.step, last = first + (*count - 1.0) * axis.step;
-    double low = fmin(first, last), high = fmax(first, last),
-           reach = fmax(fabs(axis.step), TB_MAX(reach_of(how->method), 2));
-    bool meets = high > -1 && low < samples;
-    *start = meets ? (int)fmax(floor(fmin(low, samples - 1) - reach), 0) : 0;
-    *count = meets ? (int)fmin(ceil(fmax(high, 0) + reach) + 1, samples) - *start : 0;
-}
-
-static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rect area)
-{
-    const struct resampling *how = node->params;
-    find_run(how, 0, node->inputs[input]->shape.width, &area.x, &area.width);
-    find_run(how, 1, node->inputs[input]->shape.height, &area.y, &area.height);
-    return area;
-}
-
-static const struct tb_op op = {"the grid", needs, fill, .by_band = true, .keeps_zero = true};
+static const struct tb_op op = {"the grid", tb_resampled_needs, fill, .by_band = true,
+                                .keeps_zero = true};
 
 struct tb_node *tb_resample(struct tb_node *input, struct tb_size size, struct tb_axis across,
                             struct tb_axis down, enum tb_resampling method, struct tb_error *err)
@@ -290,8 +224,13 @@ struct tb_node *tb_resample(struct tb_node *input, struct tb_size size, struct t
         return tb_crop(
             input, (struct tb_rect){(int)across.origin, (int)down.origin, size.width, size.height},
             err);
-    struct resampling how = {{across, down}, method};
+    struct tb_resampled how = {{across, down}, method};
     struct tb_shape shape = {size.width, size.height, tb_shape_of(input).bands,
                              tb_shape_of(input).cell == TB_CELL_U32 ? TB_CELL_U32 : TB_CELL_F32};
-    return tb_node_new(&op, shape, TB_INPUTS(input), TB_PARAMS(how), err);
+    struct tb_shape source = tb_shape_of(input);
+    bool enlarges =
+        method >= TB_CUBIC && source.cell == TB_CELL_F32 && source.bands == 1 &&
+        tb_tapping_of(&how, source, 0).radius + tb_tapping_of(&how, source, 1).radius == 0;
+    return tb_node_new(enlarges ? &tb_enlarge_op : &op, shape, TB_INPUTS(input), TB_PARAMS(how),
+                       err);
 }

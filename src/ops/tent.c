@@ -24,9 +24,7 @@ static struct tb_node *filter(struct tb_node *bytes, struct tb_device *device, s
 {
     struct tb_node *node =
         tb_node_new(&op, tb_coarser_shape(tb_shape_of(bytes)), TB_INPUTS(bytes), TB_NO_PARAMS, err);
-    if (node)
-        node->device = device;
-    return node;
+    return tb_on_device(node, device);
 }
 
 /* Where it costs no more, a band at a time: there may be 255. */

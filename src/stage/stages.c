@@ -8,7 +8,7 @@ static void expect(struct tb_device *device, const struct tb_folder *folder,
                    const struct tb_packing *packing, double texels)
 {
     tb_device_expect(device, (struct tb_workload){texels, folder->terrain.layer_count,
-                                                  packing->select == TB_SELECT_SMOOTH});
+                                                  .smooth = packing->select == TB_SELECT_SMOOTH});
 }
 
 static struct tb_control *open_control(struct tb_folder *folder, struct tb_device *device,

@@ -40,8 +40,8 @@ static uint64_t digest_floats(uint64_t seed)
 int main(void)
 {
     static struct trial trial;
-    for (uint64_t seed = 0; seed < 48; seed++) {
-        trial_plan(&trial, seed);
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        (seed < 48 ? trial_plan : ground_trial_plan)(&trial, seed);
         uint64_t digest = trial_run(&trial, TB_ISA_SCALAR);
         if (trial_run(&trial, TB_ISA_AVX2) != digest) {
             printf("trial %" PRIu64 ": scalar and SIMD differ\n", seed);

@@ -59,6 +59,17 @@ def devices(build: Path, scratch: Path, cores: int) -> None:
         )
 
 
+def erosion(build: Path, scratch: Path, cores: int, has_gpu: bool) -> None:
+    out = scratch / "ours"
+    window = "0,0,513,513" if os.environ.get("CORPUS") else "0,0,344,344"
+    options = f"--window {window} --size 8193 --enlarge eroded --rules alpine"
+    command = [build / "terrabake", "build", real_dem(), *options.split(), "-o", out, "--quiet"]
+    for jobs in sorted({2, cores}):
+        for device in ("cpu", "gpu", "auto") if has_gpu else ("cpu",):
+            cost = measure(*command, "--jobs", jobs, "--device", device, before=lambda: remove(out))
+            print(f"eroded, {device}, {jobs} jobs: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB")
+
+
 def main(build: Path, scratch: Path) -> None:
     cores = len(os.sched_getaffinity(0))
     if cores >= 8:
@@ -67,7 +78,9 @@ def main(build: Path, scratch: Path) -> None:
     else:
         print(f"scaling: skipped, there are only {cores} cores")
     listed = json.loads(subprocess.check_output([build / "terrabake", "devices", "--json"]))
-    if any(device.get("kind", "software") != "software" for device in listed["devices"]):
+    has_gpu = any(device.get("kind", "software") != "software" for device in listed["devices"])
+    erosion(build, scratch, cores, has_gpu)
+    if has_gpu:
         devices(build, scratch, cores)
     else:
         print("devices: skipped, there is no hardware GPU")

@@ -2,23 +2,49 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import SAMPLE, build_shim, run, run_json, snapshot, warning_ids
+from support import ROOT, SAMPLE, build_shim, run, run_json, snapshot, warning_ids
 
 NO_DRIVER = {"VK_ICD_FILENAMES": "/nonexistent.json", "VK_DRIVER_FILES": "/nonexistent.json"}
 BUILD = ["build", SAMPLE, "--maps", "all", "--block", 32, "--select", "smooth"]
 
 
-def test_the_validation_layers_are_on_and_silent():
+GROUNDS = {
+    "eroded": ["build", SAMPLE, *"--window 0,0,24,20 --resolution 20 --enlarge eroded".split()],
+    "generated": "build --generate --size 270x40 --noise ridged --sea 50 --rules highland".split(),
+    "masked": ["build", SAMPLE, "--paint", "a,mask=m,aspect=10:200", "--mask", f"m={SAMPLE}"],
+}
+
+
+@pytest.mark.parametrize("name", GROUNDS)
+def test_the_ground_is_made_and_painted_alike_on_the_gpu(name):
+    for device in ("cpu", "gpu"):
+        report = run_json(*GROUNDS[name], "--device", device, "-o", device)
+        assert "gpu-failed" not in warning_ids(report)
+    assert snapshot("gpu") == snapshot("cpu")
+
+
+@pytest.mark.parametrize("kernel", sorted(path.name for path in ROOT.glob("kernels/*.comp")))
+def test_no_shader_lets_a_driver_fuse_its_floats(kernel):
+    command = ["glslangValidator", "-H", "--target-env", "vulkan1.0", ROOT / "kernels" / kernel]
+    listing = subprocess.check_output(command, text=True)
+    computed = re.findall(r"(\d+):.* F(?:Add|Sub|Mul) ", listing)
+    assert set(computed) <= set(re.findall(r"Decorate (\d+)\S* NoContraction", listing))
+    assert computed or kernel != "relief.comp"
+
+
+@pytest.mark.parametrize("build", [BUILD, GROUNDS["eroded"]], ids=["atlas", "eroded"])
+def test_the_validation_layers_are_on_and_silent(build):
     validating = {
         "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
         "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
         "VK_LOADER_DEBUG": "layer",
     }
-    done = run(*BUILD, "--device", "gpu", "--quiet", "-o", "t", env=validating)
+    done = run(*build, "--device", "gpu", "--quiet", "-o", "t", env=validating)
     assert any(
         "Insert" in line and "KHRONOS_validation" in line for line in done.stderr.splitlines()
     )

@@ -1,4 +1,4 @@
-"""The rule measures flow and wetness, against a brute-force drainage of the whole terrain."""
+"""The rule measures flow and wetness, against a brute-force drainage; and sediment."""
 
 import heapq
 import json
@@ -103,6 +103,48 @@ def test_flow_and_wetness_are_exported_as_images(window):
     assert np.array_equal(read_raster("t/images/flow.tif"), flow)
     wetness = np.log(flow / 2 / np.maximum(slope, 0.001))
     assert np.abs(read_raster("t/images/wetness.tif") - wetness).max() < 1e-3
+
+
+def test_a_stream_radius_spreads_each_flow_round_its_sample():
+    heights = read_raster(SAMPLE)[:40, :300].astype("f4")
+    write_tiff("dem.tif", heights)
+    flow = np.pad(brute_flow(heights) * AREA, 5, mode="edge")
+    fading = (1 - (np.arange(-5, 6) / 6) ** 2 / 2) ** 16
+    windows = np.lib.stride_tricks.sliding_window_view(flow, (11, 11))
+    share = np.clip((windows * np.outer(fading, fading)).max(axis=(2, 3)) / 400, 0, 1)
+    rules = [{"layer": "dry"}, {"layer": "wet", "flow": {"min": 200, "soft": 400}}]
+    document = json.dumps({"stream_radius": 10, "paint": rules})
+    run("import", "dem.tif", "--rules", document, "-o", "t")
+    wet = read_raster("t/weights.tif")[1]
+    assert np.ptp(wet) == 255 and np.abs(wet - 255 * share**2 * (3 - 2 * share)).max() < 0.6
+
+
+def sediment_of(heights, spacing, *options):
+    write_tiff("dem.tif", heights.astype("f4"))
+    images = ["-t", "images", "--images", "sediment", "--image-format", "geotiff"]
+    run("build", "dem.tif", "--units", "m", "--spacing", spacing, *images, *options, "-o", "t")
+    return read_raster("t/images/sediment.tif")
+
+
+@pytest.mark.parametrize("spacing", [1, 5, 30])
+def test_sediment_lies_below_a_cliff_and_thins_away_from_it(spacing):
+    """A cone of 56 degrees with a gentle top, on an apron of 11."""
+    y, x = np.mgrid[-400:400:spacing, -400:400:spacing]
+    away = np.hypot(x, y)
+    heights = np.interp(away, [0, 80, 230, 600], [310, 300, 75, 0])
+    sediment = sediment_of(heights, spacing, "--paint", "scree,sediment=0.5::0")
+    rings = [sediment[(away >= near) & (away < near + 30)] for near in (260, 290, 320)]
+    assert rings[0].mean() > max(0.5, rings[2].mean()) and rings[1].mean() >= rings[2].mean()
+    assert sediment[(away < 200) | (away > 370)].max() < 0.05
+    assert np.array_equal(read_raster("t/weights.tif")[-1] > 0, sediment > 0.5)
+
+
+def test_sediment_paints_a_window_as_it_paints_the_whole():
+    write_tiff("dem.tif", read_raster(SAMPLE)[:200, :300].astype("f4") / 15)
+    rules = [{"layer": "scree", "sediment": {"min": 0.5, "soft": 1}}]
+    whole = painted(rules)
+    assert np.ptp(whole[1]) > 200
+    assert np.array_equal(painted(rules, "--window", "70,80,60,50"), whole[:, 80:130, 70:130])
 
 
 def test_a_dam_repaints_what_lies_below_it_and_no_more():

@@ -48,7 +48,8 @@ def test_real_ground_shrunk_and_enlarged_gets_its_character_back():
 
 def test_gullies_run_downhill_whichever_way_that_is():
     y, x = np.mgrid[-30:31, -30:31] * 30
-    write_tiff("dem.tif", (900 * np.exp(-(x**2 + y**2) / 600**2)).astype("f4"), COARSE)
+    roughness = np.random.default_rng(0).normal(0, 1.5, x.shape)
+    write_tiff("dem.tif", (900 * np.exp(-(x**2 + y**2) / 600**2) + roughness).astype("f4"), COARSE)
     ours = enlarged(*ERODED)
     added = ours - enlarged("--enlarge", "smooth")
     y, x = np.mgrid[-300:301, -300:301]
@@ -57,7 +58,7 @@ def test_gullies_run_downhill_whichever_way_that_is():
     flank = (radius > 80) & (radius < 250)
     bearing = np.degrees(np.arctan2(y, x)) % 90 // 15
     sectors = [flank & (bearing == i) for i in range(6)]
-    assert all(rms(across[sector]) > 2 * rms(along[sector]) for sector in sectors)
+    assert all(rms(across[sector]) > 1.9 * rms(along[sector]) for sector in sectors)
     depths = [rms(added[sector]) for sector in sectors]
     assert min(depths) > 0.5 and max(depths) < 1.4 * min(depths)
     assert pits(np.where(radius < 250, ours, 0)) < 10

@@ -55,8 +55,8 @@ BUILDS = [
     "build coarse.tif --resolution 2.2 --enlarge smooth --detail 1",
     "build coarse.tif --resolution 2.2 --enlarge eroded --erode 0.3",
     "build degrees.tif --window 0,0,90,70 --resolution 2 --enlarge smooth",
-    "build dem.tif --window 9,9,500,280 --paint reeds,wetness=6:"
-    " -t images --images wetness --image-format raw",
+    "build dem.tif --window 9,9,500,280 --rules highland"
+    " -t images --images wetness,sediment --image-format raw",
     "build dem.tif --weights splat.png --holes small.png --maps all -t stream --node 33",
     "build dem.tif --weights splat.png --holes small.png -t mesh --tile 200 --lods 2",
     "build --generate --size 300x280",

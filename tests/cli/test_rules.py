@@ -274,7 +274,7 @@ def test_255_layers_and_no_more(paint, tmp_path):
     [
         ("--rules", "alpin", 2, "did you mean alpine"),
         ("--rules", "missing.json", 3, "missing.json"),
-        ("--rules", '{"preset": "moon"}', 3, "temperate, alpine or desert"),
+        ("--rules", '{"preset": "moon"}', 3, "temperate, alpine, desert or highland"),
         ("--rules", '[{"layer": "a", "slop": [1, 2]}]', 3, "did you mean slope"),
         ("--rules", '[{"layer": "a"}, {"layer": "b", "slope": 30}]', 3, "rule 2 (b): slope"),
         ("--rules", '[{"layer": "a", "slope": [50, 20]}]', 3, "min is above the max"),

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { TRIALS = 96, WEIGHT_PAIRS = 256 * 256 };
+enum { TRIALS = 96, GROUND_TRIALS = 30, WEIGHT_PAIRS = 256 * 256 };
 
 static struct trial trial;
 static struct tb_gpu *gpu;
@@ -28,14 +28,14 @@ static void close_gpu(void)
 START_TEST(every_form_writes_the_same_bytes)
 {
     struct tb_error err;
-    trial_plan(&trial, _i);
+    (_i < TRIALS ? trial_plan : ground_trial_plan)(&trial, _i);
     uint64_t expected = trial_run(&trial, TB_ISA_SCALAR);
     for (enum tb_isa isa = TB_ISA_BASELINE; isa <= TB_ISA_AVX512; isa++)
         ck_assert_uint_eq(trial_run(&trial, isa), expected);
 
     uint8_t *arena = tb_gpu_lane_reserve(lane, &trial.program, &err);
     ck_assert_msg(arena, "%s", err.message);
-    trial_fill(&trial, arena);
+    trial.fill(&trial, arena);
     ck_assert_msg(tb_gpu_lane_run(lane, &trial.program, &err), "%s", err.message);
     ck_assert_uint_eq(trial_digest(&trial, arena), expected);
 }
@@ -75,7 +75,7 @@ void add_kernel_tests(Suite *suite)
 {
     TCase *tests = tcase_create("kernels");
     tcase_add_unchecked_fixture(tests, open_gpu, close_gpu);
-    tcase_add_loop_test(tests, every_form_writes_the_same_bytes, 0, TRIALS);
+    tcase_add_loop_test(tests, every_form_writes_the_same_bytes, 0, TRIALS + GROUND_TRIALS);
     tcase_add_loop_test(tests, every_blend_of_every_width_rounds_half_to_even, 1, 17);
     suite_add_tcase(suite, tests);
 }

@@ -43,48 +43,7 @@ static void plan_levels(struct trial *trial, struct tb_planes samples,
         level = keep(trial, tb_add_reduce(&trial->program, level, side, rule, TB_OUTPUT));
 }
 
-void trial_plan(struct trial *trial, uint64_t seed)
-{
-    static const int layer_counts[] = {1, 2, 32, 255};
-    *trial = (struct trial){.random = seed * 0x9E3779B97F4A7C15U};
-    struct tb_program *program = &trial->program;
-    trial->layer_count = seed % 8 < 4 ? layer_counts[seed % 8] : between(trial, 3, 254);
-    int planes =
-        seed % 16 < 4 ? trial->layer_count : between(trial, 1, TB_MIN(trial->layer_count, 9));
-    int side = 4 << between(trial, 0, planes > 32 ? 2 : 5),
-        gutter = between(trial, 0, 1) * between(trial, 1, side / 4);
-    int advance = side - (gutter ? 2 * gutter : 1), count = between(trial, 1, 3);
-    struct tb_rect window = {0, 0, (count - 1) * advance + between(trial, 1, advance),
-                             between(trial, 1, advance)};
-    struct tb_rect held = tb_choice_window(window, true);
-    struct tb_cut_rule cut = {
-        held, window, {-gutter, -gutter, (count - 1) * advance + side, side}, advance};
-
-    trial->numbers = tb_program_planes(program, TB_INPUT, 1, planes, 4);
-    struct tb_planes weights = tb_program_planes(program, TB_INPUT, planes, tb_area(held), 1),
-                     extras = {0};
-    if (between(trial, 0, 1))
-        extras = tb_program_planes(program, TB_INPUT, 1, tb_area(held), 4);
-    struct tb_layout layout;
-    draw_layout(trial, &layout);
-    struct tb_pack_rule rule = {&layout, between(trial, 0, 1), trial->layer_count, 1U << 31};
-    struct tb_planes pairs =
-        keep(trial, tb_add_derive(program, weights, trial->numbers, trial->layer_count, TB_OUTPUT));
-    plan_levels(trial, keep(trial, tb_add_pack(program, pairs, extras, &rule, TB_OUTPUT)), &cut);
-    plan_levels(trial, weights, &cut);
-    plan_levels(trial, tb_program_planes(program, TB_INPUT, 1, tb_area(held), 2), &cut);
-
-    struct tb_choice choice =
-        tb_add_choice(program, weights, trial->numbers, trial->layer_count, held, true);
-    keep(trial, tb_add_crop(program, choice.chosen, held, window, TB_OUTPUT));
-    struct tb_size half = {between(trial, 1, 70), between(trial, 1, 9)};
-    struct tb_planes bytes = tb_program_planes(program, TB_INPUT, between(trial, 1, 3),
-                                               (2 * half.width + 1) * (2 * half.height + 1), 1);
-    keep(trial, tb_add_tent(program, bytes, half, TB_OUTPUT));
-    tb_program_place(program);
-}
-
-void trial_fill(const struct trial *trial, uint8_t *arena)
+static void fill(const struct trial *trial, uint8_t *arena)
 {
     uint64_t random = trial->random;
     for (size_t i = 0; i < trial->program.sizes[TB_INPUT]; i++)
@@ -92,7 +51,7 @@ void trial_fill(const struct trial *trial, uint8_t *arena)
 
     /* Weights that sum to 255, with many zeros and ties, on layers that ascend. */
     const struct tb_planes *weights = &trial->program.operands[0][0];
-    uint32_t *layers = (uint32_t *)(arena + trial->numbers.offset),
+    uint32_t *layers = (uint32_t *)(arena + trial->inputs[0].offset),
              spare = trial->layer_count - weights->count;
     for (int plane = 0, layer = 0; plane < weights->count; plane++, layer++) {
         uint32_t skipped = plane ? next_random(&random, spare + 1) : 0;
@@ -107,6 +66,47 @@ void trial_fill(const struct trial *trial, uint8_t *arena)
             arena[weights->offset + next_random(&random, weights->count) * weights->stride + i] +=
                 share;
         }
+}
+
+void trial_plan(struct trial *trial, uint64_t seed)
+{
+    static const int layer_counts[] = {1, 2, 32, 255};
+    *trial = (struct trial){.random = seed * 0x9E3779B97F4A7C15U, .fill = fill};
+    struct tb_program *program = &trial->program;
+    trial->layer_count = seed % 8 < 4 ? layer_counts[seed % 8] : between(trial, 3, 254);
+    int planes =
+        seed % 16 < 4 ? trial->layer_count : between(trial, 1, TB_MIN(trial->layer_count, 9));
+    int side = 4 << between(trial, 0, planes > 32 ? 2 : 5),
+        gutter = between(trial, 0, 1) * between(trial, 1, side / 4);
+    int advance = side - (gutter ? 2 * gutter : 1), count = between(trial, 1, 3);
+    struct tb_rect window = {0, 0, (count - 1) * advance + between(trial, 1, advance),
+                             between(trial, 1, advance)};
+    struct tb_rect held = tb_choice_window(window, true);
+    struct tb_cut_rule cut = {
+        held, window, {-gutter, -gutter, (count - 1) * advance + side, side}, advance};
+
+    trial->inputs[0] = tb_program_planes(program, TB_INPUT, 1, planes, 4);
+    struct tb_planes weights = tb_program_planes(program, TB_INPUT, planes, tb_area(held), 1),
+                     extras = {0};
+    if (between(trial, 0, 1))
+        extras = tb_program_planes(program, TB_INPUT, 1, tb_area(held), 4);
+    struct tb_layout layout;
+    draw_layout(trial, &layout);
+    struct tb_pack_rule rule = {&layout, between(trial, 0, 1), trial->layer_count, 1U << 31};
+    struct tb_planes pairs = keep(
+        trial, tb_add_derive(program, weights, trial->inputs[0], trial->layer_count, TB_OUTPUT));
+    plan_levels(trial, keep(trial, tb_add_pack(program, pairs, extras, &rule, TB_OUTPUT)), &cut);
+    plan_levels(trial, weights, &cut);
+    plan_levels(trial, tb_program_planes(program, TB_INPUT, 1, tb_area(held), 2), &cut);
+
+    struct tb_choice choice =
+        tb_add_choice(program, weights, trial->inputs[0], trial->layer_count, held, true);
+    keep(trial, tb_add_crop(program, choice.chosen, held, window, TB_OUTPUT));
+    struct tb_size half = {between(trial, 1, 70), between(trial, 1, 9)};
+    struct tb_planes bytes = tb_program_planes(program, TB_INPUT, between(trial, 1, 3),
+                                               (2 * half.width + 1) * (2 * half.height + 1), 1);
+    keep(trial, tb_add_tent(program, bytes, half, TB_OUTPUT));
+    tb_program_place(program);
 }
 
 uint64_t digest_bytes(uint64_t digest, const void *data, size_t size)
@@ -136,7 +136,7 @@ uint64_t trial_run(const struct trial *trial, enum tb_isa isa)
     if (!arena)
         abort();
     memset(arena, 0x55 + (int)isa, size); /* no result may depend on what was there */
-    trial_fill(trial, arena);
+    trial->fill(trial, arena);
     tb_isa_limit(isa);
     tb_run_steps(arena, trial->program.steps, trial->program.step_count);
     tb_isa_limit(TB_ISA_AVX512);

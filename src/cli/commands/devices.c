@@ -10,7 +10,8 @@ enum { USUAL_LAYERS = 8 };
 static int smallest_side_for_gpu(int jobs, bool smooth)
 {
     for (int side = 1024; side <= TB_MAX_SIDE; side += 1024)
-        if (tb_gpu_pays((struct tb_workload){(double)side * side, USUAL_LAYERS, smooth}, jobs))
+        if (tb_gpu_pays((struct tb_workload){(double)side * side, USUAL_LAYERS, .smooth = smooth},
+                        jobs))
             return side;
     return 0;
 }

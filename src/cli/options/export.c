@@ -96,7 +96,8 @@ static const struct tb_option export_options[] = {
      .kind = TB_OPT_TEXT,
      .at = AT(images),
      .value = "MAPS",
-     .help = "images: which maps, of height, weights, layers, normal, flow, wetness, control, "
+     .help = "images: which maps, of height, weights, layers, normal, flow, wetness, sediment, "
+             "control, "
              "holes, navigable, color, rotation, scale and custom_NAME (default: all that were "
              "imported)"},
     {.name = "image-format",

@@ -109,11 +109,11 @@ static bool read_given(struct tb_call *call, struct given *given, struct tb_erro
         options->origin[1] != floor(options->origin[1]))
         return tb_fail(err, TB_USAGE, "--origin is in samples, so both must be whole numbers");
     double samples = options->feature_size / options->spacing;
-    if (samples < 2 || samples > 1 << TB_MAX_OCTAVES)
+    if (samples < 2 || samples > 1 << TB_MOST_SCALES)
         return tb_fail(err, TB_USAGE,
                        "--feature-size %g is %.3g samples at a --spacing of %g; it must be from 2 "
                        "to %d samples",
-                       options->feature_size, samples, options->spacing, 1 << TB_MAX_OCTAVES);
+                       options->feature_size, samples, options->spacing, 1 << TB_MOST_SCALES);
     return true;
 }
 

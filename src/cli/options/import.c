@@ -237,7 +237,7 @@ static bool take_group(struct tb_call *call, const struct tb_option_group *group
 bool tb_call_import_options(struct tb_call *call, struct tb_import_options *options,
                             struct tb_error *err)
 {
-    *options = (struct tb_import_options){0};
+    *options = (struct tb_import_options){.device = call->device};
     return take_group(call, &tb_height_range_group, &options->dem, err) &&
            take_group(call, &tb_dem_group, &options->dem, err) &&
            take_group(call, &tb_plan_group, &options->plan, err) &&

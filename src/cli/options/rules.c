@@ -8,9 +8,9 @@ static const struct tb_option options[] = {
      .path = TB_DOCUMENT_PATH,
      .choices = tb_rules_presets,
      .value = "PRESET|FILE",
-     .help = "Paint by height, slope, aspect, curvature, noise and drainage, over any weights: "
-             "temperate, "
-             "alpine, desert, a JSON file or JSON in place (default with no weights: temperate)"},
+     .help = "Paint by height, slope, aspect, curvature, noise, drainage and sediment, over any "
+             "weights: temperate, alpine, desert, highland, a JSON file or JSON in place (default "
+             "with no weights: temperate)"},
     {.name = "paint",
      .kind = TB_OPT_LIST,
      .at = AT(paint),

@@ -3,10 +3,15 @@
 #include "crop.spv.h"
 #include "cut.spv.h"
 #include "derive.spv.h"
+#include "enlarge.spv.h"
+#include "gullies.spv.h"
 #include "judge.spv.h"
 #include "pack.spv.h"
+#include "paint.spv.h"
 #include "reduce.spv.h"
+#include "relief.spv.h"
 #include "smooth.spv.h"
+#include "soil.spv.h"
 #include "survey.spv.h"
 #include "tent.spv.h"
 
@@ -21,20 +26,22 @@ static bool choose_device(struct tb_gpu *gpu, bool software_too, struct tb_error
     gpu->physical = devices[0];
     vkGetPhysicalDeviceProperties(gpu->physical, &gpu->properties);
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
+    vkGetPhysicalDeviceFeatures(gpu->physical, &gpu->features);
     return software_too || gpu->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
            tb_fail(err, TB_NO_DEVICE, "the only Vulkan device is a software one");
 }
 
 static bool create_device(struct tb_gpu *gpu, struct tb_error *err)
 {
-    static const float priorities[] = {1, 1};
-    uint32_t unused, copy_queues = 0;
-    int compute = tb_vulkan_family(gpu->physical, VK_QUEUE_COMPUTE_BIT, 0, &unused);
+    static const float priorities[TB_MOST_QUEUES] = {1, 1, 1, 1};
+    uint32_t compute_queues = 0, copy_queues = 0;
+    int compute = tb_vulkan_family(gpu->physical, VK_QUEUE_COMPUTE_BIT, 0, &compute_queues);
     int copy = tb_vulkan_family(gpu->physical, VK_QUEUE_TRANSFER_BIT,
                                 VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT, &copy_queues);
-    copy_queues = TB_MIN(copy_queues, TB_COUNT(priorities));
+    copy_queues = TB_MIN(copy_queues, 2);
+    compute_queues = TB_MIN(compute_queues, TB_MOST_QUEUES);
     VkDeviceQueueCreateInfo queues[] = {
-        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, compute, 1, priorities},
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, compute, compute_queues, priorities},
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, copy, copy_queues, priorities},
     };
     static const char *const subset = "VK_KHR_portability_subset"; /* required where offered */
@@ -44,17 +51,21 @@ static bool create_device(struct tb_gpu *gpu, struct tb_error *err)
         .pQueueCreateInfos = queues,
         .enabledExtensionCount = tb_vulkan_has_extension(gpu->physical, subset),
         .ppEnabledExtensionNames = &subset,
+        .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderInt64 = gpu->features.shaderInt64},
     };
     VkDevice device;
     if (!TB_VK(err, vkCreateDevice, gpu->physical, &info, NULL, &device))
         return false;
     gpu->device = device;
     for (int phase = 0; phase < TB_PHASES; phase++) {
-        struct tb_gpu_queue *queue = &gpu->queues[phase];
+        struct tb_gpu_queues *own = &gpu->queues[phase];
         bool copies = phase != TB_COMPUTE && copy_queues > 0;
-        queue->family = copies ? copy : compute;
-        vkGetDeviceQueue(device, queue->family,
-                         copies && phase == TB_DOWNLOAD ? copy_queues - 1 : 0, &queue->handle);
+        own->family = copies ? copy : compute;
+        own->count = copies ? 1 : compute_queues;
+        for (uint32_t i = 0; i < own->count; i++)
+            vkGetDeviceQueue(device, own->family,
+                             copies && phase == TB_DOWNLOAD ? copy_queues - 1 : i,
+                             &own->handles[i]);
     }
     return true;
 }
@@ -100,17 +111,25 @@ static bool create_pipeline(struct tb_gpu *gpu, enum tb_kernel kernel, struct tb
     return ok;
 }
 
+bool tb_gpu_compile(struct tb_gpu *gpu, const struct tb_program *program, struct tb_error *err)
+{
+    bool ok = true;
+    tb_lock(&gpu->compiling);
+    for (int i = 0; ok && i < program->step_count; i++)
+        ok = gpu->pipelines[program->steps[i].kernel] ||
+             create_pipeline(gpu, program->steps[i].kernel, err);
+    tb_unlock(&gpu->compiling);
+    return ok;
+}
+
 struct tb_gpu *tb_gpu_open(bool software_too, struct tb_error *err)
 {
     struct tb_gpu *gpu = tb_alloc(1, sizeof *gpu, err);
     if (!gpu)
         return NULL;
-    gpu->submitting = (struct tb_mutex)TB_MUTEX_INIT;
-    bool ok = choose_device(gpu, software_too, err) && create_device(gpu, err) &&
-              create_layouts(gpu, err);
-    for (int kernel = 0; ok && kernel < TB_KERNEL_COUNT; kernel++)
-        ok = create_pipeline(gpu, kernel, err);
-    if (ok)
+    gpu->submitting = gpu->compiling = (struct tb_mutex)TB_MUTEX_INIT;
+    if (choose_device(gpu, software_too, err) && create_device(gpu, err) &&
+        create_layouts(gpu, err))
         return gpu;
     tb_gpu_close(gpu);
     return NULL;
@@ -135,7 +154,10 @@ const char *tb_gpu_name(const struct tb_gpu *gpu)
     return gpu->properties.deviceName;
 }
 
-size_t tb_gpu_largest_arena(const struct tb_gpu *gpu)
+bool tb_gpu_can_run(const struct tb_gpu *gpu, const struct tb_program *program)
 {
-    return gpu->properties.limits.maxStorageBufferRange;
+    for (int i = 0; !gpu->features.shaderInt64 && i < program->step_count; i++)
+        if (program->steps[i].kernel >= TB_KERNEL_enlarge)
+            return false;
+    return tb_program_start(program, TB_REGIONS) <= gpu->properties.limits.maxStorageBufferRange;
 }

@@ -23,7 +23,9 @@ struct tb_gpu;
 struct tb_gpu *tb_gpu_open(bool software_too, struct tb_error *err);
 void tb_gpu_close(struct tb_gpu *gpu); /* takes NULL; close its lanes first */
 const char *tb_gpu_name(const struct tb_gpu *gpu);
-size_t tb_gpu_largest_arena(const struct tb_gpu *gpu);
+
+/* Whether it has the room, and the features that the kernels need. */
+bool tb_gpu_can_run(const struct tb_gpu *gpu, const struct tb_program *program);
 
 /* What one thread needs to keep one program in flight. Its buffers are reused from job to job. */
 struct tb_gpu_lane;

@@ -49,6 +49,9 @@ struct tb_gpu_lane *tb_gpu_lane_open(struct tb_gpu *gpu, struct tb_error *err)
     if (!lane)
         return NULL;
     lane->gpu = gpu;
+    unsigned number = gpu->lanes_opened++;
+    for (int phase = 0; phase < TB_PHASES; phase++)
+        lane->queues[phase] = gpu->queues[phase].handles[number % gpu->queues[phase].count];
     bool ok = create_descriptors(lane, err);
     for (int phase = 0; ok && phase < TB_PHASES; phase++)
         ok = create_commands(lane, phase, err);
@@ -97,7 +100,8 @@ static bool grow_buffer(const struct tb_gpu *gpu, struct tb_gpu_buffer *buffer, 
 {
     VkDevice device = gpu->device;
     free_buffer(device, buffer);
-    size = TB_MIN(size + size / 4, tb_gpu_largest_arena(gpu)); /* allocating is slow: leave room */
+    /* Allocating is slow, so leave room. */
+    size = TB_MIN(size + size / 4, gpu->properties.limits.maxStorageBufferRange);
     uint32_t families[] = {gpu->queues[TB_COMPUTE].family, gpu->queues[TB_UPLOAD].family};
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,

@@ -74,7 +74,7 @@ static bool submit(const struct tb_gpu_lane *lane, enum tb_phase phase, struct t
         .signalSemaphoreCount = !last,
         .pSignalSemaphores = last ? NULL : &lane->finished[phase],
     };
-    return TB_VK(err, vkQueueSubmit, lane->gpu->queues[phase].handle, 1, &info,
+    return TB_VK(err, vkQueueSubmit, lane->queues[phase], 1, &info,
                  last ? lane->done : VK_NULL_HANDLE);
 }
 
@@ -82,7 +82,7 @@ bool tb_gpu_lane_run(struct tb_gpu_lane *lane, const struct tb_program *program,
                      struct tb_error *err)
 {
     struct tb_gpu *gpu = lane->gpu;
-    bool ok = true;
+    bool ok = tb_gpu_compile(gpu, program, err);
     for (int phase = 0; ok && phase < TB_PHASES; phase++)
         ok = record(lane, phase, program, err);
     tb_lock(&gpu->submitting);

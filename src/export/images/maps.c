@@ -83,6 +83,7 @@ static const struct image_kind {
     {"normal", "height", TB_MEANS_SHARES, 3, fill_normals, NULL},
     {"flow", "height", TB_MEANS_NUMBERS, 1, fill_band, NULL},
     {"wetness", "height", TB_MEANS_NUMBERS, 1, fill_band, NULL},
+    {"sediment", "height", TB_MEANS_NUMBERS, 1, fill_band, NULL},
     {"control", NULL, TB_MEANS_WORDS, 1, fill_band, NULL},
     {"holes", NULL, TB_MEANS_SHARES, 1, fill_band, NULL},
     {"navigable", NULL, TB_MEANS_SHARES, 1, fill_band, NULL},
@@ -169,6 +170,8 @@ bool tb_write_map_image(struct tb_export_job *job, const char *name, struct tb_e
     else if (strcmp(kind.name, "wetness") == 0)
         reading.map = tb_wetness(reading.map, tb_cached_flow(job->run, tb_share(reading.map), err),
                                  terrain->spacing, err);
+    else if (strcmp(kind.name, "sediment") == 0)
+        reading.map = tb_sediment(reading.map, terrain->spacing, err);
     else if (kind.fill == fill_band && kind.meaning == TB_MEANS_SHARES)
         reading.map = tb_flags(reading.map, UINT8_MAX, 0, err);
     bool ok = reading.map &&

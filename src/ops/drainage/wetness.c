@@ -1,8 +1,8 @@
 #include "ops/drainage/drainage.h"
 
 #include "graph/work.h"
-#include "kernels/heights.h"
-#include "kernels/paint.h"
+#include "kernels/measures.h"
+#include "ops/ops.h"
 
 enum { HEIGHTS, FLOW };
 
@@ -16,19 +16,16 @@ static bool fill(struct tb_work *work)
 {
     const double *spacing = work->params;
     struct tb_rect area = work->area, wide = tb_rect_grow(area, 1);
-    struct tb_rect ground = tb_ground_of(work->node->inputs[HEIGHTS]);
-    float *metres = tb_window(work, HEIGHTS, 0), *row = work->out;
-    float *east = metres ? tb_borrow(work, 2 * (size_t)area.width, sizeof *east) : NULL;
-    if (!east || !tb_read_input(work, FLOW, area, 0, work->out))
+    float *metres = tb_window(work, HEIGHTS, 0), *flow = work->out;
+    if (!metres || !tb_read_input(work, FLOW, area, 0, flow))
         return false;
-    tb_extend_slopes(metres, tb_rect_move(wide, -ground.x, -ground.y), ground.width, ground.height);
-    float *south = east + area.width, cell = (float)(*spacing * *spacing);
-    for (int y = area.y; y < area.y + area.height; y++, row += area.width) {
-        TB_BEST(tb_paint_gradient, east, south, metres + tb_index_in(wide, area.x, y), wide.width,
-                1, (float)*spacing, area.width);
-        for (int x = 0; x < area.width; x++)
-            row[x] = tb_wetness_at(row[x] * cell, (float)*spacing, east[x], south[x]);
-    }
+    float cell = (float)(*spacing * *spacing), per_run = 1 / (2 * (float)*spacing);
+    for (int y = area.y; y < area.y + area.height; y++)
+        for (int x = area.x; x < area.x + area.width; x++, flow++) {
+            const float *at = metres + tb_index_in(wide, x, y);
+            *flow = tb_wetness_at(*flow * cell, (float)*spacing, (at[1] - at[-1]) * per_run,
+                                  (at[wide.width] - at[-wide.width]) * per_run);
+        }
     return true;
 }
 
@@ -38,6 +35,7 @@ struct tb_node *tb_wetness(struct tb_node *heights, struct tb_node *flow, double
                            struct tb_error *err)
 {
     struct tb_shape shape = tb_shape_of(heights);
-    return tb_limit(tb_node_new(&op, shape, TB_INPUTS(heights, flow), TB_PARAMS(spacing), err),
-                    tb_bounds(shape), TB_REPEATS);
+    return tb_limit(
+        tb_node_new(&op, shape, TB_INPUTS(tb_extend(heights, err), flow), TB_PARAMS(spacing), err),
+        tb_bounds(shape), TB_REPEATS);
 }

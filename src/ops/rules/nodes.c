@@ -1,24 +1,15 @@
-#include "ops/rules/rules.h"
+#include "ops/rules/strokes.h"
 
-#include "graph/work.h"
+#include "compute/ground.h"
+#include "graph/chain.h"
+#include "kernels/noise.h"
+#include "ops/ops.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { HEIGHTS, UNDER, FIRST_MASK };
-
-/* Mirrors a line of samples through each of its two end points, so a slope carries straight on. */
-static void extend(float *line, ptrdiff_t step, int first, int last, int length)
-{
-    for (int i = 0; i < first; i++)
-        line[i * step] = 2 * line[first * step] - line[TB_MIN(2 * first - i, last) * step];
-    for (int i = last + 1; i < length; i++)
-        line[i * step] = 2 * line[last * step] - line[TB_MAX(2 * last - i, first) * step];
-}
+enum { HEIGHTS, UNDER, MASKS, FIELDS };
 
 struct ruled {
-    struct tb_rules_place place;
-    int64_t halo;
+    int64_t origin[2], halo;
+    double spacing;
 };
 
 static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rect area)
@@ -27,150 +18,164 @@ static struct tb_rect needs(const struct tb_node *node, int input, struct tb_rec
     return tb_rect_grow(area, input == HEIGHTS ? (int)ruled->halo : 0);
 }
 
-static struct tb_rules_window window_of(const struct tb_work *work)
+/* The heights keep their slope past the ground's end, so that the border is painted like the rest.
+ */
+static struct tb_node *ruled_node(const struct tb_op *op, struct ruled ruled,
+                                  struct tb_node **inputs, int count, int bands,
+                                  struct tb_error *err)
 {
-    const struct ruled *ruled = work->params;
-    const struct tb_rules_place *place = &ruled->place;
-    return (struct tb_rules_window){work->area.width,
-                                    work->area.height,
-                                    place->origin[0] + work->area.x,
-                                    place->origin[1] + work->area.y,
-                                    (int)ruled->halo,
-                                    .spacing = place->spacing,
-                                    .height_min = place->height_min,
-                                    .height_max = place->height_max};
+    struct tb_rect ground = tb_ground_of(inputs[HEIGHTS]);
+    struct tb_shape shape = tb_shape_like(inputs[HEIGHTS], bands, TB_CELL_U8);
+    inputs[HEIGHTS] = tb_extend(inputs[HEIGHTS], err);
+    return tb_limit(
+        tb_node_new(op, shape, (struct tb_inputs){inputs, count}, TB_PARAMS(ruled), err), ground,
+        TB_REPEATS);
 }
 
-/* Past the ground's end it keeps its slope, so that the border is painted like the rest. */
-static const float *read_heights(struct tb_work *work)
+struct painting {
+    struct tb_strokes strokes;
+    int inputs[FIELDS + 1]; /* each one's number among the node's, or 0 where it has none */
+};
+
+static struct tb_planes plan_painting(struct tb_chain *chain, struct tb_link *link,
+                                      enum tb_region to)
 {
-    struct tb_rect wide = needs(work->node, HEIGHTS, work->area);
-    struct tb_rect real = tb_rect_move(tb_rect_meet(wide, work->node->reach), -wide.x, -wide.y);
-    float *samples = tb_window(work, HEIGHTS, 0);
-    for (int y = real.y; samples && y < real.y + real.height; y++)
-        extend(samples + (size_t)y * wide.width, 1, real.x, real.x + real.width - 1, wide.width);
-    for (int x = 0; samples && x < wide.width; x++)
-        extend(samples + x, wide.width, real.y, real.y + real.height - 1, wide.height);
-    return samples;
+    struct tb_node *node = link->node;
+    const struct ruled *ruled = node->params;
+    const struct painting *painting = node->state;
+    struct tb_planes planes[FIELDS + 1] = {
+        tb_chain_add(chain, node->inputs[HEIGHTS], needs(node, HEIGHTS, link->area), TB_SCRATCH)};
+    for (int i = UNDER; i <= FIELDS; i++)
+        if (painting->inputs[i])
+            planes[i] = tb_chain_add_input(chain, node->inputs[painting->inputs[i]], link->area);
+    link->table = tb_program_planes(chain->program, TB_INPUT, 1,
+                                    painting->strokes.size / sizeof(struct tb_paint_stroke),
+                                    sizeof(struct tb_paint_stroke));
+    struct tb_paint_rule rule = {link->table,
+                                 planes[UNDER],
+                                 planes[MASKS],
+                                 planes[FIELDS],
+                                 {ruled->origin[0], ruled->origin[1]},
+                                 (int)ruled->halo,
+                                 painting->strokes.registers,
+                                 node->shape.bands};
+    return tb_add_paint(chain->program, planes[HEIGHTS], &rule, link->area, to);
 }
 
-static void depend_on_rule(struct tb_node *node, const struct tb_rule *rule)
+static void load_strokes(const struct tb_link *link, void *table)
 {
-    const double facts[] = {rule->layer,   rule->mask,       rule->invert_mask,
-                            rule->opacity, rule->noise_size, rule->noise_seed};
-    tb_depend_on(node, facts, sizeof facts);
-    for (int measure = 0; measure < TB_MEASURE_COUNT; measure++) {
-        const struct tb_condition *condition = &rule->conditions[measure];
-        const struct tb_amount *edges[] = {&condition->min, &condition->max, &condition->soft};
-        tb_depend_on(node, &condition->given, sizeof condition->given);
-        for (size_t i = 0; i < TB_COUNT(edges) + TB_SHIFT_COUNT; i++) {
-            const struct tb_amount *amount =
-                i < TB_COUNT(edges) ? edges[i] : &condition->shifts[i - TB_COUNT(edges)];
-            tb_depend_on(node, (double[]){amount->value, amount->share}, sizeof(double[2]));
-        }
-    }
+    const struct painting *painting = link->node->state;
+    memcpy(table, painting->strokes.list.data, painting->strokes.size);
 }
 
-static struct tb_node *ruled_node(const struct tb_op *op, const struct tb_rules *rules,
-                                  struct tb_rules_place place, struct tb_inputs inputs,
-                                  struct tb_shape shape, struct tb_error *err)
+static void close_painting(void *state)
 {
-    struct ruled ruled = {place, tb_rules_halo(rules, place.spacing)};
-    struct tb_rect ground = inputs.count ? tb_ground_of(inputs.nodes[HEIGHTS]) : tb_bounds(shape);
-    struct tb_node *node = tb_node_new(op, shape, inputs, TB_PARAMS(ruled), err);
-    const double facts[] = {rules->given_count,      rules->seed,
-                            rules->slope_radius,     rules->paint_slope_radius,
-                            rules->curvature_radius, rules->noise_size};
-    return tb_limit(tb_depend_on(tb_with_state(node, rules), facts, sizeof facts), ground,
-                    TB_REPEATS);
-}
-
-static bool paint(struct tb_work *work)
-{
-    const struct tb_rules *rules = work->node->state;
-    struct tb_rules_window window = window_of(work);
-    uint8_t *masks = tb_borrow(work, rules->mask_count, work->count);
-    bool ok = masks && (!rules->given_count ||
-                        tb_read_input(work, UNDER, work->area, TB_ALL_BANDS, work->out));
-    if (!ok || rules->rule_count == 0)
-        return ok;
-    for (int i = 0, input = FIRST_MASK; ok && i < rules->mask_count; i++) {
-        uint8_t *mask = masks + i * work->count;
-        if (rules->mask_layers[i] >= 0)
-            memcpy(mask, (uint8_t *)work->out + rules->mask_layers[i] * work->count, work->count);
-        else
-            ok = tb_read_input(work, input++, work->area, 0, mask);
-    }
-    window.masks = masks;
-    if (ok && tb_rules_use_flow(rules))
-        ok = (window.flow = tb_window(work, work->node->input_count - 1, 0));
-    struct tb_buffer scratch = {0};
-    ok = ok && (window.heights = read_heights(work)) &&
-         tb_rules_paint(rules, &window, work->out, &scratch, work->err);
-    free(scratch.data);
-    return ok;
+    struct painting *painting = state;
+    if (painting)
+        free(painting->strokes.list.data);
+    free(painting);
 }
 
 struct tb_node *tb_paint_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
-                                  struct tb_inputs inputs, struct tb_error *err)
+                                  struct tb_rule_inputs given, struct tb_error *err)
 {
-    static const struct tb_op op = {"a rule, or the range of heights", needs, .fill = paint};
-    struct tb_shape shape = tb_shape_like(inputs.nodes[HEIGHTS], rules->layer_count, TB_CELL_U8);
-    struct tb_node *node = ruled_node(&op, rules, place, inputs, shape, err);
-    for (int i = 0; i < rules->rule_count; i++)
-        depend_on_rule(node, &rules->rules[i]);
-    return tb_depend_on(node, rules->mask_layers, rules->mask_count * sizeof *rules->mask_layers);
+    static const struct tb_op op = {"a rule, or the range of heights", needs, .plan = plan_painting,
+                                    .load = load_strokes, .close = close_painting};
+    struct tb_node *offered[] = {given.heights, given.weights, given.masks, given.fields},
+                   *inputs[FIELDS + 1] = {given.heights};
+    const bool used[] = {true, rules->given_count > 0, tb_rules_count_mask_files(rules) > 0,
+                         tb_rules_use_flow(rules) || tb_rules_use(rules, TB_SEDIMENT)};
+    struct painting painting = {0};
+    int count = 1;
+    for (int i = UNDER; i <= FIELDS; i++)
+        if (used[i])
+            inputs[painting.inputs[i] = count++] = offered[i];
+    struct ruled ruled = {
+        {place.origin[0], place.origin[1]}, tb_rules_halo(rules, place.spacing), place.spacing};
+    struct tb_node *node = ruled_node(&op, ruled, inputs, count, rules->layer_count, err);
+    struct painting *kept = node ? tb_alloc(1, sizeof *kept, err) : NULL;
+    if (kept)
+        *kept = painting;
+    if (tb_with_state(node, kept) && kept && tb_rules_compile(rules, &place, &kept->strokes, err))
+        return tb_depend_on(node, kept->strokes.list.data, kept->strokes.size);
+    tb_node_close(node);
+    return NULL;
 }
 
 static bool narrow(struct tb_work *work)
 {
-    struct tb_rules_window window = window_of(work);
+    const struct tb_rules *rules = work->node->state;
+    const struct ruled *ruled = work->params;
     memset(work->out, 1, work->count);
-    if ((work->node->input_count > UNDER &&
-         !tb_read_input(work, UNDER, work->area, 0, work->out)) ||
-        !(window.heights = read_heights(work)))
+    const float *heights = tb_window(work, HEIGHTS, 0);
+    if (!heights ||
+        (work->node->input_count > UNDER && !tb_read_input(work, UNDER, work->area, 0, work->out)))
         return false;
-    tb_rules_navigable(work->node->state, &window, work->out);
+    ptrdiff_t reach = ruled->halo, pitch = work->area.width + 2 * reach;
+    float per_run = 1 / (2 * (float)reach * (float)ruled->spacing);
+    uint8_t *navigable = work->out;
+    for (int y = 0; y < work->area.height; y++)
+        for (const float *at = heights + (y + reach) * pitch + reach, *end = at + work->area.width;
+             at < end; at++) {
+            float rise = tb_rise_of((at[reach] - at[-reach]) * per_run,
+                                    (at[reach * pitch] - at[-reach * pitch]) * per_run);
+            *navigable++ &= tb_angle(rise, 1) <=
+                            rules->navigable_slope + 0.002; /* a ramp right at the limit passes */
+        }
     return true;
 }
 
-struct tb_node *tb_navigable_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
-                                      struct tb_inputs inputs, struct tb_error *err)
+struct tb_node *tb_navigable_by_rules(const struct tb_rules *rules, double spacing,
+                                      struct tb_node *heights, struct tb_node *flags,
+                                      struct tb_error *err)
 {
     static const struct tb_op op = {"the navigable slope", needs, .fill = narrow};
-    struct tb_shape shape = tb_shape_like(inputs.nodes[HEIGHTS], 1, TB_CELL_U8);
-    place.height_min = place.height_max = 0;
-    return tb_depend_on(ruled_node(&op, rules, place, inputs, shape, err), &rules->navigable_slope,
+    struct ruled ruled = {.halo = tb_rules_reach(rules->slope_radius, spacing), .spacing = spacing};
+    struct tb_node *node =
+        ruled_node(&op, ruled, (struct tb_node *[]){heights, flags}, flags ? 2 : 1, 1, err);
+    return tb_depend_on(tb_with_state(node, rules), &rules->navigable_slope,
                         sizeof rules->navigable_slope);
 }
 
-static bool vary(struct tb_work *work, const struct tb_variation *variation)
-{
-    struct tb_rules_window window = window_of(work);
-    tb_rules_vary(work->node->state, variation, &window, work->out);
-    return true;
-}
+struct varied {
+    int64_t origin[2], stream;
+    struct tb_noise patches;
+    double min, max;
+};
 
-static bool vary_rotation(struct tb_work *work)
+static bool vary(struct tb_work *work)
 {
-    return vary(work, &((const struct tb_rules *)work->node->state)->rotation);
-}
-
-static bool vary_scale(struct tb_work *work)
-{
-    return vary(work, &((const struct tb_rules *)work->node->state)->scale);
+    const struct varied *varied = work->params;
+    struct tb_rect area = work->area;
+    double unit = varied->stream == TB_ROTATION_STREAM ? 360 : 1;
+    uint64_t *hashes = tb_borrow(work, area.width, sizeof *hashes);
+    float *values = work->out;
+    for (int y = area.y; hashes && y < area.y + area.height; y++) {
+        tb_noise_patches(&varied->patches, varied->origin[0] + area.x, varied->origin[1] + y,
+                         area.width, hashes);
+        for (int x = 0; x < area.width; x++) {
+            float share = tb_noise_unit(tb_noise_mix(hashes[x] + varied->stream));
+            *values++ = (float)((varied->min + (varied->max - varied->min) * share) / unit);
+        }
+    }
+    return hashes;
 }
 
 struct tb_node *tb_vary_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
                                  const struct tb_variation *variation, struct tb_size size,
                                  struct tb_error *err)
 {
-    static const struct tb_op ops[] = {{"the variation of rotation", .fill = vary_rotation},
-                                       {"the variation of scale", .fill = vary_scale}};
-    const double facts[] = {variation->size, variation->min, variation->max};
+    static const struct tb_op ops[] = {{"the variation of rotation", .fill = vary},
+                                       {"the variation of scale", .fill = vary}};
+    bool is_scale = variation == &rules->scale;
+    /* One lattice for both, so that patches of the same size turn and stretch together. */
+    struct varied varied = {{place.origin[0], place.origin[1]},
+                            is_scale ? TB_SCALE_STREAM : TB_ROTATION_STREAM,
+                            tb_noise(tb_noise_hash(TB_ROTATION_STREAM, 0, rules->seed),
+                                     variation->size / place.spacing),
+                            variation->min,
+                            variation->max};
     struct tb_shape shape = {size.width, size.height, 1, TB_CELL_F32};
-    place.height_min = place.height_max = 0;
-    return tb_depend_on(
-        ruled_node(&ops[variation == &rules->scale], rules, place, TB_NO_INPUTS, shape, err), facts,
-        sizeof facts);
+    return tb_limit(tb_node_new(&ops[is_scale], shape, TB_NO_INPUTS, TB_PARAMS(varied), err),
+                    tb_bounds(shape), TB_REPEATS);
 }

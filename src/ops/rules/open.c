@@ -19,8 +19,11 @@ static const unsigned char alpine[] = {
 static const unsigned char desert[] = {
 #include "ops/rules/desert.json.h"
     0};
+static const unsigned char highland[] = {
+#include "ops/rules/highland.json.h"
+    0};
 
-const char *const tb_rules_presets[] = {"temperate", "alpine", "desert", NULL};
+const char *const tb_rules_presets[] = {"temperate", "alpine", "desert", "highland", NULL};
 
 bool tb_rules_given(const struct tb_rules_options *options)
 {
@@ -108,7 +111,7 @@ static bool read_paint_flag(struct tb_rules *rules, const char *text, struct tb_
 
 static bool read_preset(struct tb_rules *rules, int preset, bool has_ground, struct tb_error *err)
 {
-    static const unsigned char *const texts[] = {temperate, alpine, desert};
+    static const unsigned char *const texts[] = {temperate, alpine, desert, highland};
     json_t *document = tb_json_load_document((const char *)texts[preset], err);
     if (has_ground) /* given weights or a base layer take the place of its own */
         json_array_remove(json_object_get(document, "paint"), 0);

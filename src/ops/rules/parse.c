@@ -22,6 +22,7 @@ static const struct measure {
     {"noise", "a number from 0 to 1", 0, 1, 0.2},
     {"flow", "square metres, from 0", 0, FAR *FAR, NAN},
     {"wetness", "a number from -50 to 50", -50, 50, 2},
+    {"sediment", "a number from 0 to 1", 0, 1, 0.2},
 };
 
 /* An absent or null key leaves the value as it was. */
@@ -165,9 +166,9 @@ static bool read_name(const json_t *object, const char *key, char (*names)[TB_RU
 static bool read_rule(const json_t *value, struct tb_rules *rules, const char *where,
                       struct tb_error *err)
 {
-    static const char *const keys[] = {"layer",     "height", "slope",       "aspect",
-                                       "curvature", "noise",  "flow",        "wetness",
-                                       "opacity",   "mask",   "invert_mask", NULL};
+    static const char *const keys[] = {"layer", "height",      "slope",   "aspect",   "curvature",
+                                       "noise", "flow",        "wetness", "sediment", "opacity",
+                                       "mask",  "invert_mask", NULL};
     struct tb_rule *rule = &rules->rules[rules->rule_count++];
     *rule = (struct tb_rule){.mask = TB_NO_MASK, .opacity = 1};
     if (!check_object(value, keys, where, err) ||
@@ -216,12 +217,14 @@ bool tb_rules_parse(struct tb_rules *rules, const json_t *document, const char *
                     struct tb_error *err)
 {
     static const char *const keys[] = {
-        "preset",     "paint",           "seed",     "slope_radius", "curvature_radius",
-        "noise_size", "navigable_slope", "rotation", "scale",        NULL};
+        "preset",           "paint",         "seed",       "slope_radius",
+        "curvature_radius", "stream_radius", "noise_size", "navigable_slope",
+        "rotation",         "scale",         NULL};
     if (!check_object(document, keys, where, err) ||
         !read_seed(document, &rules->seed, where, err) ||
         !read_number(document, "slope_radius", 0, FAR, &rules->slope_radius, where, err) ||
         !read_number(document, "curvature_radius", 0, FAR, &rules->curvature_radius, where, err) ||
+        !read_number(document, "stream_radius", 0, FAR, &rules->stream_radius, where, err) ||
         !read_number(document, "noise_size", 0.001, FAR, &rules->noise_size, where, err) ||
         !read_number(document, "navigable_slope", 0, 90, &rules->navigable_slope, where, err) ||
         !read_variation(document, "rotation", -360, &rules->rotation, where, err) ||

@@ -24,6 +24,7 @@ enum tb_measure {
     TB_NOISE,
     TB_FLOW,
     TB_WETNESS,
+    TB_SEDIMENT,
     TB_MEASURE_COUNT
 };
 
@@ -72,7 +73,7 @@ struct tb_rules {
     struct tb_rule rules[TB_MAX_RULES]; /* from the bottom up */
     int topmost_count;                  /* of those, that stay above any that are added */
     int seed;
-    double slope_radius, curvature_radius, noise_size; /* metres */
+    double slope_radius, curvature_radius, stream_radius, noise_size; /* metres */
     double paint_slope_radius; /* takes the place of slope_radius in painting, if it is more */
     double navigable_slope;    /* degrees, or NAN */
     struct tb_variation rotation, scale;
@@ -116,13 +117,16 @@ bool tb_rules_order_layers(struct tb_run *run, struct tb_rules *rules, int named
 /* Whether some height is given as a share of the range. */
 bool tb_rules_have_shares(const struct tb_rules *rules);
 
-bool tb_rules_use_curvature(const struct tb_rules *rules);
-bool tb_rules_use_flow(const struct tb_rules *rules);
+bool tb_rules_use(const struct tb_rules *rules, enum tb_measure measure);
+bool tb_rules_use_curvature(const struct tb_rules *rules); /* also to shift an edge */
+bool tb_rules_use_flow(const struct tb_rules *rules);      /* also for wetness */
+int tb_rules_count_mask_files(const struct tb_rules *rules);
 
 /* The metres that the rules look around a sample. */
 double tb_rules_radius(const struct tb_rules *rules);
 
-/* The samples that a window needs on every side: from 1 to TB_RULES_MAX_HALO. */
+/* In samples, from 1 to TB_RULES_MAX_HALO: any radius, and that one. */
+int tb_rules_reach(double radius, double spacing);
 int tb_rules_halo(const struct tb_rules *rules, double spacing);
 
 /* Where a node's first sample is in the world, and the metres that 0% and 100% stand for. */
@@ -133,43 +137,26 @@ struct tb_rules_place {
 
 /* The rules must outlast these nodes. */
 
-/* Weights. The inputs are the heights, the weights to paint over (which are not read if no layer is
- * given), bytes for each mask that is not such a layer, and tb_flow if the rules use it. */
-struct tb_node *tb_paint_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
-                                  struct tb_inputs inputs, struct tb_error *err);
+/* All but the heights are NULL unless the rules use them. */
+struct tb_rule_inputs {
+    struct tb_node *heights;
+    struct tb_node *weights; /* to paint over */
+    struct tb_node *masks;   /* a band of bytes for each mask that is not a given layer */
+    struct tb_node *fields;  /* a band for tb_flow, and then one for tb_sediment */
+};
 
-/* Flags. The inputs are the heights and, if any are given, the flags to narrow. */
-struct tb_node *tb_navigable_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
-                                      struct tb_inputs inputs, struct tb_error *err);
+/* Weights that sum to 255. */
+struct tb_node *tb_paint_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
+                                  struct tb_rule_inputs given, struct tb_error *err);
+
+/* Clears flags where the slope is above navigable_slope. With NULL for them, all start set. */
+struct tb_node *tb_navigable_by_rules(const struct tb_rules *rules, double spacing,
+                                      struct tb_node *heights, struct tb_node *flags,
+                                      struct tb_error *err);
 
 /* `variation` is rules->rotation or rules->scale. */
 struct tb_node *tb_vary_by_rules(const struct tb_rules *rules, struct tb_rules_place place,
                                  const struct tb_variation *variation, struct tb_size size,
                                  struct tb_error *err);
-
-/* What those nodes do to one window. */
-
-struct tb_rules_window {
-    int width, height; /* of what is painted */
-    int64_t x, y;      /* the world sample coordinates of the first painted sample */
-    int halo;
-    const float *heights; /* (width + 2 halo) x (height + 2 halo) */
-    double spacing, height_min, height_max;
-    const float *flow;    /* the samples that drain through each, if the rules use that */
-    const uint8_t *masks; /* a plane for each of mask_names */
-};
-
-/* Fills layer_count planes of width x height that sum to 255. On entry the first given_count hold
- * the weights to paint over. Safe from many threads, each with its own scratch buffer. */
-bool tb_rules_paint(const struct tb_rules *rules, const struct tb_rules_window *window,
-                    uint8_t *planes, struct tb_buffer *scratch, struct tb_error *err);
-
-/* Clears the flags where the slope is above navigable_slope. */
-void tb_rules_navigable(const struct tb_rules *rules, const struct tb_rules_window *window,
-                        uint8_t *navigable);
-
-/* `variation` is rules->rotation, in turns, or rules->scale. No heights are read. */
-void tb_rules_vary(const struct tb_rules *rules, const struct tb_variation *variation,
-                   const struct tb_rules_window *window, float *values);
 
 #endif

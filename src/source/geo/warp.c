@@ -4,7 +4,7 @@
 #include "source/geo/regrid.h"
 
 #include "graph/work.h"
-#include "ops/interpolate.h"
+#include "kernels/interpolate.h"
 
 #include <stdlib.h>
 #include <string.h>

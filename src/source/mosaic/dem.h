@@ -66,6 +66,7 @@ struct tb_enlarging {
      * unless none is. */
     double detail;
     int seed;
+    struct tb_device *device; /* erodes; or NULL */
 };
 
 static const double TB_LEAST_ENLARGEMENT = 1.5; /* that leaves room between the source's samples */

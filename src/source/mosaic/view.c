@@ -122,7 +122,7 @@ static struct tb_node *eroded_sheets(struct tb_dem *dem, struct tb_size size,
             last++;
         struct tb_node *finer = laid_sheets(dem, first, last, size, how, err);
         if (cell >= TB_LEAST_ENLARGEMENT)
-            finer = tb_add_gullies(finer, site, cell, err);
+            finer = tb_add_gullies(finer, site, cell, how.device, err);
         heights = first == 0 ? finer : tb_cover(TB_INPUTS(finer, heights), size, true, err);
     }
     return heights;

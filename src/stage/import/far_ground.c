@@ -42,7 +42,7 @@ static struct tb_node *source_heights(const struct tb_importer *importer, struct
 static void coarsen(struct tb_landscape *coarse, const struct tb_landscape *fine,
                     struct tb_rect grid, int step)
 {
-    struct tb_landscape_options options = {fine->noise.kind,
+    struct tb_landscape_options options = {fine->noise,
                                            fine->seed,
                                            {rint((double)fine->origin[0] / step) + grid.x,
                                             rint((double)fine->origin[1] / step) + grid.y},
@@ -66,7 +66,7 @@ bool tb_stage_far_ground(struct tb_importer *importer, struct tb_dem *dem, doubl
         coarsen(&coarse, importer->options->landscape, grid, step);
     struct tb_node *heights =
         dem ? source_heights(importer, dem, grid, step, err)
-            : tb_landscape_heights(&coarse, (struct tb_size){grid.width, grid.height}, err);
+            : tb_landscape_heights(&coarse, (struct tb_size){grid.width, grid.height}, NULL, err);
     json_object_set_new(folder->stages[TB_IMPORT], "surround",
                         json_pack("{si si si}", "step", step, "west", -grid.x, "north", -grid.y));
     bool ok =

@@ -1,5 +1,6 @@
 #include "stage/import/parts.h"
 
+#include "compute/device.h"
 #include "ops/cached.h"
 #include "ops/erode.h"
 #include "source/mosaic/mosaic.h"
@@ -103,8 +104,8 @@ static struct tb_node *generated_ground(const struct tb_importer *importer, stru
     const struct tb_import_options *options = importer->options;
     const struct tb_landscape *landscape = options->landscape;
     const struct tb_terrain *terrain = &importer->folder->terrain;
-    struct tb_node *noise =
-        tb_landscape_heights(landscape, (struct tb_size){terrain->width, terrain->height}, err);
+    struct tb_node *noise = tb_landscape_heights(
+        landscape, (struct tb_size){terrain->width, terrain->height}, options->device, err);
     if (!(options->erode > 0))
         return noise;
     struct tb_erosion_site site = {
@@ -112,7 +113,7 @@ static struct tb_node *generated_ground(const struct tb_importer *importer, stru
     struct tb_erosion_limits limits = {landscape->feature_size / landscape->spacing, 0,
                                        landscape->relief};
     return tb_erode(tb_cached(importer->run, noise, TB_EROSION_REACH + TB_TILE, err), site,
-                    options->erode, limits, err);
+                    options->erode, limits, options->device, err);
 }
 
 bool tb_generate(struct tb_folder *folder, const struct tb_import_options *options,
@@ -133,6 +134,9 @@ bool tb_generate(struct tb_folder *folder, const struct tb_import_options *optio
     };
     importer.frame.reach = tb_rect_grow(tb_terrain_and_margin(&importer, 0), TB_MAX_REACH);
     memcpy(importer.frame.origin, options->landscape->origin, sizeof importer.frame.origin);
+    tb_device_expect(options->device,
+                     (struct tb_workload){(double)grid.width * grid.height,
+                                          .erosions = options->erode > 0, .generated = true});
     struct tb_node *ground = generated_ground(&importer, err);
     bool ok = importer.frame.sources && ground && check_options(options, err) &&
               (options->shapes.count == 0 || tb_shaping_open(&importer, tb_share(ground), err)) &&
@@ -160,14 +164,15 @@ static struct tb_node *heights_within(const struct tb_importer *importer, struct
     place.west += rect.x * place.step;
     place.north -= rect.y * place.step;
     bool eroded = options->enlarge == TB_ENLARGE_ERODED;
-    struct tb_enlarging how = {plan->spacing, eroded || options->enlarge == TB_ENLARGE_SMOOTH,
-                               eroded, options->detail, seed_of(options)};
+    struct tb_enlarging how = {plan->spacing,    eroded || options->enlarge == TB_ENLARGE_SMOOTH,
+                               eroded,           options->detail,
+                               seed_of(options), options->device};
     struct tb_node *heights =
         tb_dem_enlarged(dem, &place, (struct tb_size){rect.width, rect.height}, how, err);
     struct tb_erosion_site site = {.spacing = plan->spacing, .seed = how.seed};
     tb_georef_origin(&place, site.origin);
     heights = tb_erode(heights, site, options->erode,
-                       (struct tb_erosion_limits){INFINITY, -INFINITY, INFINITY}, err);
+                       (struct tb_erosion_limits){INFINITY, -INFINITY, INFINITY}, how.device, err);
     return tb_crop(heights, (struct tb_rect){-rect.x, -rect.y, plan->size.width, plan->size.height},
                    err);
 }
@@ -251,6 +256,10 @@ static bool import_planned(struct tb_folder *folder, struct tb_dem *dem, const s
         importer.frame.origin[0] = -plan->reach.x;
         importer.frame.origin[1] = -plan->reach.y;
     }
+    int erosions = (options->enlarge == TB_ENLARGE_ERODED) + (options->erode > 0);
+    tb_device_expect(
+        options->device,
+        (struct tb_workload){(double)plan->size.width * plan->size.height, .erosions = erosions});
     struct tb_node *heights = shaped_heights(&importer, dem, plan, err);
     note_enlargement(&importer, dem, plan);
     bool ok = heights && (heights_alone ? write_heights : write_maps)(&importer, dem, heights, err);

@@ -29,6 +29,7 @@ struct tb_import_options {
     double erode;                         /* 0 to 1 */
     double detail;                        /* metres of noise to add to a DEM */
     const struct tb_landscape *landscape; /* what generated heights are a window of; or NULL */
+    struct tb_device *device; /* makes, erodes and paints the ground; or NULL for the CPU */
 };
 
 /* Stages the maps into a folder opened with TB_CREATE, and fills folder->terrain and

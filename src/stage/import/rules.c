@@ -114,7 +114,10 @@ struct tb_ruling *tb_ruling_open(struct tb_importer *importer, struct tb_error *
     if (!shore || tb_landscape_add_shore(options->landscape, ruling->rules, err))
         ruling->masks = tb_alloc(ruling->rules->mask_count + 1, sizeof *ruling->masks, err);
     fit_to_source(ruling);
-    importer->margin_width = TB_WEIGHT_MARGIN + tb_rules_halo(ruling->rules, terrain->spacing);
+    int sediment =
+        tb_rules_use(ruling->rules, TB_SEDIMENT) ? tb_sediment_reach(terrain->spacing) : 0;
+    importer->margin_width =
+        TB_WEIGHT_MARGIN + TB_MAX(tb_rules_halo(ruling->rules, terrain->spacing), sediment);
     if (ruling->masks && open_masks(ruling, options->rules.masks, err))
         return importer->ruling = ruling;
     tb_ruling_close(ruling);
@@ -185,21 +188,41 @@ static struct tb_node *flow_of(struct tb_ruling *ruling, struct tb_error *err)
     return tb_share(ruling->flow);
 }
 
+static struct tb_node *streams_of(struct tb_ruling *ruling, struct tb_error *err)
+{
+    double radius = ruling->rules->stream_radius,
+           spacing = ruling->importer->folder->terrain.spacing;
+    struct tb_node *flow = flow_of(ruling, err);
+    return radius > spacing / 2 ? tb_widen_streams(flow, tb_rules_reach(radius, spacing), err)
+                                : flow;
+}
+
+static struct tb_node *stacked(struct tb_node **nodes, int count, struct tb_error *err)
+{
+    return count > 0 ? tb_stack((struct tb_inputs){nodes, count}, (const int[TB_MAX_RULES]){0}, err)
+                     : NULL;
+}
+
 struct tb_node *tb_ruling_paint(struct tb_ruling *ruling, struct tb_node *under,
                                 struct tb_error *err)
 {
     struct tb_importer *importer = ruling->importer;
-    struct tb_node *inputs[3 + TB_MAX_RULES] = {tb_surrounded_heights(importer, err), under};
-    int count = 2;
-    if (ruling->rules->given_count == 0)
-        inputs[1] = tb_constant(tb_folder_map_shape(importer->folder, "weights.tif"), 0, err);
-    for (int i = 0; i < ruling->rules->mask_count; i++)
+    const struct tb_rules *rules = ruling->rules;
+    struct tb_node *masks[TB_MAX_RULES], *fields[2];
+    int mask_count = 0, field_count = 0;
+    for (int i = 0; i < rules->mask_count; i++)
         if (ruling->masks[i].bytes)
-            inputs[count++] = tb_share(ruling->masks[i].bytes);
-    if (tb_rules_use_flow(ruling->rules))
-        inputs[count++] = flow_of(ruling, err);
-    return tb_paint_by_rules(ruling->rules, place_of(importer), (struct tb_inputs){inputs, count},
-                             err);
+            masks[mask_count++] = tb_share(ruling->masks[i].bytes);
+    if (tb_rules_use_flow(rules))
+        fields[field_count++] = streams_of(ruling, err);
+    if (tb_rules_use(rules, TB_SEDIMENT))
+        fields[field_count++] = tb_sediment(tb_surrounded_heights(importer, err),
+                                            importer->folder->terrain.spacing, err);
+    struct tb_rule_inputs inputs = {tb_surrounded_heights(importer, err), under,
+                                    stacked(masks, mask_count, err),
+                                    stacked(fields, field_count, err)};
+    return tb_on_device(tb_paint_by_rules(rules, place_of(importer), inputs, err),
+                        importer->options->device);
 }
 
 struct tb_node *tb_ruling_narrow(struct tb_ruling *ruling, struct tb_node *given,
@@ -207,9 +230,8 @@ struct tb_node *tb_ruling_narrow(struct tb_ruling *ruling, struct tb_node *given
 {
     if (isnan(ruling->rules->navigable_slope))
         return given;
-    struct tb_node *inputs[] = {tb_surrounded_heights(ruling->importer, err), given};
-    return tb_navigable_by_rules(ruling->rules, place_of(ruling->importer),
-                                 (struct tb_inputs){inputs, given ? 2 : 1}, err);
+    return tb_navigable_by_rules(ruling->rules, ruling->importer->folder->terrain.spacing,
+                                 tb_surrounded_heights(ruling->importer, err), given, err);
 }
 
 static bool write_variation(const struct tb_ruling *ruling, const char *field,
