@@ -150,6 +150,15 @@ static const struct tb_option paint_options[] = {
      .choices = tb_layout_presets,
      .value = "compact|terrain3d|FILE.json",
      .help = "The layout that --control was packed in"},
+    {.name = "surround",
+     .kind = TB_OPT_NUMBER,
+     .at = AT(surround),
+     .min = 1e-3,
+     .max = 1e6,
+     .value = "METRES",
+     .help =
+         "Keep coarse heights this far past the terrain, where the sources have them. The targets "
+         "mesh, terrain3d, unity, unreal and ogre then write that ground as surround.glb"},
     {0},
 };
 

@@ -4,6 +4,7 @@
 #include "ops/cached.h"
 #include "ops/erode.h"
 #include "source/mosaic/mosaic.h"
+#include "stage/import/far_ground.h"
 #include "stage/import/regions.h"
 #include "stage/import/shapes.h"
 #include "stage/import/surroundings.h"
@@ -74,6 +75,7 @@ static bool write_maps(struct tb_importer *importer, struct tb_dem *dem, struct 
         tb_report_layers(importer);
         tb_note_unused_shape_masks(importer->shaping);
         ok = tb_painter_write_margin(painter, err) &&
+             tb_stage_far_ground(importer, dem, importer->options->surround, err) &&
              (!tb_is_surrounded(importer) ||
               tb_stage_margin(importer, "height.tif", tb_surrounded_heights(importer, err),
                               tb_terrain_and_margin(importer, TB_HEIGHT_MARGIN), err));

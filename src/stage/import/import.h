@@ -28,6 +28,7 @@ struct tb_import_options {
     int enlarge;                          /* an enum tb_enlargement, or TB_UNSET */
     double erode;                         /* 0 to 1 */
     double detail;                        /* metres of noise to add to a DEM */
+    double surround;                      /* metres of far ground to keep */
     const struct tb_landscape *landscape; /* what generated heights are a window of; or NULL */
     struct tb_device *device; /* makes, erodes and paints the ground; or NULL for the CPU */
 };
