@@ -1,6 +1,7 @@
 #include "stage/import/rules.h"
 
 #include "graph/work.h"
+#include "ops/cached.h"
 #include "stage/import/cached_flow.h"
 #include "stage/import/shapes.h"
 #include "stage/import/surroundings.h"
@@ -193,8 +194,11 @@ static struct tb_node *streams_of(struct tb_ruling *ruling, struct tb_error *err
     double radius = ruling->rules->stream_radius,
            spacing = ruling->importer->folder->terrain.spacing;
     struct tb_node *flow = flow_of(ruling, err);
-    return radius > spacing / 2 ? tb_widen_streams(flow, tb_rules_reach(radius, spacing), err)
-                                : flow;
+    if (radius <= spacing / 2)
+        return flow;
+    /* Any part of a tile's flow costs as much as all of it, and each is read for eight more. */
+    return tb_widen_streams(tb_cached(ruling->importer->run, flow, TB_TILE, err),
+                            tb_rules_reach(radius, spacing), err);
 }
 
 static struct tb_node *stacked(struct tb_node **nodes, int count, struct tb_error *err)
