@@ -56,11 +56,14 @@ def test_openstreetmap_gives_roads_its_highways(road):
     ways = {"highway": (1, 2, 3), "natural": (2, 3, 5, 2), "waterway": (4, 5)}
     for tag, nodes in ways.items():
         references = "".join(f'<nd ref="{node}"/>' for node in nodes)
+        references += '<tag k="maxwidth" v="3"/><tag k="width" v="19 m"/>'
         text += f'<way id="{nodes[0]}">{references}<tag k="{tag}" v="water"/></way>'
     Path("a.osm").write_text(f'<?xml version="1.0"?>\n<osm version="0.6">{text}</osm>')
     for keys in ("", ",where=highway='water'", ",table=lines"):
         heights, report = shaped(f"road=a.osm{keys}")
         assert np.abs(heights - road).max() < 0.05 and report["shapes"][0]["features"] == 1
+    wide = shaped("road=a.osm,width=@width")[0]
+    assert np.array_equal(wide, shaped("road=a.osm,width=19")[0]) and (wide != heights).any()
     assert shaped("river=a.osm")[1]["largest_cut"]["at"][1] in range(46, 55)
     assert shaped("lake=a.osm,height=0,depth=0")[0][38, 78] == 0
 

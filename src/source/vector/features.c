@@ -115,17 +115,32 @@ static bool choose_tables(struct feature_reader *reader, struct tb_error *err)
     return named == 0 || chosen > 0;
 }
 
+/* GDAL gives most of OpenStreetMap's tags in one field, as "width"=>"7","lanes"=>"2". */
+static bool read_field(OGRFeatureH feature, const char *name, struct tb_phrase *text)
+{
+    int own = OGR_F_GetFieldIndex(feature, name), tags = OGR_F_GetFieldIndex(feature, "other_tags");
+    if (own >= 0) {
+        *text = tb_phrase("%s", OGR_F_GetFieldAsString(feature, own));
+    } else if (tags >= 0) {
+        struct tb_phrase key = tb_phrase("\"%s\"=>\"", name);
+        const char *tag = strstr(OGR_F_GetFieldAsString(feature, tags), key.text);
+        const char *value = tag ? tag + strlen(key.text) : "";
+        *text = tb_phrase("%.*s", (int)strcspn(value, "\""), value);
+    }
+    return own >= 0 || tags >= 0;
+}
+
 /* A value that is no good matters only in a feature that is then used. */
 static bool read_numbers(struct feature_reader *reader, const struct feature_table *table,
                          OGRFeatureH feature, double *numbers, bool *unset, struct tb_error *err)
 {
     for (int i = 0; i < TB_DIMENSIONS; i++) {
         const char *name = reader->request->fields[i].text;
-        int field = *name ? OGR_F_GetFieldIndex(feature, name) : -1;
-        if (*name && field < 0)
+        struct tb_phrase written = {""};
+        if (*name && !read_field(feature, name, &written))
             return tb_fail(err, TB_BAD_INPUT, "%s: %s has no field \"%s\"; %s", reader->path,
                            OGR_L_GetName(table->layer), name, fields_of(table->layer).text);
-        const char *text = *name ? OGR_F_GetFieldAsString(feature, field) : "";
+        const char *text = written.text;
         double value;
         unset[i] = *name && !text[strspn(text, " ")];
         if (!*name || unset[i])
