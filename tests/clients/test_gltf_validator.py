@@ -38,7 +38,7 @@ def test_the_validator_has_nothing_to_say(world):
 @pytest.mark.parametrize(
     "options",
     [
-        "-t mesh --max-error 0.01",
+        "-t mesh --max-error 0.01 --extent 9000 --surround 9000",
         "-t mesh --tile 100 --lods 2 --collider --place 5000,-70",
         "-t 3d-tiles --tile 129",
     ],

@@ -31,6 +31,7 @@ TARGETS = [
         ["build", "height.png", "--weights", "mask.png", "--size", 600],
         ["build", "voids.tif", "--voids", "hole", "--target", "voxels"],
         ["build", SAMPLE, *TARGETS],
+        ["build", SAMPLE, "-t", "mesh", "--lods", 2, "-t", "3d-tiles", "--max-error", 20],
         ["generate", "--seed", 1, "--size", 600],
         ["tiles", SAMPLE, "--tile-encoding", "terrarium"],
     ],
