@@ -1,7 +1,7 @@
 #include "base/hash.h"
 
+#include "base/appender.h"
 #include "base/grid.h"
-#include "base/os/files.h"
 #include "kernels/digest.h"
 
 #include <stdio.h>
@@ -21,16 +21,18 @@ bool tb_hash_and_copy(const struct tb_file *from, uint64_t offset, uint64_t size
 {
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
-    char chunk[1 << 17];
-    for (uint64_t done = 0; done < size; done += sizeof chunk) {
-        size_t part = TB_MIN(size - done, sizeof chunk);
-        if (!tb_file_read(from, offset + done, chunk, part, err) ||
-            (to && !tb_file_append(to, chunk, part, err)))
-            return false;
-        TB_BEST(tb_digest_more, &state, chunk, part);
+    char *chunk = tb_reserve(&(struct tb_buffer){0}, TB_MIN(size, TB_APPENDER_SIZE), err);
+    bool ok = chunk;
+    for (uint64_t done = 0; ok && done < size; done += TB_APPENDER_SIZE) {
+        size_t part = TB_MIN(size - done, TB_APPENDER_SIZE);
+        ok = tb_file_read(from, offset + done, chunk, part, err) &&
+             (!to || tb_file_append(to, chunk, part, err));
+        if (ok)
+            TB_BEST(tb_digest_more, &state, chunk, part);
     }
+    free(chunk);
     *hash = XXH3_64bits_digest(&state);
-    return true;
+    return ok;
 }
 
 bool tb_hash_file(const char *path, uint64_t *hash, struct tb_error *err)

@@ -16,8 +16,8 @@ double tb_detail(const struct tb_node *node, struct tb_rect area)
     struct tb_rect inner = tb_asked_of(node, area);
     if (tb_area(inner) == 0)
         return 0;
-    if (node->op->content)
-        return 1;
+    if (node->op->detail)
+        return node->op->detail(node, inner);
     double most = 0;
     for (int i = 0; most < 1 && i < node->input_count; i++)
         most = fmax(most, tb_detail(node->inputs[i], tb_needs(node, i, inner)));

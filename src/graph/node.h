@@ -52,6 +52,7 @@ struct tb_op {
     /* For a leaf: a hash of what an area is read from, found without decoding it; or TB_NO_KEY. */
     uint64_t (*content)(const struct tb_node *node, struct tb_rect area);
     bool (*is_zero)(const struct tb_node *node, struct tb_rect area, int band);
+    double (*detail)(const struct tb_node *node, struct tb_rect area); /* see effort.h */
     void (*close)(void *state);
 };
 

@@ -1,5 +1,6 @@
 #include "ops/ops.h"
 
+#include "graph/effort.h"
 #include "graph/work.h"
 
 #include <math.h>
@@ -49,7 +50,13 @@ static bool fill(struct tb_work *work)
     return true;
 }
 
-static const struct tb_op op = {"the filling of voids", needs, .fill = fill};
+/* Its work is where the heights have nothing. */
+static double detail(const struct tb_node *node, struct tb_rect area)
+{
+    return 1 - tb_detail(node->inputs[GIVEN], area);
+}
+
+static const struct tb_op op = {"the filling of voids", needs, .fill = fill, .detail = detail};
 
 struct tb_node *tb_relax_voids(struct tb_node *heights, struct tb_node *halved, int rounds,
                                struct tb_error *err)

@@ -2,6 +2,7 @@
 #include "source/raster.h"
 
 #include "base/hash.h"
+#include "graph/effort.h"
 #include "graph/work.h"
 #include "store/known_hashes.h"
 
@@ -97,8 +98,17 @@ static uint64_t content(const struct tb_node *node, struct tb_rect area)
     return tb_raster_fingerprint((struct tb_raster *)node->state, area);
 }
 
+static double detail(const struct tb_node *node, struct tb_rect area)
+{
+    const struct tb_raster *raster = node->state;
+    /* The files of a large mosaic go by their lengths, whether or not they have been opened. */
+    return tb_detail_of_bytes(raster->fingerprint && raster->bytes_a_sample
+                                  ? raster->bytes_a_sample(raster, area.x, area.y)
+                                  : (double)raster->length / raster->width / raster->height);
+}
+
 static const struct tb_op op = {"how a source is read", .fill = fill, .by_band = true,
-                                .content = content};
+                                .content = content, .detail = detail};
 
 struct tb_node *tb_raster_node(struct tb_raster *raster, struct tb_error *err)
 {

@@ -1,6 +1,7 @@
 /* A map as a leaf of the graph. */
 #include "base/hash.h"
 #include "graph/cache.h"
+#include "graph/effort.h"
 #include "graph/work.h"
 #include "store/map_file.h"
 #include "store/tile_codec.h"
@@ -128,6 +129,14 @@ static uint64_t content(const struct tb_node *node, struct tb_rect area)
     return hash;
 }
 
+static double detail(const struct tb_node *node, struct tb_rect area)
+{
+    const struct tb_map_tiles *tiles = &((const struct open_map *)node->state)->tiles;
+    size_t tile = tb_tile_at(&node->shape, area.x, area.y);
+    return tiles->bytes_a_sample ? tb_detail_of_bytes(tiles->bytes_a_sample(tiles->context, tile))
+                                 : 1;
+}
+
 static void close_map(void *state)
 {
     struct open_map *map = state;
@@ -143,8 +152,8 @@ static void close_map(void *state)
 }
 
 static const struct tb_op op = {
-    "a map",           .fill = fill, .by_band = true, .content = content, .is_zero = is_zero,
-    .close = close_map};
+    "a map",          .fill = fill,      .by_band = true, .content = content, .is_zero = is_zero,
+    .detail = detail, .close = close_map};
 
 struct tb_node *tb_map_of_tiles(const struct tb_run *run, const char *name,
                                 struct tb_map_tiles tiles, size_t quota, struct tb_error *err)

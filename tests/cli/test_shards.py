@@ -5,10 +5,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from shape_support import box, line, polygon, write_vectors
 from shard_support import (
     ODD_NAME,
+    TILED,
     entries_in,
     plain_build,
     rounds_of,
@@ -167,6 +169,19 @@ def test_a_shard_reads_only_the_files_of_its_share():
     spoil_all_but(range(1024))
     assert run_rounds([last])["cache"]["added"] == 1  # the headers, by content
     assert snapshot("terrain") == plain
+
+
+@pytest.mark.parametrize("sea", [0, np.nan])
+def test_shares_are_balanced_when_most_of_the_world_is_sea(sea):
+    heights = np.full((8192, 256), sea, "f4")
+    heights[:2048] = random_heights(256, 2048)
+    write_tiff("dem.tif", heights, options=TILED)
+    sizes = [0]
+    for step in rounds_of(write_recipe(), 4)[0]:
+        run(*step)
+        sizes.append(sum(path.stat().st_size for path in entries_in()))
+    # Equal areas would give the first all of the land.
+    assert np.diff(sizes).max() < 0.4 * sizes[-1]
 
 
 def test_the_makefile_runs_under_make_with_odd_names():

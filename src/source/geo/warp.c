@@ -3,6 +3,7 @@
  * fixed to the result's grid, and bilinear between. */
 #include "source/geo/regrid.h"
 
+#include "base/gdal_api.h"
 #include "graph/work.h"
 #include "kernels/interpolate.h"
 
@@ -273,6 +274,15 @@ static void depend_on_grid(struct tb_node *node, const struct tb_grid *grid)
     tb_depend_on(node, grid->crs ? grid->crs : "", grid->crs ? strlen(grid->crs) + 1 : 1);
 }
 
+/* Machines that share a cache may have different releases of it. */
+static void depend_on_proj(struct tb_node *node)
+{
+    int release[3] = {0};
+    if (tb_gdal_load("", "", &(struct tb_error){0}))
+        OSRGetPROJVersion(&release[0], &release[1], &release[2]);
+    tb_depend_on(node, release, sizeof release);
+}
+
 struct tb_node *tb_regridded(struct tb_node *source, const struct tb_regrid *regrid,
                              struct tb_error *err)
 {
@@ -288,5 +298,7 @@ struct tb_node *tb_regridded(struct tb_node *source, const struct tb_regrid *reg
                     TB_PARAMS(regrid->method), err);
     depend_on_grid(node, &regrid->from);
     depend_on_grid(node, &regrid->to);
+    if (regrid->from.crs)
+        depend_on_proj(node);
     return tb_with_state(node, regrid);
 }
