@@ -23,6 +23,7 @@ def against_the_script(build: Path, scratch: Path, name: str, sources: list[str]
         f"{name}: {ours.seconds:.2f} s, {ours.megabytes:.0f} MB;"
         f" the script {script.seconds:.2f} s, {script.megabytes:.0f} MB;"
         f" {script.seconds / ours.seconds:.1f}x as fast,"
+        f" on {ours.cpu_seconds:.2f} s of CPU against {script.cpu_seconds:.2f} s;"
         f" outputs {size_of(scratch / 'ours') / size_of(out):.2f}x its size"
     )
     remove(out)

@@ -10,7 +10,7 @@ SIDE = 8193
 
 
 def floors(build: Path, scratch: Path, files: list[Path]) -> list[float]:
-    """The best seconds with our compressor, and with libzstd's."""
+    """The best seconds and processor seconds with our compressor, and then with libzstd's."""
     runs = []
     for _ in range(3):
         (scratch / "floor").mkdir(exist_ok=True)
@@ -23,13 +23,15 @@ def floors(build: Path, scratch: Path, files: list[Path]) -> list[float]:
 def compare(build: Path, scratch: Path, name: str, sources: list[str], *options: object) -> None:
     out = scratch / "ours"
     command = [build / "terrabake", "build", *sources, *options, "-o", out, "--quiet"]
-    ours = measure(*command, before=lambda: remove(out)).seconds
+    ours = measure(*command, before=lambda: remove(out))
     inputs = [Path(word) for word in sources if word != "--weights"]
-    floor, plain = floors(build, scratch, [*inputs, *out.glob("*.tif"), *out.glob("atlas/*.ktx2")])
-    print(
-        f"{name}: {ours:.2f} s; {ours / floor:.2f}x its floor of {floor:.2f} s,"
-        f" {ours / plain:.2f}x the {plain:.2f} s that the floor is with libzstd"
-    )
+    found = floors(build, scratch, [*inputs, *out.glob("*.tif"), *out.glob("atlas/*.ktx2")])
+    print(f"{name}: {ours.seconds:.2f} s, {ours.cpu_seconds:.2f} s of CPU")
+    for way, (seconds, cpu) in (("its floor", found[:2]), ("the floor with libzstd", found[2:])):
+        print(
+            f"  {ours.seconds / seconds:.2f}x {way} ({seconds:.2f} s);"
+            f" {ours.cpu_seconds / cpu:.2f}x its CPU ({cpu:.2f} s)"
+        )
     remove(out)
 
 

@@ -27,13 +27,15 @@ def repeated(scratch: Path, weights: np.ndarray) -> list[str]:
 def compare(build: Path, scratch: Path, name: str, sources: list[str]) -> None:
     folder = scratch / "smooth"
     command = [build / "terrabake", "build", *sources, "-o", folder, "--quiet"]
-    seconds, edges = [], []
+    costs, edges = [], []
     for select in ("top2", "smooth"):
-        seconds.append(measure(*command, "--select", select, before=lambda: remove(folder)).seconds)
+        costs.append(measure(*command, "--select", select, before=lambda: remove(folder)))
         figures = json.loads((folder / "terrain.json").read_text())["stages"]["derive"]
         edges.append(figures["false_edges"])
+    plain, smooth = costs
     print(
-        f"{name}: smooth takes {seconds[1] / seconds[0]:.2f}x the {seconds[0]:.2f} s of top2,"
+        f"{name}: smooth takes {smooth.seconds / plain.seconds:.2f}x the time of top2"
+        f" and {smooth.cpu_seconds / plain.cpu_seconds:.2f}x the CPU,"
         f" and leaves {edges[1]:.2%} false edges of {edges[0]:.2%}"
     )
     remove(folder)

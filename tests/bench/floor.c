@@ -1,7 +1,7 @@
 /* floor THREADS SCRATCH FILE...: what a build cannot avoid. Prints the seconds that it takes to
  * inflate the deflated TIFFs among the files, and to compress and write the others, which are a
- * terrain's maps and pages. Those are loaded first, untimed. The second figure is the same with
- * libzstd's level 1 in place of our compressor. */
+ * terrain's maps and pages. Those are loaded first, untimed. The processor's seconds follow. The
+ * second line is the same with libzstd's level 1 in place of our compressor. */
 #include "base/os/files.h"
 #include "base/threads.h"
 #include "format/geotiff.h"
@@ -16,13 +16,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { PAGE_ROWS = 128, MOST_PIECES = 1 << 20 };
 
 static struct tb_error error;
 static struct tb_run run;
 static struct tb_file file;
-static double seconds[2];
+static struct {
+    double seconds, processor_seconds;
+} spent[2];
 
 static struct {
     struct tb_buffer stored, plain, scratch;
@@ -36,6 +39,13 @@ static void must(bool ok)
         fprintf(stderr, "floor: %s\n", error.message);
         exit(1);
     }
+}
+
+/* `sign` is -1 at the start of what is timed, and 1 at its end. */
+static void read_clocks(int way, int sign)
+{
+    spent[way].seconds += sign * tb_seconds();
+    spent[way].processor_seconds += sign * (double)clock() / CLOCKS_PER_SEC;
 }
 
 struct chunks {
@@ -65,12 +75,13 @@ static bool inflate_if_deflated(const char *path)
         struct chunks chunks = {.room = TIFFTileSize(tiff)};
         TIFFGetField(tiff, TIFFTAG_TILEOFFSETS, &chunks.offsets);
         TIFFGetField(tiff, TIFFTAG_TILEBYTECOUNTS, &chunks.sizes);
-        double started = tb_seconds();
+        read_clocks(0, -1);
+        read_clocks(1, -1);
         must(tb_file_open(&file, path, &error) &&
              tb_parallel(run.jobs, TIFFNumberOfTiles(tiff), inflate_chunk, &chunks, &error));
         tb_file_close(&file);
-        for (double spent = tb_seconds() - started, *sum = seconds; sum < seconds + 2; sum++)
-            *sum += spent;
+        read_clocks(0, 1);
+        read_clocks(1, 1);
     }
     TIFFClose(tiff);
     return compression == COMPRESSION_ADOBE_DEFLATE;
@@ -154,11 +165,11 @@ static void write_output(const char *scratch, int number)
     for (int way = 0; way < 2; way++) {
         output.by_libzstd = way;
         output.written = 0;
-        double started = tb_seconds();
+        read_clocks(way, -1);
         must(tb_file_create(&file, tb_path("%s/%d.%d", scratch, number, way).text, &error) &&
              tb_parallel(run.jobs, output.count, write_piece, NULL, &error) &&
              tb_file_finish(&file, &error));
-        seconds[way] += tb_seconds() - started;
+        read_clocks(way, 1);
     }
     while (output.count > 0)
         free((void *)output.pieces[--output.count].bytes);
@@ -181,6 +192,7 @@ int main(int count, char **words)
         (is_page ? load_page : load_map)(words[i]);
         write_output(words[2], i);
     }
-    printf("%.4f %.4f\n", seconds[0], seconds[1]);
+    for (int way = 0; way < 2; way++)
+        printf("%.4f %.4f\n", spent[way].seconds, spent[way].processor_seconds);
     return 0;
 }
