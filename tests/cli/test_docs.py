@@ -1,34 +1,24 @@
-"""The manual's shell examples run, and its links lead somewhere."""
+"""The manual's shell examples run and print what the guides show, and its links lead somewhere."""
 
-import os
 import re
 import shutil
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from import_support import write_png
-from support import PROGRAM, ROOT, SAMPLE, random_heights, random_weights, write_tiff
+from manual import FENCED, blocks_of, run_examples, script_of
+from support import ROOT, random_heights, random_weights, write_tiff
 
 PAGES = ["README.md", *sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("docs/**/*.md"))]
-FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 SIDE = 65
-
-
-def script_of(page):
-    """Its sh examples, less the lines that install and build: tests/release runs those."""
-    blocks = [code for kind, code in FENCED.findall((ROOT / page).read_text()) if kind == "sh"]
-    return re.sub(r"^(make|sudo|git) .*\n", "", "".join(blocks), flags=re.M)
 
 
 @pytest.fixture(scope="module")
 def stock(tmp_path_factory):
     """Small files with the names that the examples use."""
     folder = tmp_path_factory.mktemp("stock")
-    for name in ("samples", "tiles"):
-        (folder / name).mkdir()
-    shutil.copy(SAMPLE, folder / "samples")
+    (folder / "tiles").mkdir()
+    shutil.copytree(ROOT / "samples", folder / "samples")
     heights, weights = random_heights(SIDE, SIDE), random_weights(SIDE, SIDE, 3)
     steps = (heights * 50).astype("u2")
     write_tiff(folder / "dem.tif", heights)
@@ -44,17 +34,17 @@ def stock(tmp_path_factory):
     return folder
 
 
+def without_figures(text):
+    return re.sub(r"\d+(\.\d+)?( [kM]?B)?", "0", text).splitlines()
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)])
 def test_examples_run(stock, page):
     shutil.copytree(stock, ".", dirs_exist_ok=True)
-    done = subprocess.run(
-        ["bash", "-euxo", "pipefail", "-c", script_of(page)],
-        env={**os.environ, "PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}"},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
+    printed = without_figures(run_examples(page))
+    if page.startswith("docs/guides/"):
+        shown = without_figures("".join(blocks_of(page, "text")))
+        assert [line for line in shown if line not in printed] == []
 
 
 def prose_of(path):
@@ -80,4 +70,5 @@ def test_links_resolve(page):
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page for page in PAGES if page.count("/") == 1 and f"({page})" not in readme] == []
+    listed = [page for page in PAGES[1:] if not page.startswith("docs/engines/")]
+    assert [page for page in listed if f"({page})" not in readme] == []
