@@ -98,7 +98,7 @@ static double time_copies(const struct tb_gpu_lane *lane, VkBufferCopy copy)
     VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                            .commandBufferCount = 1,
                            .pCommandBuffers = &commands};
-    VkQueue queue = lane->queues[TB_COMPUTE];
+    VkQueue queue = lane->gpu->queues[TB_COMPUTE].handle;
     need(TB_VK(&err, vkResetCommandPool, lane->gpu->device, lane->pools[TB_COMPUTE], 0) &&
          TB_VK(&err, vkBeginCommandBuffer, commands, &begin));
     for (int i = 0; i < REPEATS; i++)

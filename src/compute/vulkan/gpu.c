@@ -33,15 +33,14 @@ static bool choose_device(struct tb_gpu *gpu, bool software_too, struct tb_error
 
 static bool create_device(struct tb_gpu *gpu, struct tb_error *err)
 {
-    static const float priorities[TB_MOST_QUEUES] = {1, 1, 1, 1};
+    static const float priorities[] = {1, 1};
     uint32_t compute_queues = 0, copy_queues = 0;
     int compute = tb_vulkan_family(gpu->physical, VK_QUEUE_COMPUTE_BIT, 0, &compute_queues);
     int copy = tb_vulkan_family(gpu->physical, VK_QUEUE_TRANSFER_BIT,
                                 VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT, &copy_queues);
     copy_queues = TB_MIN(copy_queues, 2);
-    compute_queues = TB_MIN(compute_queues, TB_MOST_QUEUES);
     VkDeviceQueueCreateInfo queues[] = {
-        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, compute, compute_queues, priorities},
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, compute, 1, priorities},
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, copy, copy_queues, priorities},
     };
     static const char *const subset = "VK_KHR_portability_subset"; /* required where offered */
@@ -58,14 +57,11 @@ static bool create_device(struct tb_gpu *gpu, struct tb_error *err)
         return false;
     gpu->device = device;
     for (int phase = 0; phase < TB_PHASES; phase++) {
-        struct tb_gpu_queues *own = &gpu->queues[phase];
+        struct tb_gpu_queue *queue = &gpu->queues[phase];
         bool copies = phase != TB_COMPUTE && copy_queues > 0;
-        own->family = copies ? copy : compute;
-        own->count = copies ? 1 : compute_queues;
-        for (uint32_t i = 0; i < own->count; i++)
-            vkGetDeviceQueue(device, own->family,
-                             copies && phase == TB_DOWNLOAD ? copy_queues - 1 : i,
-                             &own->handles[i]);
+        queue->family = copies ? copy : compute;
+        vkGetDeviceQueue(device, queue->family,
+                         copies && phase == TB_DOWNLOAD ? copy_queues - 1 : 0, &queue->handle);
     }
     return true;
 }

@@ -5,19 +5,15 @@
 #include "base/os/sync.h"
 #include "compute/vulkan/gpu.h"
 
-#include <stdatomic.h>
 #include <volk.h>
 
 /* A program passes through these in turn. Where the card has copy engines, one lane's upload
  * overlaps another's steps and a third's download. */
 enum tb_phase { TB_UPLOAD, TB_COMPUTE, TB_DOWNLOAD, TB_PHASES };
 
-enum { TB_MOST_QUEUES = 4 };
-
-/* A tile's steps are too small to fill a card, so lanes take turns among several queues. */
-struct tb_gpu_queues {
-    uint32_t family, count;
-    VkQueue handles[TB_MOST_QUEUES];
+struct tb_gpu_queue {
+    uint32_t family;
+    VkQueue handle;
 };
 
 struct tb_gpu {
@@ -27,8 +23,7 @@ struct tb_gpu {
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceFeatures features;
     VkDevice device;
-    struct tb_gpu_queues queues[TB_PHASES]; /* some may be the same */
-    atomic_uint lanes_opened;
+    struct tb_gpu_queue queues[TB_PHASES]; /* some may be the same */
     struct tb_mutex submitting, compiling;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout pipeline_layout;
@@ -47,7 +42,6 @@ struct tb_gpu_lane {
     struct tb_gpu_buffer host, arena;
     VkDescriptorPool descriptor_pool;
     VkDescriptorSet descriptors;
-    VkQueue queues[TB_PHASES];
     VkCommandPool pools[TB_PHASES];
     VkCommandBuffer commands[TB_PHASES];
     VkSemaphore finished[TB_PHASES - 1];

@@ -49,9 +49,6 @@ struct tb_gpu_lane *tb_gpu_lane_open(struct tb_gpu *gpu, struct tb_error *err)
     if (!lane)
         return NULL;
     lane->gpu = gpu;
-    unsigned number = gpu->lanes_opened++;
-    for (int phase = 0; phase < TB_PHASES; phase++)
-        lane->queues[phase] = gpu->queues[phase].handles[number % gpu->queues[phase].count];
     bool ok = create_descriptors(lane, err);
     for (int phase = 0; ok && phase < TB_PHASES; phase++)
         ok = create_commands(lane, phase, err);

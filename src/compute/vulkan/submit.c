@@ -74,7 +74,7 @@ static bool submit(const struct tb_gpu_lane *lane, enum tb_phase phase, struct t
         .signalSemaphoreCount = !last,
         .pSignalSemaphores = last ? NULL : &lane->finished[phase],
     };
-    return TB_VK(err, vkQueueSubmit, lane->queues[phase], 1, &info,
+    return TB_VK(err, vkQueueSubmit, lane->gpu->queues[phase].handle, 1, &info,
                  last ? lane->done : VK_NULL_HANDLE);
 }
 
