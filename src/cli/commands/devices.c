@@ -7,12 +7,14 @@
 enum { USUAL_LAYERS = 8 };
 
 /* The side of the smallest square terrain that `auto` gives to a hardware GPU, or 0. */
-static int smallest_side_for_gpu(int jobs, bool smooth)
+static int smallest_side_for_gpu(int jobs, struct tb_workload work)
 {
-    for (int side = 1024; side <= TB_MAX_SIDE; side += 1024)
-        if (tb_gpu_pays((struct tb_workload){(double)side * side, USUAL_LAYERS, .smooth = smooth},
-                        jobs))
+    work.layers = USUAL_LAYERS;
+    for (int side = 1024; side <= TB_MAX_SIDE; side += 1024) {
+        work.texels = (double)side * side;
+        if (tb_gpu_pays(work, jobs))
             return side;
+    }
     return 0;
 }
 
@@ -36,8 +38,11 @@ static bool run_devices(struct tb_call *call, struct tb_error *err)
                                                  "vulkan", version.text));
     }
     bool hardware = count > 0 && gpus[0].hardware;
-    int side = hardware ? smallest_side_for_gpu(cores, false) : 0;
-    int smooth_side = hardware ? smallest_side_for_gpu(cores, true) : 0;
+    int side = hardware ? smallest_side_for_gpu(cores, (struct tb_workload){0}) : 0;
+    int smooth_side =
+        hardware ? smallest_side_for_gpu(cores, (struct tb_workload){.smooth = true}) : 0;
+    int eroded_side =
+        hardware ? smallest_side_for_gpu(cores, (struct tb_workload){.erosions = 1}) : 0;
     if (side)
         tb_say(run,
                "auto takes the GPU from about %d samples a side with %d layers, or %d with "
@@ -51,11 +56,14 @@ static bool run_devices(struct tb_call *call, struct tb_error *err)
     else
         tb_say(run, "auto takes the CPU%s",
                count > 0 && !gpus[0].hardware ? ": it never takes a software GPU" : "");
+    if (eroded_side)
+        tb_say(run, "with erosion, it takes the GPU from about %d samples a side", eroded_side);
     tb_result(run, "devices", devices);
     tb_result(run, "auto",
-              json_pack("{ss so so}", "device", side ? "gpu" : "cpu", "from_side",
+              json_pack("{ss so so so}", "device", side ? "gpu" : "cpu", "from_side",
                         side ? json_integer(side) : json_null(), "smooth_from_side",
-                        smooth_side ? json_integer(smooth_side) : json_null()));
+                        smooth_side ? json_integer(smooth_side) : json_null(), "eroded_from_side",
+                        eroded_side ? json_integer(eroded_side) : json_null()));
     return true;
 }
 
