@@ -28,6 +28,16 @@ static struct tb_phrase choices_of(const struct tb_option *option)
     return words;
 }
 
+/* What may follow `terrabake help`. */
+static void add_subjects(struct tb_text *out)
+{
+    struct tb_topics topics = tb_topics_of(NULL);
+    for (int i = 0; i < topics.count; i++)
+        tb_text_add(out, " %s", topics.names[i]);
+    EACH_COMMAND(command)
+    tb_text_add(out, " %s", command->name);
+}
+
 /* The first clause of a description, less what any of the shells would need quoted. */
 static struct tb_phrase hint(const char *text)
 {
@@ -67,7 +77,9 @@ void write_bash_completion(struct tb_text *out)
         add_options(out, command, add_bash_name);
         tb_text_add(out, "' ;;\n");
     }
-    tb_text_add(out, "    esac\n    ((COMP_CWORD == 1)) && words='--help --version");
+    tb_text_add(out, "    'help '*) words='");
+    add_subjects(out);
+    tb_text_add(out, "' ;;\n    esac\n    ((COMP_CWORD == 1)) && words='--help --version help");
     EACH_COMMAND(command)
     tb_text_add(out, " %s", command->name);
     tb_text_add(out, "'\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n}\n"
@@ -88,7 +100,8 @@ static void add_zsh_option(struct tb_text *out, const struct tb_command *command
 
 void write_zsh_completion(struct tb_text *out)
 {
-    tb_text_add(out, "#compdef terrabake\nif ((CURRENT == 2)); then\n    local -a names=(\n");
+    tb_text_add(out, "#compdef terrabake\nif ((CURRENT == 2)); then\n    local -a names=(\n"
+                     "        'help:Describe a command or a topic'\n");
     EACH_COMMAND(command)
     tb_text_add(out, "        '%s:%s'\n", command->name, hint(command->summary).text);
     tb_text_add(out, "    )\n    _describe command names\n    return\nfi\n"
@@ -99,7 +112,9 @@ void write_zsh_completion(struct tb_text *out)
         add_options(out, command, add_zsh_option);
         tb_text_add(out, " ;;\n");
     }
-    tb_text_add(out, "esac\n");
+    tb_text_add(out, "help) compadd");
+    add_subjects(out);
+    tb_text_add(out, " ;;\nesac\n");
 }
 
 static void add_fish_option(struct tb_text *out, const struct tb_command *command,
@@ -115,6 +130,11 @@ static void add_fish_option(struct tb_text *out, const struct tb_command *comman
 
 void write_fish_completion(struct tb_text *out)
 {
+    tb_text_add(out, "complete -c terrabake -f -n __fish_use_subcommand -a help -d 'Describe a "
+                     "command or a topic'\n"
+                     "complete -c terrabake -f -n '__fish_seen_subcommand_from help' -a '");
+    add_subjects(out);
+    tb_text_add(out, "'\n");
     EACH_COMMAND(command)
     {
         tb_text_add(out, "complete -c terrabake -f -n __fish_use_subcommand -a %s -d '%s'\n",

@@ -56,6 +56,12 @@ void write_program_page(struct tb_text *out)
     tb_text_add(out, ".SH COMMANDS\n");
     for (const struct tb_command *const *command = tb_commands; *command; command++)
         add_entry(out, tb_phrase("terrabake-%s(1)", (*command)->name).text, (*command)->summary);
+    tb_text_add(out, ".SH HELP\n");
+    add_entry(out, "terrabake COMMAND -h", "The common options, in one screen");
+    add_entry(out, "terrabake COMMAND --help", "Every option");
+    struct tb_topics topics = tb_topics_of(NULL);
+    add_entry(out, "terrabake help TOPIC",
+              tb_phrase("The options of one topic: %s", tb_names_phrase(topics.names).text).text);
     tb_text_add(out, ".SH EXIT STATUS\n");
     add_entry(out, "0", "Done");
     add_entry(out, "1", "check, diff or cover found something, or --strict met a warning");

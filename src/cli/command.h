@@ -8,7 +8,7 @@
 struct tb_device;
 struct tb_call;
 
-enum { TB_MAX_GROUPS = 24, TB_ANY_NUMBER = INT_MAX };
+enum { TB_MAX_GROUPS = 24, TB_MAX_COMMON = 12, TB_ANY_NUMBER = INT_MAX };
 
 struct tb_command {
     const char *name;
@@ -17,8 +17,11 @@ struct tb_command {
     const char *summary;     /* one line, with no full stop */
     const char *description; /* paragraphs, with an empty line between */
     const char *example;     /* what follows "terrabake " */
-    bool takes_recipes;      /* an operand that ends in .json stands for operands and options */
-    bool computes;           /* takes --jobs, --device and their kin */
+    bool everyday;           /* `terrabake -h` describes it */
+    /* The options that -h shows; with none, it shows all of its own. */
+    const char *common[TB_MAX_COMMON];
+    bool takes_recipes; /* an operand that ends in .json stands for operands and options */
+    bool computes;      /* takes --jobs, --device and their kin */
     const struct tb_option_group *groups[TB_MAX_GROUPS];
     /* Reports through call->run and never prints. Fail with TB_FOUND for exit code 1. */
     bool (*run)(struct tb_call *call, struct tb_error *err);

@@ -38,18 +38,21 @@ static bool answer(struct tb_call *call, int count, char **words, struct tb_repo
         tb_result(call->run, "version", json_string(TB_VERSION));
         return true;
     }
-    if (help && count == 1) {
-        tb_help_program(&call->run->text);
+    bool whole = !is_among("-h", count, words);
+    if (help && (count == 1 || tb_name_index(asking_for_help, words[1]) >= 0)) {
+        tb_help_program(&call->run->text, whole);
         return true;
     }
-    char *about[] = {help ? words[1] : NULL, "--help"};
-    if (!tb_parse(call, help ? 2 : count, help ? about : words, err) ||
-        !tb_call_options(call, &tb_report_group, report, err))
+    if (help) {
+        bool known = tb_help_about(&call->run->text, words[1], whole, err);
+        report->json &= !known; /* help is text, and only a failure has a report */
+        return known;
+    }
+    if (!tb_parse(call, count, words, err) || !tb_call_options(call, &tb_report_group, report, err))
         return false;
     if (report->help) {
         *report = (struct tb_report_options){0};
-        tb_help_command(&call->run->text, call->command);
-        return true;
+        return tb_help_about(&call->run->text, call->command->name, whole, err);
     }
     int recipes = 0;
     for (int i = 0; call->command->takes_recipes && i < call->operands.count; i++)

@@ -40,6 +40,7 @@ struct tb_option {
     const char *fallback; /* parsed like a given value */
     const char *value;    /* its name in --help, such as "FILE"; choices name themselves */
     const char *help;
+    const char *brief; /* stands for a long `help` in -h */
     /* For an option that may have no effect: why it had none. A call that gives it ends with that
      * as a note, unless the code that acts on it has called tb_run_used. */
     const char *idle;
@@ -47,6 +48,7 @@ struct tb_option {
 
 struct tb_option_group {
     const char *title;
+    const char *topic; /* `terrabake help TOPIC` prints the groups that have it */
     const struct tb_option *options;
     bool per_target; /* values may be given for one target alone: --fit unity=pad */
 };

@@ -84,6 +84,7 @@ def test_the_man_pages_and_schema_are_current_and_well_formed():
     "typed, offered",
     [
         ("bu", ["build"]),
+        ("help sh", ["shader", "shaping"]),
         ("atlas --gut", ["--gutter"]),
         ("mips --filter m", ["max", "min"]),
         ("build --target un", ["unity", "unreal"]),

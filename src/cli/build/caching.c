@@ -39,7 +39,8 @@ static const struct tb_option options[] = {
     {0},
 };
 
-const struct tb_option_group tb_caching_group = {.title = "Sharing work", .options = options};
+const struct tb_option_group tb_caching_group = {
+    .title = "Sharing work", .topic = "rebuilds", .options = options};
 
 /* It holds no folder's name, so that steps may run in different places. */
 static uint64_t job_of(const struct tb_call *call)

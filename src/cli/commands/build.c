@@ -45,6 +45,7 @@ static const struct tb_option options[] = {
      .at = AT(save_recipe),
      .path = TB_PATH,
      .value = "FILE.json",
+     .brief = "Save these options, to build from again",
      .help = "Save this build as a recipe, with a height range that leaves some headroom"},
     {.name = "allow-outside",
      .idle = "it concerns recipes, and none is given",
@@ -54,7 +55,8 @@ static const struct tb_option options[] = {
     {0},
 };
 
-static const struct tb_option_group group = {.title = "Building", .options = options};
+static const struct tb_option_group group = {
+    .title = "Building", .topic = "rebuilds", .options = options};
 static const struct tb_option_group *const import_groups[] = {TB_IMPORT_GROUPS, NULL};
 static const struct tb_option_group *const generate_groups[] = {
     &tb_landscape_group, &tb_window_group, TB_IMPORT_GROUPS, NULL};
@@ -232,16 +234,20 @@ const struct tb_command tb_command_build = {
     .name = "build",
     .operands = "DEM...|RECIPE.json...",
     .max_operands = TB_ANY_NUMBER,
-    .summary = "Go from sources to an atlas or an engine's files, redoing only what changed",
+    .summary = "Go from sources to an engine's files, redoing only what changed",
     .description =
-        "Runs the stages that the targets need, in one pass, with the same bytes as the separate "
-        "commands. With no --target it makes an atlas with mips.\n\n"
+        "Reads heights and masks into a terrain folder, and writes each --target. With no --target "
+        "it makes an atlas with mips. The files are those that import, derive, pack, atlas, mips "
+        "and export would write.\n\n"
         "Building again redoes only what a changed source or option reaches, and touches no file "
         "whose bytes stay the same.\n\n"
         "A recipe is a JSON object of these options under their long names, and \"sources\". Its "
         "paths are relative to itself, and flags override it. Several recipes build one after "
         "another, whether or not one fails.",
     .example = "build dem.tif --weights splat.png --target unity -o alps",
+    .everyday = true,
+    .common = {"output", "target", "weights", "rules", "height-range", "ground-width", "center",
+               "extent", "size", "resolution", "shape", "save-recipe"},
     .takes_recipes = true,
     .computes = true,
     .groups = {&tb_terrain_output_group, &group, &tb_caching_group, TB_IMPORT_GROUPS,

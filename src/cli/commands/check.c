@@ -61,6 +61,7 @@ const struct tb_command tb_command_check = {
         "it checks that alone.\n\n"
         "Exits with 1 if it finds anything. Building again rewrites what is damaged.",
     .example = "check alps --max-dropped 5 --max-size 200",
+    .everyday = true,
     .computes = true,
     .groups = {&group},
     .run = run_check,

@@ -74,6 +74,9 @@ const struct tb_command tb_command_convert = {
         "named OUT is replaced; one with the extension of the source "
         "only with --overwrite.",
     .example = "convert N45E006.hgt out.r16 --size 2049",
+    .everyday = true,
+    .common = {"height-range", "ground-width", "units", "voids", "center", "extent", "size",
+               "resolution", "enlarge", "max-error", "max-triangles"},
     .computes = true,
     .groups = {TB_HEIGHT_GROUPS, TB_SHAPING_GROUPS, &tb_glb_group},
     .run = run_convert,

@@ -10,6 +10,7 @@ static const struct tb_option path_options[] = {
      .at = AT(path_file),
      .path = TB_PATH,
      .value = "FILE",
+     .brief = "A table with a view or a position on each line",
      .help = "A table with a view, or for a terrain or a stream a position, on each line"},
     {0},
 };
@@ -19,6 +20,7 @@ static const struct tb_option tile_set_options[] = {
      .kind = TB_OPT_LIST,
      .at = AT(views),
      .value = "LON,LAT,ZOOM",
+     .brief = "Web tiles: where the camera looks",
      .help = "Where the camera looks, as 7.66,45.98,12 or 45.98N,7.66E,12; ,BEARING,PITCH,TIME may "
              "follow. Repeat it for a path"},
     {.name = "viewport",
@@ -91,6 +93,7 @@ static const struct tb_option terrain_options[] = {
      .kind = TB_OPT_LIST,
      .at = AT(positions),
      .value = "X,Y",
+     .brief = "A terrain or a stream: metres east and south",
      .help = "Metres east and south of the north-west sample; for a stream, ,HEIGHT may follow. "
              "Repeat it for a path"},
     {.name = "radius",
@@ -98,6 +101,7 @@ static const struct tb_option terrain_options[] = {
      .at = AT(radius),
      .max = 1e9,
      .value = "METRES",
+     .brief = "A terrain: blocks this near are loaded",
      .help = "Blocks this near the viewer are resident"},
     {.name = "detail-radius",
      .kind = TB_OPT_NUMBER,
@@ -116,6 +120,7 @@ static const struct tb_option stream_options[] = {
      .max = 1000,
      .fallback = "2",
      .value = "PIXELS",
+     .brief = "A stream: the error to allow on the screen",
      .help = "How far the drawn ground may be from the finest, on the screen"},
     {0},
 };
@@ -189,6 +194,7 @@ const struct tb_command tb_command_cover = {
         "needs, and the most bytes that it needs at once.\n\n"
         "For a stream, gives the most nodes and bytes that a camera on the path draws at once.",
     .example = "cover alps.pmtiles --view 7.66,45.98,12",
+    .common = {"view", "position", "path", "viewport", "radius", "screen-error"},
     .groups = {&path_group, &tile_set_group, &terrain_group, &stream_group},
     .run = run_cover,
 };

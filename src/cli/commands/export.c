@@ -70,6 +70,9 @@ const struct tb_command tb_command_export = {
         "A target's folder changes all at once or not at all. Files of an earlier export that are "
         "no longer needed are removed; other files are left alone.",
     .example = "export alps --target unreal",
+    .everyday = true,
+    .common = {"target", "output", "fit", "tile", "place", "max-error", "collider", "lods",
+               "images"},
     .computes = true,
     .groups = {&output_group, TB_EXPORT_GROUPS, &tb_maps_group},
     .run = run_export,

@@ -17,6 +17,9 @@ const struct tb_command tb_command_generate = {
         "a world can be made piece by piece. `build --generate` does this and the later stages "
         "at once.",
     .example = "generate --seed 7 --size 2049 --sea 40 -o isles",
+    .everyday = true,
+    .common = {"output", "seed", "size", "spacing", "noise", "feature-size", "relief", "sea",
+               "erode", "rules", "origin"},
     .computes = true,
     .groups = {&tb_terrain_output_group, &tb_window_group, &tb_landscape_group,
                &tb_height_range_group, &tb_erode_group, &tb_shape_group, &tb_paint_group,

@@ -21,6 +21,8 @@ const struct tb_command tb_command_import = {
         "weights, rules paint the terrain by slope and height. Import ends by saying what it "
         "understood, and each guess that it made.",
     .example = "import dem.tif --weights grass,rock,snow=splat.png -o terrain",
+    .common = {"output", "weights", "classes", "rules", "height-range", "ground-width", "center",
+               "extent", "size", "resolution", "enlarge", "shape"},
     .computes = true,
     .groups = {&tb_terrain_output_group, TB_IMPORT_GROUPS},
     .run = run_import,

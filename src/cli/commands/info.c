@@ -76,6 +76,8 @@ const struct tb_command tb_command_info = {
         "each level's nodes, bytes and error. For a source: what "
         "import would understand of it under the same options, and each guess that it would make.",
     .example = "info alps --at 120,45",
+    .everyday = true,
+    .common = {"at", "height-range", "ground-width", "units"},
     .computes = true,
     .groups = {&group, TB_HEIGHT_GROUPS},
     .run = run_info,

@@ -217,7 +217,7 @@ const struct tb_command tb_command_plan = {
     .operands = "RECIPE.json",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Split a build among many machines, as a job file for Make, Slurm or GitHub",
+    .summary = "Split a build among many machines, with Make, Slurm or GitHub",
     .description =
         "Prints the job file, and builds nothing. The steps of a round may run in any order, at "
         "once, or twice; each puts its share of the work in a cache. The last step is an ordinary "

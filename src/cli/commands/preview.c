@@ -21,11 +21,13 @@ static const struct tb_option options[] = {
      .at = AT(output),
      .path = TB_PATH,
      .value = "FILE",
+     .brief = "The file to write",
      .help = "The file to write (default: the terrain's name with .png or .html, in the current "
              "folder)"},
     {.name = "html",
      .kind = TB_OPT_FLAG,
      .at = AT(html),
+     .brief = "Write a page with a 3D view, and what is wrong",
      .help = "Write one self-contained page instead: a 3D view, whatever is wrong and where, "
              "the pictures, the layers and the file sizes. An -o that ends in .html implies it"},
     {.name = "view-size",
@@ -42,6 +44,7 @@ static const struct tb_option options[] = {
      .kind = TB_OPT_CHOICE,
      .at = AT(picture.show),
      .choices = tb_show_names,
+     .brief = "What to draw",
      .help = "What to draw (default: shaded, which is relief coloured by layer). layers is decoded "
              "from the "
              "control words, weights is what they were made from, and error is the difference"},
@@ -50,6 +53,7 @@ static const struct tb_option options[] = {
      .at = AT(picture.view),
      .choices = tb_view_names,
      .fallback = "plan",
+     .brief = "From above, as the atlas holds it, or in 3D",
      .help = "Draw it from above, as the atlas stores it with its block grid, or in perspective"},
     {.name = "level",
      .kind = TB_OPT_INT,
@@ -61,6 +65,7 @@ static const struct tb_option options[] = {
      .kind = TB_OPT_TEXT,
      .at = AT(picture.layer),
      .value = "NAME",
+     .brief = "Draw one layer's share in grey",
      .help = "Draw one layer's share in grey; by name or number"},
     {.name = "field",
      .kind = TB_OPT_TEXT,
@@ -79,6 +84,7 @@ static const struct tb_option options[] = {
      .min = 16,
      .max = 4096,
      .value = "N",
+     .brief = "The most pixels along the picture's longer side",
      .help = "The most pixels along the picture's longer side, legend aside (default: 1200, or 800 "
              "in a page)"},
     {.name = "tint",
@@ -95,6 +101,7 @@ static const struct tb_option options[] = {
      .max = 360,
      .fallback = "330",
      .value = "DEGREES",
+     .brief = "The compass direction that the 3D view faces",
      .help = "The compass direction that the 3D view faces"},
     {.name = "pitch",
      .idle = "it aims the 3D view; add --camera 3d",
@@ -112,6 +119,7 @@ static const struct tb_option options[] = {
      .min = 0.01,
      .max = 100,
      .value = "FACTOR",
+     .brief = "Stretch the heights; 1 is true scale",
      .help =
          "Stretch heights for shading and the 3D view (default: 1 to 5, more for gentle ground)"},
     {.name = "no-legend",
@@ -238,6 +246,9 @@ const struct tb_command tb_command_preview = {
         "A terrain larger than the picture is averaged down as it streams past, and a "
         "smaller one is enlarged by a whole factor.",
     .example = "preview alps --camera 3d -o alps.png",
+    .everyday = true,
+    .common = {"output", "html", "camera", "show", "layer", "window", "pixels", "bearing",
+               "exaggeration"},
     .computes = true,
     .groups = {&group},
     .run = run_preview,

@@ -22,11 +22,12 @@ static const struct tb_option report_options[] = {
      .letter = 'h',
      .kind = TB_OPT_FLAG,
      .at = REPORT(help),
-     .help = "Describe the command and its options"},
+     .help = "Describe the command: -h in one screen, and --help with every option"},
     {0},
 };
 
-const struct tb_option_group tb_report_group = {.title = "Reporting", .options = report_options};
+const struct tb_option_group tb_report_group = {
+    .title = "Reporting", .topic = "running", .options = report_options};
 
 #define COMPUTE(field) offsetof(struct tb_compute_options, field)
 static const struct tb_option compute_options[] = {
@@ -39,7 +40,7 @@ static const struct tb_option compute_options[] = {
      .value = "N",
      .help = "Worker threads; 0 uses every core"},
     {.name = "device",
-     .idle = "only deriving, packing and the atlas can run on a GPU, and none of them ran",
+     .idle = "none of the work that was done is of a kind that a GPU can do",
      .kind = TB_OPT_CHOICE,
      .at = COMPUTE(device),
      .choices = tb_device_names,
@@ -76,7 +77,8 @@ static const struct tb_option compute_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_compute_group = {.title = "Running", .options = compute_options};
+const struct tb_option_group tb_compute_group = {
+    .title = "Running", .topic = "running", .options = compute_options};
 
 static const struct tb_option terrain_output_options[] = {
     {.name = "output",

@@ -12,12 +12,14 @@ static const struct tb_option target_options[] = {
      .kind = TB_OPT_LIST,
      .path = TB_NAMED_PATH,
      .value = "NAME[=DIR]",
+     .brief = "unity, unreal, terrain3d, mesh, stream and others",
      .help = "What to write, into DIR or else TERRAIN/NAME: atlas, stream, mesh, 3d-tiles, "
              "terrain3d, unity, unreal, ogre, vixen, images or voxels"},
     {0},
 };
 
-const struct tb_option_group tb_target_group = {.title = "Targets", .options = target_options};
+const struct tb_option_group tb_target_group = {
+    .title = "Targets", .topic = "targets", .options = target_options};
 
 #define AT(field) offsetof(struct tb_export_options, field)
 static const struct tb_option export_options[] = {
@@ -26,6 +28,7 @@ static const struct tb_option export_options[] = {
      .at = AT(fit),
      .choices = (const char *const[]){"resample", "pad", "crop", NULL},
      .idle = "the terrain already has a size that the engine takes",
+     .brief = "How to reach a size that the engine takes",
      .help = "How to reach a size that the engine takes: change the spacing, add holes to the east "
              "and south, or keep the middle (default: the target chooses, and says so)"},
     {.name = "fit-size",
@@ -42,6 +45,7 @@ static const struct tb_option export_options[] = {
      .min = 2,
      .max = TB_MAX_SIDE,
      .value = "N",
+     .brief = "Cut into tiles of N samples a side",
      .help = "Cut into tiles of N samples a side that share their edges. unity: 2^k+1, 33 to 4097; "
              "unreal: a landscape size, such as 1009; vixen: 2^k, 4 to 1024; images, mesh: any; "
              "3d-tiles: up to 4097 (default: 257)"},
@@ -57,6 +61,7 @@ static const struct tb_option export_options[] = {
      .min = -1e8,
      .max = 1e8,
      .value = "EAST,SOUTH",
+     .brief = "Where the north-west corner goes, in metres",
      .help = "Put the north-west sample this many metres from the world's origin (default: centre "
              "the terrain)"},
     {.name = "anchor",
@@ -96,6 +101,7 @@ static const struct tb_option export_options[] = {
      .kind = TB_OPT_TEXT,
      .at = AT(images),
      .value = "MAPS",
+     .brief = "images: which maps, as in height,normal",
      .help = "images: which maps, of height, weights, layers, normal, flow, wetness, sediment, "
              "control, "
              "holes, navigable, color, rotation, scale and custom_NAME (default: all that were "
@@ -153,7 +159,7 @@ static const struct tb_option export_options[] = {
 };
 
 const struct tb_option_group tb_export_group = {
-    .title = "Exporting", .options = export_options, .per_target = true};
+    .title = "Exporting", .topic = "targets", .options = export_options, .per_target = true};
 
 static const struct tb_option map_options[] = {
     {.name = "maps",
@@ -166,7 +172,8 @@ static const struct tb_option map_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_maps_group = {.title = "Maps", .options = map_options};
+const struct tb_option_group tb_maps_group = {
+    .title = "Maps", .topic = "targets", .options = map_options};
 
 static const struct tb_option_group *const groups[] = {TB_EXPORT_GROUPS};
 

@@ -17,12 +17,14 @@ static const struct tb_option landscape_options[] = {
      .max = 1e15,
      .fallback = "0,0",
      .value = "X,Y",
+     .brief = "Where this piece lies in the endless world",
      .help = "The north-west sample's place in the endless world, in samples east and south"},
     {.name = "noise",
      .kind = TB_OPT_CHOICE,
      .at = AT(landscape.noise),
      .choices = tb_noise_names,
      .fallback = "ridged",
+     .brief = "The kind of ground",
      .help = "The kind of ground: plain octaves of value noise, mountain ranges, or winding hills"},
     {.name = "feature-size",
      .kind = TB_OPT_NUMBER,
@@ -30,6 +32,7 @@ static const struct tb_option landscape_options[] = {
      .min = 1e-6,
      .max = 1e9,
      .value = "METRES",
+     .brief = "About the width of the largest hills",
      .help = "About the width of the largest hills (default: 512 samples)"},
     {.name = "relief",
      .kind = TB_OPT_NUMBER,
@@ -37,6 +40,7 @@ static const struct tb_option landscape_options[] = {
      .min = 1e-6,
      .max = 1e9,
      .value = "METRES",
+     .brief = "All heights lie between 0 and this",
      .help = "All heights lie between 0 and this (default: 0.3 of the feature size)"},
     {0},
 };
@@ -64,14 +68,16 @@ static const struct tb_option window_options[] = {
      .min = -1e6,
      .max = 1e6,
      .value = "METRES",
+     .brief = "Level the ground into shores at this height",
      .help = "The height of the sea: the ground levels out near it, and preset rules paint sand up "
              "to it (default: none)"},
     {0},
 };
 
-const struct tb_option_group tb_landscape_group = {.title = "Generated ground",
-                                                   .options = landscape_options};
-const struct tb_option_group tb_window_group = {.title = "Window", .options = window_options};
+const struct tb_option_group tb_landscape_group = {
+    .title = "Generated ground", .topic = "noise", .options = landscape_options};
+const struct tb_option_group tb_window_group = {
+    .title = "Window", .topic = "noise", .options = window_options};
 
 bool tb_check_source_options(const struct tb_call *call, bool generate, struct tb_error *err)
 {

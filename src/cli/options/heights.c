@@ -10,13 +10,14 @@ static const struct tb_option range_options[] = {
      .max = 1e9,
      .value = "MIN:MAX",
      .idle = "every file that is read or written holds metres",
+     .brief = "The metres that black and white stand for",
      .help = "The metres that zero and full scale stand for in files with no unit, read or written "
              "(default: 0:512 to read, the data's own range to write)"},
     {0},
 };
 
-const struct tb_option_group tb_height_range_group = {.title = "Height range",
-                                                      .options = range_options};
+const struct tb_option_group tb_height_range_group = {
+    .title = "Height range", .topic = "heights", .options = range_options};
 
 static const char *const byte_orders[] = {"little", "big", NULL};
 static const char *const row_orders[] = {"north-first", "south-first", NULL};
@@ -45,6 +46,7 @@ static const struct tb_option dem_options[] = {
      .min = 1e-3,
      .max = 1e8,
      .value = "METRES",
+     .brief = "How wide the ground in a picture is",
      .help = "Instead of --spacing: the distance from the source's first column to its last"},
     {.name = "band",
      .kind = TB_OPT_INT,
@@ -62,6 +64,7 @@ static const struct tb_option dem_options[] = {
      .kind = TB_OPT_CHOICE,
      .at = DEM(units),
      .choices = tb_height_unit_names,
+     .brief = "The unit of the source's heights",
      .help = "The unit of the source's heights, whatever it says"},
     {.name = "ground-units",
      .kind = TB_OPT_CHOICE,
@@ -99,6 +102,7 @@ static const struct tb_option dem_options[] = {
      .at = DEM(voids),
      .value = "fill|hole|METRES",
      .idle = "the heights have no voids",
+     .brief = "What to do where the source has no height",
      .help = "Fill voids smoothly (the default), also mark them as holes, or set them to a height"},
     {.name = "smooth-steps",
      .kind = TB_OPT_FLAG,
@@ -179,7 +183,8 @@ static const struct tb_option dem_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_dem_group = {.title = "Reading heights", .options = dem_options};
+const struct tb_option_group tb_dem_group = {
+    .title = "Reading heights", .topic = "heights", .options = dem_options};
 
 #define PLAN(field) offsetof(struct tb_plan_options, field)
 static const struct tb_option plan_options[] = {
@@ -197,12 +202,14 @@ static const struct tb_option plan_options[] = {
      .min = -360,
      .max = 360,
      .value = "LAT,LON",
+     .brief = "The middle of the crop, in degrees",
      .help = "The middle of --extent, in degrees, as 45.98,7.66 or 45.98N,7.66E (default: the "
              "source's)"},
     {.name = "extent",
      .kind = TB_OPT_TEXT,
      .at = PLAN(extent),
      .value = "METRES[xMETRES]",
+     .brief = "Crop to this much ground",
      .help = "Crop to this much ground"},
     {.name = "size",
      .kind = TB_OPT_SIZE,
@@ -210,6 +217,7 @@ static const struct tb_option plan_options[] = {
      .min = 1,
      .max = TB_MAX_SIDE,
      .value = "WxH",
+     .brief = "Resample to this many samples across",
      .help = "The terrain's samples across and down; one number is a square. A source of another "
              "shape is cropped about its centre"},
     {.name = "resolution",
@@ -218,9 +226,10 @@ static const struct tb_option plan_options[] = {
      .min = 1e-6,
      .max = 1e6,
      .value = "METRES",
+     .brief = "Or to this distance between samples",
      .help = "Resample to this distance between samples"},
     {0},
 };
 
-const struct tb_option_group tb_plan_group = {.title = "Cropping and resampling",
-                                              .options = plan_options};
+const struct tb_option_group tb_plan_group = {
+    .title = "Cropping and resampling", .topic = "cropping", .options = plan_options};

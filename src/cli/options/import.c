@@ -20,6 +20,7 @@ static const struct tb_option paint_options[] = {
      .at = AT(masks.weights),
      .path = TB_NAMED_PATH,
      .value = "[NAMES=]FILE",
+     .brief = "A mask: each channel paints the next layer",
      .help = "A mask, or a folder of them; each channel is the next layer. NAMES, as in "
              "grass,rock,-,grass, sends channels to layers: - skips one, and a repeated name sums"},
     {.name = "layer-names",
@@ -63,6 +64,7 @@ static const struct tb_option paint_options[] = {
      .at = AT(masks.classes),
      .path = TB_PATH,
      .value = "FILE",
+     .brief = "Paint from a land-cover map",
      .help = "A land-cover raster, whose classes become layers"},
     {.name = "class-band",
      .kind = TB_OPT_INT,
@@ -99,6 +101,7 @@ static const struct tb_option paint_options[] = {
      .at = AT(masks.seed),
      .max = INT_MAX,
      .value = "N",
+     .brief = "Choose another pattern",
      .help = "Chooses the pattern of noise and of gullies (default: 0)",
      .idle = "nothing here uses noise"},
     {.name = "holes",
@@ -162,8 +165,8 @@ static const struct tb_option paint_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_paint_group = {.title = "Weights and other maps",
-                                               .options = paint_options};
+const struct tb_option_group tb_paint_group = {
+    .title = "Weights and other maps", .topic = "weights", .options = paint_options};
 
 static const struct tb_option detail_options[] = {
     {.name = "detail",
@@ -177,8 +180,8 @@ static const struct tb_option detail_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_detail_group = {.title = "Made-up detail",
-                                                .options = detail_options};
+const struct tb_option_group tb_detail_group = {
+    .title = "Made-up detail", .topic = "shaping", .options = detail_options};
 
 static const char *const enlargements[] = {"monotone", "smooth", "eroded", NULL};
 
@@ -187,6 +190,7 @@ static const struct tb_option enlarge_options[] = {
      .kind = TB_OPT_CHOICE,
      .at = AT(enlarge),
      .choices = enlargements,
+     .brief = "Make up the ground between coarse samples",
      .help = "The surface between a source's samples. monotone (the default) never passes the "
              "heights around it; smooth has no creases; eroded adds the gullies and ridges that "
              "ground so rough would have",
@@ -194,7 +198,8 @@ static const struct tb_option enlarge_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_enlarge_group = {.title = "Enlarging", .options = enlarge_options};
+const struct tb_option_group tb_enlarge_group = {
+    .title = "Enlarging", .topic = "shaping", .options = enlarge_options};
 
 static const struct tb_option erode_options[] = {
     {.name = "erode",
@@ -202,11 +207,13 @@ static const struct tb_option erode_options[] = {
      .at = AT(erode),
      .max = 1,
      .value = "STRENGTH",
+     .brief = "Cut gullies, from 0 (none) to 1 (badlands)",
      .help = "Cut branching gullies into every slope, from 0 (none) to 1 (badlands)"},
     {0},
 };
 
-const struct tb_option_group tb_erode_group = {.title = "Erosion", .options = erode_options};
+const struct tb_option_group tb_erode_group = {
+    .title = "Erosion", .topic = "shaping", .options = erode_options};
 
 static const struct tb_option shape_options[] = {
     {.name = "shape",
@@ -214,6 +221,7 @@ static const struct tb_option shape_options[] = {
      .at = AT(shapes),
      .path = TB_NAMED_PATH,
      .value = "KIND=FILE[,KEY=VALUE]...",
+     .brief = "Lay a road, river, pad or lake from a vector file",
      .help =
          "Apply a vector file's features, in order. Kinds, with their keys in metres: road "
          "(width, shoulder, grade in per cent), river (width, depth, shoulder), pad (height, "
@@ -222,8 +230,8 @@ static const struct tb_option shape_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_shape_group = {.title = "Roads, pads and water",
-                                               .options = shape_options};
+const struct tb_option_group tb_shape_group = {
+    .title = "Roads, pads and water", .topic = "shaping", .options = shape_options};
 
 static bool has_group(const struct tb_call *call, const struct tb_option_group *group)
 {

@@ -8,6 +8,7 @@ static const struct tb_option accuracy_options[] = {
      .min = 1e-5,
      .max = 1e4,
      .value = "METRES",
+     .brief = "How far a mesh may stray from the samples",
      .help =
          "The most that a mesh or a stream may lie above or below a sample of the terrain "
          "(default: for a mesh, one that suits the spacing and the relief; for a stream, 0.05)"},
@@ -17,12 +18,14 @@ static const struct tb_option accuracy_options[] = {
      .min = 2,
      .max = 2e9,
      .value = "N",
+     .brief = "Or how many triangles it may have",
      .help = "Instead, come as near as this many triangles can, in all tiles of the finest level"},
     {0},
 };
 
 const struct tb_option_group tb_accuracy_group = {.title =
                                                       "Accuracy (--target mesh, 3d-tiles, stream)",
+                                                  .topic = "meshes",
                                                   .options = accuracy_options,
                                                   .per_target = true};
 
@@ -36,11 +39,13 @@ static const struct tb_option mesh_options[] = {
      .min = 1,
      .max = 12,
      .value = "N",
+     .brief = "mesh: write N levels of detail",
      .help = "mesh: write N levels of detail, each with twice the error of the last. Any two meet "
              "along a tile's edge"},
     {.name = "collider",
      .kind = TB_OPT_FLAG,
      .at = AT(collider),
+     .brief = "mesh: add a surface that Godot makes solid",
      .help = "mesh: add an unseen mesh with twice the error, of which Godot makes a static body"},
     {.name = "tint",
      .kind = TB_OPT_LIST,
@@ -51,5 +56,5 @@ static const struct tb_option mesh_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_mesh_group = {.title = "Meshes (--target mesh, 3d-tiles)",
-                                              .options = mesh_options};
+const struct tb_option_group tb_mesh_group = {
+    .title = "Meshes (--target mesh, 3d-tiles)", .topic = "meshes", .options = mesh_options};

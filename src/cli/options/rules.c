@@ -8,6 +8,7 @@ static const struct tb_option options[] = {
      .path = TB_DOCUMENT_PATH,
      .choices = tb_rules_presets,
      .value = "PRESET|FILE",
+     .brief = "Paint as temperate, alpine, desert or highland",
      .help = "Paint by height, slope, aspect, curvature, noise, drainage and sediment, over any "
              "weights: temperate, alpine, desert, highland, a JSON file or JSON in place (default "
              "with no weights: temperate)"},
@@ -53,4 +54,5 @@ static const struct tb_option options[] = {
     {0},
 };
 
-const struct tb_option_group tb_rules_group = {.title = "Rules", .options = options};
+const struct tb_option_group tb_rules_group = {
+    .title = "Rules", .topic = "rules", .options = options};

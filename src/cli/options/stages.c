@@ -97,10 +97,14 @@ static const struct tb_option mips_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_derive_group = {.title = "Deriving", .options = derive_options};
-const struct tb_option_group tb_pack_group = {.title = "Packing", .options = pack_options};
-const struct tb_option_group tb_atlas_group = {.title = "Atlas", .options = atlas_options};
-const struct tb_option_group tb_mips_group = {.title = "Mips", .options = mips_options};
+const struct tb_option_group tb_derive_group = {
+    .title = "Deriving", .topic = "control", .options = derive_options};
+const struct tb_option_group tb_pack_group = {
+    .title = "Packing", .topic = "control", .options = pack_options};
+const struct tb_option_group tb_atlas_group = {
+    .title = "Atlas", .topic = "textures", .options = atlas_options};
+const struct tb_option_group tb_mips_group = {
+    .title = "Mips", .topic = "textures", .options = mips_options};
 
 bool tb_call_bake_plan(struct tb_call *call, struct tb_bake_plan *plan, struct tb_error *err)
 {

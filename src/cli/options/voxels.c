@@ -47,5 +47,7 @@ static const struct tb_option voxel_options[] = {
     {0},
 };
 
-const struct tb_option_group tb_voxel_group = {
-    .title = "Block worlds (--target voxels)", .options = voxel_options, .per_target = true};
+const struct tb_option_group tb_voxel_group = {.title = "Block worlds (--target voxels)",
+                                               .topic = "voxels",
+                                               .options = voxel_options,
+                                               .per_target = true};
