@@ -1,10 +1,13 @@
 """draw.py [NAME...]: draws the manual's pictures into docs/images, from its own examples."""
 
 import contextlib
+import re
 import shutil
 import sys
 import tempfile
+from pathlib import Path
 
+import diagrams
 from godot_project import godot, import_assets
 from manual import run_examples
 from PIL import Image, ImageDraw, ImageFont
@@ -50,6 +53,36 @@ def godot_guide() -> None:
         save("guide-walk", Image.open("frame00000003.png"))
 
 
+def unity_unreal_guide() -> None:
+    run_examples("docs/guides/unity-unreal.md")
+    views = {}
+    for name in ("height.png", "rock.png", "snow.png"):
+        source = Image.open(f"art/{name}")
+        if source.mode != "L":
+            source = source.point(lambda value: value / 257).convert("L")
+        views[name] = Image.new("RGB", (252, 290), diagrams.BACKDROP)
+        views[name].paste(source.resize((240, 240), Image.Resampling.LANCZOS), (6, 6))
+    save("guide-pngs", labelled(views, 3))
+    save("guide-mountains", Image.open("mountains.png"))
+
+
+def ci_guide() -> None:
+    run_examples("docs/guides/ci.md")
+    save("guide-diff", Image.open("studio/changes.png"), 480)
+
+
+def renderer_guide() -> None:
+    run_examples("docs/guides/renderer.md")
+    source = Path("renderer/triangles.c").read_text()
+    east, south = (float(re.findall(rf"\.{axis} = (\d+)", source)[0]) for axis in ("east", "south"))
+    nodes = diagrams.nodes_from_above(Path("renderer/ground.obj").read_text(), (east, south))
+    save("guide-nodes", nodes, 620)
+
+
+def terms() -> None:
+    save("terms", diagrams.terms(), 960)
+
+
 def eroded() -> None:
     run_examples("docs/guides/godot.md")
     views = {}
@@ -67,7 +100,8 @@ def presets() -> None:
     save("presets", labelled(views, 2), 880)
 
 
-DRAWINGS = {draw.__name__: draw for draw in (godot_guide, eroded, presets)}
+GUIDES = (godot_guide, unity_unreal_guide, ci_guide, renderer_guide)
+DRAWINGS = {draw.__name__: draw for draw in (*GUIDES, terms, eroded, presets)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or DRAWINGS:
