@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from import_support import write_png
 from manual import FENCED, blocks_of, run_examples, script_of
-from support import ROOT, random_heights, random_weights, write_tiff
+from support import ROOT, random_heights, random_weights, run, write_tiff
 
 PAGES = ["README.md", *sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("docs/**/*.md"))]
 SIDE = 65
@@ -72,3 +72,10 @@ def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     listed = [page for page in PAGES[1:] if not page.startswith("docs/engines/")]
     assert [page for page in listed if f"({page})" not in readme] == []
+
+
+def test_the_table_of_targets_has_every_one():
+    named = re.search(r"TERRAIN/NAME: (.*?)\(repeatable\)", run("help", "targets").stdout, re.S)[1]
+    table = (ROOT / "docs/engines/README.md").read_text()
+    listed = re.findall(r"^\|[^|]+\| \[`([\w-]+)`\]", table, re.M)
+    assert sorted(listed) == sorted(set(re.findall(r"[\w-]+", named)) - {"or"})
