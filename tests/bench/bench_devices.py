@@ -10,6 +10,13 @@ from pathlib import Path
 from bench_build import clean_build
 from measure import measure, measure_once, real_dem, remove, terrain
 
+DEVICE_JOBS = (
+    "--size 1025",
+    "--size 8193",
+    "--size 8193 --select smooth",
+    "--size 8193 --enlarge eroded",
+)
+
 
 def what_the_machine_allows(build: Path, scratch: Path, cores: int) -> float:
     """The gain from one-thread builds that share nothing but the machine, one on each core."""
@@ -44,30 +51,18 @@ def scaling_on_real_ground(build: Path, scratch: Path, cores: int) -> None:
     print(f"{real_dem().name} {options}: {one:.2f} s, {every:.2f} s; {one / every:.1f}x")
 
 
-def devices(build: Path, scratch: Path, cores: int) -> None:
-    cases = itertools.product(("top2", "smooth"), sorted({2, cores}), (1025, 4097, 16385))
-    for select, jobs, side in cases:
-        options = ["--select", select, "--jobs", jobs, "--device"]
-        runs = 1 if side > 5000 and jobs == 2 else 3
-        cpu, gpu, auto = (
-            clean_build(build, scratch, side, *options, device, runs=runs).seconds
-            for device in ("cpu", "gpu", "auto")
-        )
-        print(
-            f"{select}, {jobs} threads, {side}: cpu {cpu:.2f} s, gpu {gpu:.2f} s,"
-            f" auto {auto:.2f} s, {auto / min(cpu, gpu):.2f}x the better"
-        )
-
-
-def erosion(build: Path, scratch: Path, cores: int, has_gpu: bool) -> None:
+def devices(build: Path, scratch: Path, cores: int, has_gpu: bool) -> None:
     out = scratch / "ours"
     window = "0,0,513,513" if os.environ.get("CORPUS") else "0,0,344,344"
-    options = f"--window {window} --size 8193 --enlarge eroded --rules alpine"
-    command = [build / "terrabake", "build", real_dem(), *options.split(), "-o", out, "--quiet"]
-    for jobs in sorted({2, cores}):
+    command = [build / "terrabake", "build", real_dem(), "--window", window, "--rules", "alpine"]
+    for options, jobs in itertools.product(DEVICE_JOBS, sorted({2, cores})):
         for device in ("cpu", "gpu", "auto") if has_gpu else ("cpu",):
-            cost = measure(*command, "--jobs", jobs, "--device", device, before=lambda: remove(out))
-            print(f"eroded, {device}, {jobs} jobs: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB")
+            words = [*options.split(), "--jobs", jobs, "--device", device, "-o", out, "--quiet"]
+            cost = measure(*command, *words, runs=2 if jobs == 2 else 3, before=lambda: remove(out))
+            print(
+                f"{options}, {jobs} threads, {device}: {cost.seconds:.2f} s,"
+                f" {cost.cpu_seconds:.1f} s of CPU, {cost.megabytes:.0f} MB"
+            )
 
 
 def main(build: Path, scratch: Path) -> None:
@@ -79,9 +74,7 @@ def main(build: Path, scratch: Path) -> None:
         print(f"scaling: skipped, there are only {cores} cores")
     listed = json.loads(subprocess.check_output([build / "terrabake", "devices", "--json"]))
     has_gpu = any(device.get("kind", "software") != "software" for device in listed["devices"])
-    erosion(build, scratch, cores, has_gpu)
-    if has_gpu:
-        devices(build, scratch, cores)
-    else:
-        print("devices: skipped, there is no hardware GPU")
+    devices(build, scratch, cores, has_gpu)
+    if not has_gpu:
+        print("gpu and auto: skipped, there is no hardware GPU")
     remove(scratch / "ours")
