@@ -132,15 +132,16 @@ uint64_t trial_digest(const struct trial *trial, const uint8_t *arena)
 uint64_t trial_run(const struct trial *trial, enum tb_isa isa)
 {
     size_t size = tb_program_start(&trial->program, TB_REGIONS);
-    uint8_t *arena = aligned_alloc(TB_PLANE_ALIGN, size);
-    if (!arena)
+    uint8_t *memory = malloc(size + TB_PLANE_ALIGN);
+    if (!memory)
         abort();
+    uint8_t *arena = memory + -(uintptr_t)memory % TB_PLANE_ALIGN;
     memset(arena, 0x55 + (int)isa, size); /* no result may depend on what was there */
     trial->fill(trial, arena);
     tb_isa_limit(isa);
     tb_run_steps(arena, trial->program.steps, trial->program.step_count);
     tb_isa_limit(TB_ISA_AVX512);
     uint64_t digest = trial_digest(trial, arena);
-    free(arena);
+    free(memory);
     return digest;
 }
