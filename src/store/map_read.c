@@ -7,6 +7,7 @@
 #include "store/tile_codec.h"
 
 #include <stdatomic.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -236,10 +237,15 @@ struct tb_node *tb_map_adopt(const struct tb_run *run, const char *path, int wid
                              struct tb_error *err)
 {
     size_t quota = tb_map_rows_quota(run, (struct tb_shape){width, 1, 1, TB_CELL_F32});
-    struct tb_node *map = tb_map_open(run, path, quota, err);
+    /* On Windows a removed file can keep its name while it is open, and this name is used again. */
+    static atomic_uint count;
+    struct tb_path aside = tb_path_draft(tb_path("%s.%u", path, count++).text);
+    if (!tb_rename(path, aside.text, err))
+        return NULL;
+    struct tb_node *map = tb_map_open(run, aside.text, quota, err);
     if (map)
         map->subject = TB_SPOOL_SUBJECT;
-    tb_remove_file(path, &(struct tb_error){0});
+    tb_remove_file(aside.text, &(struct tb_error){0});
     return map;
 }
 
