@@ -199,7 +199,7 @@ def test_a_full_cache_is_a_warning(plain):
     env = {"LD_PRELOAD": shim, "FAULT_AT": "9", "FAULT_UNDER": os.path.abspath("cache")}
     report = cached("terrain", env={**env, "ASAN_OPTIONS": "verify_asan_link_order=0"})
     assert warning_ids(report) == ["cache-unwritable"]
-    assert "No space left" in report["warnings"][0]["message"]
+    assert "free some space" in report["warnings"][0]["message"]
     assert snapshot("terrain") == plain
 
 

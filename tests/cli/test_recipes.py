@@ -11,7 +11,6 @@ import pytest
 from PIL import Image
 from support import (
     SAMPLE,
-    PROGRAM,
     ROOT,
     manifest,
     random_heights,
@@ -46,7 +45,7 @@ def project(folder, recipe=RECIPE, name="r.json"):
 
 
 def validate(recipe):
-    schema = json.loads((Path(PROGRAM).parent / "reference/docs/recipe.schema.json").read_text())
+    schema = json.loads((ROOT / "docs/recipe.schema.json").read_text())
     jsonschema.validate(recipe, schema)
 
 

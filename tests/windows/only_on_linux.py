@@ -19,6 +19,27 @@ REASONS = {
     "fetches a URL, which the GDAL for Windows cannot": [
         "test_import_formats.py::test_network_only_when_allowed",
         "test_shape_files.py::test_a_url_needs_permission*",
+        "test_safety.py::test_a_url_inside_a_source*",
+    ],
+    "makes a link, which Wine shows as an ordinary file or folder": [
+        "test_cache.py::test_links_in_a_cache*",
+        "test_safety.py::test_a_journal[[]*-link]",
+        "test_safety.py::test_a_journal_cannot_move_a_file_in_from_outside",
+        "test_safety.py::test_a_link*",
+        "test_safety.py::test_a_recipe[[]a link that leads out later]",
+        "test_safety.py::test_a_recipe[[]a later depfile]",
+        "test_usage.py::test_a_manifest_cannot_name_a_file_outside_its_folder[[]link/victim]",
+    ],
+    "uses a name that Windows forbids": [
+        "test_preview_page.py::test_it_holds_everything_and_names_stay_text",
+        "test_shards.py::test_the_makefile_runs_under_make_with_odd_names",
+    ],
+    "counts on Linux's files and libraries": [
+        "test_folder_care.py::test_hashes_are_not_believed_after_a_restart",
+        "test_import_formats.py::test_tiled_exr[[]dwaa]",
+        "test_rebuild_sources.py::test_an_upgrade_of_proj_is_noticed",
+        "test_recipes.py::test_a_wrong_recipe_is_refused*Windows drive]",
+        "test_truncated_formats.py::test_a_format[[]PDS4*",
     ],
 }
 

@@ -19,6 +19,7 @@ static const struct optional_format rasters[] = {
     {"HF2", "an HF2 heightfield", .start = "HF2"},
     {"GSBG", "a Surfer 6 grid", .start = "DSBB"},
     {"GS7BG", "a Surfer 7 grid", .start = "DSRB"},
+    {"NWT_GRD", "a Northwood grid", .start = "HGPC1"},
     {"HFA", "an Erdas Imagine file", .start = "EHFA_HEADER_TAG"},
     {"PCIDSK", "a PCIDSK file", .start = "PCIDSK  "},
     {"PCRaster", "a PCRaster map", .start = "RUU CROSS SYSTEM"},
