@@ -12,7 +12,7 @@ def world(points):
 
 
 def path_text(points):
-    return "(" + ",".join(f"{x!r} {y!r}" for x, y in points) + ")"
+    return "(" + ",".join(f"{float(x)!r} {float(y)!r}" for x, y in points) + ")"
 
 
 def line(*points):

@@ -222,8 +222,10 @@ def test_a_url_in_a_recipe(server, key, value):
 def test_a_url_for_a_crs_or_its_grid(server, is_grid):
     proj = {"PROJ_NETWORK": "ON", "PROJ_NETWORK_ENDPOINT": server.url}
     with_grid = osr.SpatialReference()
-    with_grid.ImportFromProj4(f"+proj=utm +zone=11 +ellps=clrk66 +nadgrids={server.url}.tif")
-    crs = with_grid.ExportToWkt(["FORMAT=WKT2"]) if is_grid else server.url
+    with_grid.ImportFromProj4("+proj=utm +zone=11 +ellps=clrk66 +nadgrids=@GRID")
+    wkt = with_grid.ExportToWkt(["FORMAT=WKT2"]).replace("@GRID", f"{server.url}.tif")
+    assert server.url in wkt
+    crs = wkt if is_grid else server.url
     run(*BUILD)
     edit_json("t/terrain.json", lambda terrain: terrain["georeference"].update(crs=crs))
     for words in (
