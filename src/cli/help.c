@@ -71,7 +71,7 @@ void tb_help_program(struct tb_text *out, bool whole)
     if (!whole)
         add_wrapped(out, others.text, 0, 6);
     tb_text_add(out,
-                "\nStart with: terrabake build dem.tif --weights splat.png -o terrain\n\n"
+                "\nStart with: terrabake build dem.tif -o terrain\n\n"
                 "`terrabake COMMAND -h` lists a command's common options, and --help all of them.\n"
                 "`terrabake help TOPIC` lists the options of one topic.\n");
     add_topics(out, NULL);

@@ -153,7 +153,8 @@ static bool review_one(void *context, const struct tb_earlier_export *export, st
         tb_note(
             folder->files.run, "export-left",
             "%s: stays as it is, and is out of date, since %s; export to it again, or delete it",
-            export->directory.text, change.text);
+            usual ? export->directory.text : tb_path_relative(".", export->directory.text).text,
+            change.text);
     else if (usual && export->key && review->count > 0)
         tb_note(folder->files.run, "export-left",
                 "%s: is an earlier export that this build leaves as it is", export->directory.text);

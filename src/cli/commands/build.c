@@ -247,7 +247,7 @@ const struct tb_command tb_command_build = {
     .example = "build dem.tif --weights splat.png --target unity -o alps",
     .everyday = true,
     .common = {"output", "target", "weights", "rules", "height-range", "ground-width", "center",
-               "extent", "size", "resolution", "shape", "save-recipe"},
+               "extent", "resolution", "enlarge", "shape", "save-recipe"},
     .takes_recipes = true,
     .computes = true,
     .groups = {&tb_terrain_output_group, &group, &tb_caching_group, TB_IMPORT_GROUPS,

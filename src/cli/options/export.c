@@ -12,7 +12,7 @@ static const struct tb_option target_options[] = {
      .kind = TB_OPT_LIST,
      .path = TB_NAMED_PATH,
      .value = "NAME[=DIR]",
-     .brief = "unity, unreal, terrain3d, mesh, stream and others",
+     .brief = "unity, unreal, terrain3d (Godot), mesh and more",
      .help = "What to write, into DIR or else TERRAIN/NAME: atlas, stream, mesh, 3d-tiles, "
              "terrain3d, unity, unreal, ogre, vixen, images or voxels"},
     {0},

@@ -226,7 +226,7 @@ static const struct tb_option plan_options[] = {
      .min = 1e-6,
      .max = 1e6,
      .value = "METRES",
-     .brief = "Or to this distance between samples",
+     .brief = "Resample to this distance between samples",
      .help = "Resample to this distance between samples"},
     {0},
 };

@@ -25,7 +25,7 @@ static const struct tb_option accuracy_options[] = {
 
 const struct tb_option_group tb_accuracy_group = {.title =
                                                       "Accuracy (--target mesh, 3d-tiles, stream)",
-                                                  .topic = "meshes",
+                                                  .topic = "mesh",
                                                   .options = accuracy_options,
                                                   .per_target = true};
 
@@ -57,4 +57,4 @@ static const struct tb_option mesh_options[] = {
 };
 
 const struct tb_option_group tb_mesh_group = {
-    .title = "Meshes (--target mesh, 3d-tiles)", .topic = "meshes", .options = mesh_options};
+    .title = "Meshes (--target mesh, 3d-tiles)", .topic = "mesh", .options = mesh_options};

@@ -270,3 +270,16 @@ double tb_crs_stretch(const char *crs, const struct tb_crs_facts *facts, double 
     free(degrees);
     return worst;
 }
+
+bool tb_convert_degrees(const char *crs, bool to_degrees, int count, double *x, double *y,
+                        struct tb_error *err)
+{
+    char *degrees = tb_crs_geographic(crs, err);
+    struct tb_transform *transform =
+        degrees ? tb_transform_open(to_degrees ? crs : degrees, to_degrees ? degrees : crs, err)
+                : NULL;
+    tb_transform_points(transform, count, x, y);
+    tb_transform_close(transform);
+    free(degrees);
+    return transform != NULL;
+}

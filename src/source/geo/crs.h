@@ -64,6 +64,10 @@ void tb_transform_close(struct tb_transform *transform); /* takes NULL */
 /* A point that has no image becomes NaN. NULL leaves all as they are. Safe from many threads. */
 void tb_transform_points(struct tb_transform *transform, int count, double *x, double *y);
 
+/* Between `crs` and degrees on its own datum. */
+bool tb_convert_degrees(const char *crs, bool to_degrees, int count, double *x, double *y,
+                        struct tb_error *err);
+
 /* Map length over ground length at a point, along the axis where it is further from 1; or 1. */
 double tb_crs_stretch(const char *crs, const struct tb_crs_facts *facts, double x, double y);
 

@@ -75,27 +75,13 @@ static bool take_everything(struct planner *planner, struct tb_error *err)
     return true;
 }
 
-/* Between `crs` and degrees on its own datum. */
-static bool convert_degrees(const char *crs, bool to_degrees, int count, double *x, double *y,
-                            struct tb_error *err)
-{
-    char *degrees = tb_crs_geographic(crs, err);
-    struct tb_transform *transform =
-        degrees ? tb_transform_open(to_degrees ? crs : degrees, to_degrees ? degrees : crs, err)
-                : NULL;
-    tb_transform_points(transform, count, x, y);
-    tb_transform_close(transform);
-    free(degrees);
-    return transform != NULL;
-}
-
 static bool choose_local_crs(struct planner *planner, bool *wide, struct tb_error *err)
 {
     const struct tb_sheet *sheet = planner->sheet;
     const double *corners = planner->corners, *center = planner->options->center;
     double x = (corners[0] + corners[2]) / 2, y = (corners[1] + corners[3]) / 2;
     tb_grid_to_world(&sheet->grid, &x, &y);
-    if (!convert_degrees(sheet->grid.crs, true, 1, &x, &y, err))
+    if (!tb_convert_degrees(sheet->grid.crs, true, 1, &x, &y, err))
         return false;
     if (isnan(x))
         return tb_fail(err, TB_BAD_INPUT, "%s: lies off the globe; give --source-crs",
@@ -145,10 +131,13 @@ static bool source_holds(const struct planner *planner, double latitude, double 
 static bool refuse_center(const struct planner *planner, struct tb_error *err)
 {
     const double *center = planner->options->center;
-    return tb_fail(err, TB_BAD_INPUT,
-                   "%s: does not reach latitude %.9g, longitude %.9g; --center takes LAT,LON%s",
-                   planner->path, center[0], center[1],
-                   source_holds(planner, center[1], center[0]) ? swap_hint(center).text : "");
+    return tb_fail(
+        err, TB_BAD_INPUT,
+        "%s: does not reach latitude %.9g, longitude %.9g; --center takes LAT,LON%s", planner->path,
+        center[0], center[1],
+        source_holds(planner, center[1], center[0])
+            ? swap_hint(center).text
+            : tb_grid_middle_text(&planner->sheet->grid, ", and the source's middle is ").text);
 }
 
 static double box_area(const double box[4])
@@ -236,7 +225,7 @@ static bool find_center(const struct planner *planner, double center[2], struct 
     center[0] = planner->local_crs ? 0 : is_given ? given[1] : (box[WEST] + box[EAST]) / 2;
     center[1] = planner->local_crs ? 0 : is_given ? given[0] : (box[SOUTH] + box[NORTH]) / 2;
     if (is_given && !planner->local_crs &&
-        !convert_degrees(planner->sheet->grid.crs, false, 1, &center[0], &center[1], err))
+        !tb_convert_degrees(planner->sheet->grid.crs, false, 1, &center[0], &center[1], err))
         return false;
     if (center[0] >= box[WEST] && center[0] <= box[EAST] && center[1] >= box[SOUTH] &&
         center[1] <= box[NORTH])

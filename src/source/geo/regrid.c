@@ -1,5 +1,7 @@
 #include "source/geo/regrid.h"
 
+#include "base/degrees.h"
+
 #include <math.h>
 
 /* Of a sample: files round their positions, and grids this close are meant to be the same. */
@@ -19,6 +21,17 @@ void tb_grid_to_world(const struct tb_grid *grid, double *x, double *y)
     double column = *x + 0.5, row = *y + 0.5;
     *x = t[0] + column * t[1] + row * t[2];
     *y = t[3] + column * t[4] + row * t[5];
+}
+
+struct tb_phrase tb_grid_middle_text(const struct tb_grid *grid, const char *lead)
+{
+    double x = (grid->width - 1) / 2.0, y = (grid->height - 1) / 2.0;
+    tb_grid_to_world(grid, &x, &y);
+    if (!grid->crs || !tb_convert_degrees(grid->crs, true, 1, &x, &y, &(struct tb_error){0}) ||
+        isnan(x))
+        return tb_phrase("%s", "");
+    return tb_phrase("%s%s", lead,
+                     tb_place_text(rint(y * 1e5) / 1e5, rint(remainder(x, 360) * 1e5) / 1e5).text);
 }
 
 void tb_grid_from_world(const struct tb_grid *grid, double *x, double *y)

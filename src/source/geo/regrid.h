@@ -19,6 +19,9 @@ struct tb_grid tb_grid_of(const struct tb_georef *place, struct tb_size size);
 void tb_grid_to_world(const struct tb_grid *grid, double *x, double *y);
 void tb_grid_from_world(const struct tb_grid *grid, double *x, double *y);
 
+/* `lead` and then the grid's middle, as --center takes it; empty if that is not on the globe. */
+struct tb_phrase tb_grid_middle_text(const struct tb_grid *grid, const char *lead);
+
 /* Start from {0}. */
 struct tb_regrid {
     struct tb_grid from, to;

@@ -328,13 +328,16 @@ static bool check_place(const struct feature_reader *reader, struct tb_error *er
             x[i] = (x[i] + (double)frame->origin[0]) * frame->spacing;
             y[i] = (y[i] + (double)frame->origin[1]) * frame->spacing;
         }
-    tb_error_set(err, TB_BAD_INPUT,
-                 "%s: has nothing on the terrain. Its coordinates run from %.9g, %.9g to %.9g, "
-                 "%.9g, and the terrain's from %.9g, %.9g to %.9g, %.9g%s",
-                 reader->path, tracer->least.x, tracer->least.y, tracer->most.x, tracer->most.y,
-                 x[0], fmin(y[0], y[1]), x[1], fmax(y[0], y[1]),
-                 frame->placed ? "; check its CRS, and that east comes before north"
-                               : " metres east and south");
+    tb_error_set(
+        err, TB_BAD_INPUT,
+        "%s: has nothing on the terrain. Its coordinates run from %.9g, %.9g to %.9g, "
+        "%.9g, and the terrain's from %.9g, %.9g to %.9g, %.9g%s%s",
+        reader->path, tracer->least.x, tracer->least.y, tracer->most.x, tracer->most.y, x[0],
+        fmin(y[0], y[1]), x[1], fmax(y[0], y[1]),
+        frame->placed ? tb_grid_middle_text(&frame->terrain, " in its own CRS, around ").text : "",
+        frame->placed
+            ? "; move the features there, or check their CRS and that east comes before north"
+            : " metres east and south");
     bool is_next_door = tb_area(frame->reach) > 0 && tracer->met_ground;
     if (is_next_door)
         tb_warn(reader->run, "shape-outside", "%s", err->message);

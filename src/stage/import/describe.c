@@ -54,6 +54,10 @@ static bool describe_heights(struct tb_dem *dem, const struct tb_import_options 
         tb_terrain_from_extremes(terrain, found, voids.height, options->dem.height_range);
         tb_report_ground(dem->run, terrain, found.voids,
                          tb_phrase("to be %s", tb_void_fate(voids).text).text);
+        struct tb_grid grid = tb_grid_of(&plan.place, plan.size);
+        struct tb_phrase middle = tb_grid_middle_text(&grid, "Middle   ");
+        if (middle.text[0])
+            tb_say(dem->run, "%s", middle.text);
         tb_dem_report(dem);
     }
     free(terrain);
