@@ -62,7 +62,7 @@ def expected_fields(layout, weights, maps):
         "scale": scale if bits["scale"][0] else np.ones_like(scale),
         "hole": maps["holes"] * bits["hole"][1],
         "navigable": maps["navigable"] | (1 - bits["navigable"][1]),
-        "wet": maps["wet"] % 2 ** bits["wet"][1],
+        "wet": maps["wet"].astype("i8") % 2 ** bits["wet"][1],
     }
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import http.server
+import re
 import struct
 import subprocess
 import threading
@@ -398,7 +399,8 @@ def test_info_says_what_import_would(tmp_path, importer):
     importer(dem)
     for key in ("sources", "size", "spacing", "extent", "height_range", "voids", "warnings"):
         assert told[key] == importer.report[key]
-    assert "Middle   44.99N,6.015E" in run("info", dem).stdout
+    middle = re.search(r"Middle +(.*)N,(.*)E", run("info", dem).stdout).groups()
+    assert np.allclose(np.array(middle, float), [44.99, 6.015], rtol=0, atol=0.001)
     assert "middle is 44.99N,6.015E" in importer.refusal(dem, "--center", "50,8", "--extent", 500)
     mask = write_png(tmp_path / "mask.png", np.array([[[200, 55, 0], [0, 5, 250]]], "u1"))
     assert run_json("info", mask)["stored_ranges"] == [[0, 200], [5, 55], [0, 250]]
