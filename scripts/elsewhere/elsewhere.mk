@@ -12,6 +12,5 @@ NEWEST_GDAL = $(abspath $(BUILD)/newest-gdal)
 test-newest-gdal:
 	@test -d $(NEWEST_GDAL)/conda || micromamba create --quiet --yes --prefix $(NEWEST_GDAL)/conda \
 		--override-channels --channel conda-forge 'libgdal-core>=3.13'
-	@PKG_CONFIG_PATH=$(NEWEST_GDAL)/conda/lib/pkgconfig PROJ_DATA=$(NEWEST_GDAL)/conda/share/proj \
-		$(MAKE) --no-print-directory test \
+	@PKG_CONFIG_PATH=$(NEWEST_GDAL)/conda/lib/pkgconfig $(MAKE) --no-print-directory test \
 		BUILD=$(NEWEST_GDAL) LDFLAGS=-Wl,--disable-new-dtags,-rpath,$(NEWEST_GDAL)/conda/lib

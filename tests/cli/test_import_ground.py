@@ -1,5 +1,7 @@
 """Where the samples go and what they are worth: units, grids, mosaics and voids."""
 
+import re
+
 import numpy as np
 import pytest
 from import_support import ramp, write_png
@@ -313,4 +315,5 @@ def test_a_projection_that_stretches_the_ground(tmp_path, importer, epsg, west, 
     place = (west - 120, 30, 0, north + 120, 0, -30)
     assert np.array_equal(importer(write_tiff("dem.tif", ramp(8, 8), place, epsg)), ramp(8, 8))
     assert ("map-distorted" in importer.warnings) == distorted
-    assert not distorted or "1.99 times" in importer.warnings["map-distorted"]
+    # PROJ's releases differ on whether this projection is of a sphere or of the ellipsoid.
+    assert not distorted or re.search(r"(1\.99|2\.01) times", importer.warnings["map-distorted"])

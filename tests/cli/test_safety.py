@@ -192,6 +192,8 @@ def vrt_in_a_vrt_in_a_zip(url):
 
 @pytest.mark.parametrize("disguise", [wrapper, vrt_in_a_vrt_in_a_zip])
 def test_a_url_inside_a_source(server, disguise):
+    Path("cut.nc").write_bytes(b"CDF\1")
+    run("info", "cut.nc", code=3)  # skips where GDAL has no netCDF
     Path("r.json").write_text(json.dumps({"sources": disguise(server.url), "output": "t"}))
     run("build", "r.json", code=3)
     assert not server.requests

@@ -13,6 +13,8 @@ from support import PROGRAM, SAMPLE, random_heights, random_weights, run, snapsh
 @pytest.fixture
 def without():
     """An environment in which the loader meets an empty file before GDAL."""
+    if b"(RPATH)" in subprocess.check_output(["readelf", "-d", PROGRAM]):
+        pytest.skip("the program has a run path, which the loader searches first")
     (name,) = set(re.findall(rb"libgdal\.so\.\d+", Path(PROGRAM).read_bytes()))
     Path("hidden").mkdir()
     Path("hidden", name.decode()).touch()
@@ -25,7 +27,7 @@ def opens_gdal(*arguments):
 
 def test_it_is_not_linked():
     linked = subprocess.run(["ldd", PROGRAM], capture_output=True, text=True).stdout
-    assert "libzstd" in linked and not re.search("gdal|proj|geotiff|stb", linked)
+    assert "libzstd" in linked and not re.search("lib(gdal|proj|geotiff|stb)", linked)
 
 
 @pytest.mark.parametrize("source", ["h.png", "h.r16", "h.exr"])

@@ -19,7 +19,6 @@ REASONS = {
     "fetches a URL, which the GDAL for Windows cannot": [
         "test_import_formats.py::test_network_only_when_allowed",
         "test_shape_files.py::test_a_url_needs_permission*",
-        "test_safety.py::test_a_url_inside_a_source*",
     ],
     "makes a link, which Wine shows as an ordinary file or folder": [
         "test_cache.py::test_links_in_a_cache*",
