@@ -7,7 +7,6 @@
 #include "store/tile_codec.h"
 
 #include <stdatomic.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
