@@ -214,7 +214,7 @@ STRICT = $(if $(filter -Werror,$(CFLAGS)),$(BUILD),$(BUILD)/strict)
 lint:
 	@scripts/install-packages build test lint
 	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck $$(git grep -lE '^#!/.*\b(ba)?sh$$')
+	shellcheck --external-sources --check-sourced $$(git grep -lE '^#!/.*\b(ba)?sh$$')
 	scripts/check-source
 	scripts/eslint/run
 	flake8
