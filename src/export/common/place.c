@@ -4,7 +4,6 @@
 #include "source/geo/crs.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* From longitude and latitude to the terrain's CRS, or back. False where there is no such point. */
@@ -15,16 +14,8 @@ static bool convert(const struct tb_folder *folder, bool to_degrees, double poin
     struct tb_crs_facts facts;
     if (!crs[0] || !tb_crs_describe(crs, &facts, &ignored) || !facts.on_globe)
         return false;
-    char *degrees = tb_crs_geographic(crs, &ignored);
-    struct tb_transform *transform =
-        degrees
-            ? tb_transform_open(to_degrees ? crs : degrees, to_degrees ? degrees : crs, &ignored)
-            : NULL;
-    tb_transform_points(transform, 1, &point[0], &point[1]);
-    bool ok = transform && isfinite(point[0] + point[1]);
-    tb_transform_close(transform);
-    free(degrees);
-    return ok;
+    return tb_convert_degrees(crs, to_degrees, 1, &point[0], &point[1], &ignored) &&
+           isfinite(point[0] + point[1]);
 }
 
 static int ways_given(const struct tb_export_options *options)

@@ -7,13 +7,6 @@
 
 static const double zone_digits = 1e6, smallest_cell = 0.0011; /* metres */
 
-static void find_middle(const struct tb_grid *grid, double *x, double *y)
-{
-    *x = (grid->width - 1) / 2.0;
-    *y = (grid->height - 1) / 2.0;
-    tb_grid_to_world(grid, x, y);
-}
-
 bool tb_looks_like_degrees(const struct tb_grid *grid)
 {
     const double *t = grid->transform;
@@ -53,7 +46,7 @@ static bool check_degrees(const struct tb_grid *grid, const struct tb_crs_facts 
                           const char *path, struct tb_error *err)
 {
     double x, y, degrees = crs->unit / TB_DEGREE;
-    find_middle(grid, &x, &y);
+    tb_grid_middle(grid, &x, &y);
     double reach = fabs(y) + fabs(grid->transform[5]) * (grid->height - 1) / 2;
     if (fabs(y) * degrees <= 90 && reach * degrees < 100 && fabs(x) * degrees <= 720)
         return true;
@@ -186,7 +179,7 @@ struct tb_phrase tb_misplacement(const struct tb_grid *grid)
     OGRSpatialReferenceH crs = domain.to_degrees ? tb_crs_open(grid->crs, &ignored) : NULL;
     if (crs) {
         double x, y;
-        find_middle(grid, &x, &y);
+        tb_grid_middle(grid, &x, &y);
         describe_domain(&domain, crs);
         clause = explain(&domain, x, y);
         OSRRelease(crs);

@@ -253,21 +253,18 @@ void tb_transform_points(struct tb_transform *transform, int count, double *x, d
 double tb_crs_stretch(const char *crs, const struct tb_crs_facts *facts, double x, double y)
 {
     const double step = 10;
-    struct tb_error ignored;
-    char *degrees = facts->on_globe ? tb_crs_geographic(crs, &ignored) : NULL;
-    struct tb_transform *transform = degrees ? tb_transform_open(crs, degrees, &ignored) : NULL;
     double longitudes[] = {x, x + step, x}, latitudes[] = {y, y, y + step}, east, north, worst = 1;
-    tb_transform_points(transform, 3, longitudes, latitudes);
+    if (!facts->on_globe ||
+        !tb_convert_degrees(crs, true, 3, longitudes, latitudes, &(struct tb_error){0}))
+        return 1;
     tb_metres_a_radian(facts, latitudes[0] * TB_DEGREE, &east, &north);
     /* Beside a pole, longitude turns too fast to measure with. */
-    for (int i = 1; transform && fabs(latitudes[0]) < 89.9 && i < 3; i++) {
+    for (int i = 1; fabs(latitudes[0]) < 89.9 && i < 3; i++) {
         double ground = TB_DEGREE * hypot(remainder(longitudes[i] - longitudes[0], 360) * east,
                                           (latitudes[i] - latitudes[0]) * north);
         double stretch = step * facts->unit / ground;
         worst = fabs(log(stretch)) > fabs(log(worst)) ? stretch : worst;
     }
-    tb_transform_close(transform);
-    free(degrees);
     return worst;
 }
 

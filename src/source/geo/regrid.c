@@ -23,10 +23,17 @@ void tb_grid_to_world(const struct tb_grid *grid, double *x, double *y)
     *y = t[3] + column * t[4] + row * t[5];
 }
 
+void tb_grid_middle(const struct tb_grid *grid, double *x, double *y)
+{
+    *x = (grid->width - 1) / 2.0;
+    *y = (grid->height - 1) / 2.0;
+    tb_grid_to_world(grid, x, y);
+}
+
 struct tb_phrase tb_grid_middle_text(const struct tb_grid *grid, const char *lead)
 {
-    double x = (grid->width - 1) / 2.0, y = (grid->height - 1) / 2.0;
-    tb_grid_to_world(grid, &x, &y);
+    double x, y;
+    tb_grid_middle(grid, &x, &y);
     if (!grid->crs || !tb_convert_degrees(grid->crs, true, 1, &x, &y, &(struct tb_error){0}) ||
         isnan(x))
         return tb_phrase("%s", "");

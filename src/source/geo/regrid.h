@@ -19,6 +19,8 @@ struct tb_grid tb_grid_of(const struct tb_georef *place, struct tb_size size);
 void tb_grid_to_world(const struct tb_grid *grid, double *x, double *y);
 void tb_grid_from_world(const struct tb_grid *grid, double *x, double *y);
 
+void tb_grid_middle(const struct tb_grid *grid, double *x, double *y); /* as coordinates */
+
 /* `lead` and then the grid's middle, as --center takes it; empty if that is not on the globe. */
 struct tb_phrase tb_grid_middle_text(const struct tb_grid *grid, const char *lead);
 
